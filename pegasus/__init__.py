@@ -1,0 +1,60 @@
+"""Pegasus: a Monte Carlo simulator for progression games. `__all__` is the public API; docs/python.md describes it."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from pegasus.errors import NoSuchRunError, PegasusError, Problem, RunError, WorldError
+from pegasus.version import VERSION
+
+if TYPE_CHECKING:
+    from pegasus.api.batches import Broken, run_batch
+    from pegasus.api.replaying import Replay, replay
+    from pegasus.api.result import Result
+    from pegasus.api.running import report, run
+    from pegasus.api.worlds import init, load, validate
+    from pegasus.results.metrics import Estimate
+    from pegasus.world.model import World
+
+__version__ = VERSION
+__all__ = [
+    "Broken",
+    "Estimate",
+    "NoSuchRunError",
+    "PegasusError",
+    "Problem",
+    "Replay",
+    "Result",
+    "RunError",
+    "World",
+    "WorldError",
+    "init",
+    "load",
+    "replay",
+    "report",
+    "run",
+    "run_batch",
+    "validate",
+]
+
+# Imported on first use, so that each command loads only the libraries that it needs.
+_HOMES = {
+    "api.batches": ("Broken", "run_batch"),
+    "api.replaying": ("Replay", "replay"),
+    "api.result": ("Result",),
+    "api.running": ("report", "run"),
+    "api.worlds": ("init", "load", "validate"),
+    "results.metrics": ("Estimate",),
+    "world.model": ("World",),
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        for home, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(f"pegasus.{home}"), name)
+        raise AttributeError(f"module 'pegasus' has no attribute '{name}'")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,1 @@
+"""The functions beneath the commands. Users import them from `pegasus` itself."""

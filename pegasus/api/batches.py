@@ -1,0 +1,95 @@
+"""`run_batch`, and where results go when the user does not say."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pegasus.api import sources
+from pegasus.api.result import Result
+from pegasus.api.running import run
+from pegasus.api.sources import PathLike
+from pegasus.api.worlds import Overrides, as_texts, load
+from pegasus.errors import PegasusError
+from pegasus.world.loading import short_name
+from pegasus.world.model import BASE, World
+
+_REPORTS = Path("reports")
+
+
+@dataclass(frozen=True)
+class Broken:
+    """A world of a batch that could not be loaded or played."""
+
+    file: str
+    scenario: str
+    error: PegasusError
+
+    def to_json(self) -> dict[str, Any]:
+        return {"file": self.file, "scenario": self.scenario, "error": str(self.error)}
+
+
+def run_batch(
+    *worlds: PathLike,
+    scenarios: Iterable[str] = (BASE,),
+    overrides: Overrides = (),
+    out: PathLike | None = None,
+    **options: Any,
+) -> Iterator[Result | Broken]:
+    """Runs every world in these files and folders under each scenario, and yields each result as it is ready.
+
+    Each gets its own folder below `out`, which defaults to `reports`. The other options are those of `run`.
+    """
+    scenarios, overrides = list(dict.fromkeys(scenarios)), as_texts(overrides)
+    entries = [entry for source in worlds for entry in _entries(os.fspath(source))]
+    parents = {parent for entry in entries if not isinstance(entry, Broken) for parent in entry[1].parents}
+    taken: set[str] = set()
+    for entry in entries:
+        if isinstance(entry, Broken):
+            yield entry
+            continue
+        file, name = entry
+        for scenario in scenarios:
+            try:
+                world = load(file, scenario=scenario, overrides=overrides)
+                # A result never holds another result.
+                folder = default_folder(world, name / "world" if name in parents else name, out)
+                yield run(world, out=_unique(folder, taken), **options)
+            except PegasusError as error:
+                yield Broken(file, scenario, error)
+
+
+def default_folder(world: World, name: Path | None = None, below: PathLike | None = None) -> Path:
+    """`reports/NAME` or the world's `output`, with `-SCENARIO` after it."""
+    folder = Path(_REPORTS if below is None else below) / (name or short_name(Path(world.source.file)))
+    if below is None and world.settings.output:
+        folder = Path(world.settings.output)
+        if not folder.resolve().is_relative_to(Path.cwd().resolve()):
+            raise PegasusError(f"{world.origin.file}: its output, {folder}, leads out of the working directory")
+    return folder if world.origin.scenario == BASE else folder.with_name(f"{folder.name}-{world.origin.scenario}")
+
+
+def _entries(source: str) -> list[tuple[str, Path] | Broken]:
+    """Each world file, with its result's path below the batch's folder."""
+    try:
+        if not sources.is_folder(source):
+            return [(source, Path(short_name(sources.file_of(source))))]
+        return [(file, _name_below(Path(file), Path(source))) for file in sources.worlds_in(source)]
+    except PegasusError as error:
+        return [Broken(source, BASE, error)]
+
+
+def _name_below(file: Path, folder: Path) -> Path:
+    inside = file.parent.relative_to(folder)
+    return (inside.parent if file.name.lower() == "world.xml" else inside) / short_name(file)
+
+
+def _unique(folder: Path, taken: set[str]) -> Path:
+    """Case does not count, since it may not on the user's disk."""
+    unique, number = folder, 1
+    while str(unique).casefold() in taken:
+        number += 1
+        unique = folder.with_name(f"{folder.name}-{number}")
+    taken.add(str(unique).casefold())
+    return unique

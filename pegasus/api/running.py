@@ -1,0 +1,115 @@
+"""`run` and `report`."""
+
+import json
+import shutil
+import tempfile
+import uuid
+import weakref
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal
+
+from pegasus.api.result import Result
+from pegasus.api.sources import PathLike
+from pegasus.api.worlds import load
+from pegasus.reporting import text
+from pegasus.results import folder as folders
+from pegasus.results import manifest as manifests
+from pegasus.version import VERSION
+from pegasus.world import limits
+from pegasus.world.loading import as_played, with_sample
+from pegasus.world.model import World
+
+HowMany = int | Literal["all"]
+Progress = Callable[[int, int], None]
+RECORD, DETAIL = 10_000, 20
+
+
+def run(
+    world: World | PathLike,
+    *,
+    runs: int | None = None,
+    seed: int | None = None,
+    out: PathLike | None = None,
+    record: HowMany = RECORD,
+    detail: HowMany = DETAIL,
+    reports: bool = True,
+    workers: int | None = None,
+    progress: Progress | None = None,
+) -> Result:
+    """Plays a world and stores the result in `out`, or else in a temporary folder that lasts as long as the result.
+
+    `runs` and `seed` default to the world's settings, and `workers` to one per core. Events are kept for the first
+    `record` runs, and written out for the first `detail`. `progress(done, runs)` is called on the calling thread.
+    """
+    world = with_sample(world if isinstance(world, World) else load(world), runs, seed)
+    runs = world.settings.runs
+    counts = _how_many("record", record, runs), _how_many("detail", detail, runs)
+    check_workers(workers)
+    folder = Path(tempfile.mkdtemp(prefix="pegasus-") if out is None else out)
+    try:
+        _store(world, folder, *counts, reports, workers, progress)
+        result = Result(folder)
+    except BaseException:
+        if out is None:
+            shutil.rmtree(folder, ignore_errors=True)
+        raise
+    if out is None:
+        weakref.finalize(result, shutil.rmtree, folder, ignore_errors=True)
+    result.world = world
+    return result
+
+
+def _store(
+    world: World, folder: Path, record: int, detail: int, reports: bool, workers: int | None, progress: Progress | None
+) -> None:
+    with folders.staging(folder) as new:
+        from pegasus.execution import jobs  # Numba is slow to import, and `report` needs none
+
+        simulated = jobs.simulate(world, new, record, workers, progress)
+        (new / folders.WORLD).write_bytes(xml := as_played(world))
+        (new / folders.SUMMARY).write_text(json.dumps(simulated.summary.to_json(), indent=1) + "\n", "utf-8")
+        manifest = manifests.Manifest(
+            pegasus=VERSION,
+            id=uuid.uuid4().hex,
+            file=world.origin.file,
+            scenario=world.origin.scenario,
+            overrides=list(world.origin.overrides),
+            plugins=[],
+            world_sha256=manifests.digest(xml),
+            seed=world.settings.seed,
+            runs=world.settings.runs,
+            recorded=record,
+            detail=detail,
+            examples=simulated.examples,
+            files=folders.staged_files(new),
+        )
+        if reports:
+            text.write(world, simulated.summary, manifest, new, new)
+        folders.seal(folder, replace(manifest, files=folders.staged_files(new)))
+
+
+def report(result: Result | PathLike, *, detail: HowMany | None = None) -> Result:
+    """Writes a stored result's reports again, without simulating. `detail` defaults to what it was."""
+    result = result if isinstance(result, Result) else Result(result)
+    world, folder = result.world, result._home
+    with folders.staging(folder) as new:
+        result._check_current()
+        manifest = manifests.read(folder)
+        if detail is not None:
+            manifest = replace(manifest, detail=_how_many("detail", detail, manifest.runs))
+        text.write(world, result._summary, manifest, folder, new)
+        manifest = replace(manifest, files=sorted({*manifest.files, *folders.staged_files(new)}))
+        folders.seal(folder, manifest)
+    result._manifest = manifest
+    return result
+
+
+def _how_many(name: str, wanted: HowMany, runs: int) -> int:
+    return runs if wanted == "all" else min(limits.whole(name, wanted, 0, limits.RUNS), runs)
+
+
+def check_workers(workers: int | None) -> None:
+    if workers is not None:
+        limits.whole("workers", workers, 1, limits.WORKERS)

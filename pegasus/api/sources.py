@@ -1,0 +1,65 @@
+"""Finds the worlds that a user means: a file, every world below a folder, or `example:NAME`."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from pegasus.errors import PegasusError, Problem, WorldError
+from pegasus.results.manifest import is_result
+from pegasus.world import xmlfile
+from pegasus.world.names import key, suggest
+
+PathLike = str | os.PathLike[str]
+EXAMPLE = "example:"
+_PACKAGE = Path(__file__).parents[1]
+
+
+def example(name: str) -> Path:
+    """The folder of an example world."""
+    # A wheel carries the checkout's worlds/ as pegasus/examples/.
+    home = _PACKAGE / "examples" if (_PACKAGE / "examples").is_dir() else _PACKAGE.parent / "worlds"
+    examples = {path.parent.name: path.parent for path in sorted(home.glob("*/world.xml"))}
+    wanted = key(name).removeprefix(EXAMPLE)
+    if wanted not in examples:
+        raise WorldError([Problem(name, None, "no-file", f"there is no example '{wanted}'{suggest(wanted, examples)}")])
+    return examples[wanted]
+
+
+def file_of(source: str) -> Path:
+    """The one world file that `source` names."""
+    if source.lower().startswith(EXAMPLE):
+        return example(source) / "world.xml"
+    if not is_folder(source):
+        return Path(source)
+    first, *others = worlds_in(source)
+    if others:
+        raise PegasusError(f"{source}: this folder holds {len(others) + 1} worlds; name one, such as {first}")
+    return Path(first)
+
+
+def is_folder(source: str) -> bool:
+    return os.path.isdir(source)  # noqa: PTH112 - Path.is_dir raises on a name that is too long
+
+
+def worlds_in(source: str) -> list[str]:
+    if not is_folder(source):
+        return [source]
+    if is_result(Path(source)):
+        cause = f"this is a result; for the world that it played, name {Path(source, 'world.xml')}"
+    elif found := [str(path) for path in _worlds_below(Path(source))]:
+        return found
+    else:
+        cause = "there is no <world> file in this folder or below it"
+    raise WorldError([Problem(source, None, "no-file", cause)])
+
+
+def _worlds_below(folder: Path) -> Iterator[Path]:
+    for path in sorted(folder.iterdir()):
+        if path.name.startswith("."):
+            continue
+        if path.is_dir():
+            if not (path.is_symlink() or is_result(path)):
+                yield from _worlds_below(path)
+        # A file too broken to tell counts as a world: a batch must not pass over it in silence.
+        elif path.suffix.lower() == ".xml" and path.is_file() and xmlfile.root_tag(path) in ("world", None):
+            yield path

@@ -1,0 +1,25 @@
+"""The commands: each parses its arguments, calls one function and prints."""
+
+import io
+import os
+import sys
+
+INTERRUPTED = 130
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        from pegasus.cli.commands import pegasus
+
+        pegasus(prog_name="pegasus")
+    except KeyboardInterrupt:
+        interrupted()
+
+
+def interrupted() -> None:
+    print("Interrupted.", file=sys.stderr, flush=True)
+    sys.stdout.flush()
+    os._exit(INTERRUPTED)  # the files are in order by now, but the compiler's thread cannot be stopped

@@ -1,0 +1,123 @@
+"""Results go to standard output; progress, warnings and errors to standard error."""
+
+import json
+import logging
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from pegasus.reporting.printable import printable
+from pegasus.version import FORMAT
+
+if TYPE_CHECKING:
+    from pegasus import Broken, Result
+
+_BAR_AFTER, _LINE_EVERY = 1.0, 10.0  # seconds
+
+
+def say(text: str) -> None:
+    click.echo(printable(text))
+
+
+def complain(text: str) -> None:
+    click.echo(printable(text), err=True)
+
+
+def print_json(document: dict[str, Any]) -> None:
+    click.echo(json.dumps({"format": FORMAT} | document, allow_nan=False))
+
+
+class Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        complain(record.getMessage())
+
+
+def show(result: "Result") -> None:
+    from rich.console import Console
+
+    from pegasus.reporting import screen
+
+    console = Console(soft_wrap=True)
+    for line in screen.screen(result.world, result._summary, result._manifest, result.folder):
+        console.print(line)
+
+
+def show_batch(results: "Sequence[Result | Broken]") -> None:
+    """A row for each world; the whole screen when there is only one."""
+    from pegasus import Broken
+    from pegasus.reporting import screen
+
+    if len(results) == 1 and not isinstance(results[0], Broken):
+        show(results[0])
+        return
+    rows = [
+        screen.broken_row(each.file, each.scenario)
+        if isinstance(each, Broken)
+        else screen.batch_row(each.world, each._summary, each.folder)
+        for each in results
+    ]
+    say("\n".join(screen.batch(rows)))
+
+
+def warn(result: "Result") -> None:
+    from pegasus.reporting import screen
+
+    for warning in screen.warnings(result.world, result._summary, result._manifest, result.folder):
+        click.echo(f"\n{click.style('WARNING', fg='red', bold=True)} {printable(warning)}", err=True)
+
+
+@contextmanager
+def progress(quiet: bool) -> Iterator[Callable[[int, int], None] | None]:
+    """Short work shows nothing. Long work shows a bar on a terminal, and a line now and then in a log."""
+    if quiet:
+        yield None
+        return
+    shown = _Bar() if sys.stderr.isatty() else _Lines()
+    try:
+        yield shown.update
+    finally:
+        shown.close()
+
+
+class _Lines:
+    def __init__(self) -> None:
+        self.due: float | None = None
+
+    def update(self, done: int, runs: int) -> None:
+        if done == runs:
+            self.close()
+        elif self.due is None:
+            self.due = time.monotonic() + _BAR_AFTER
+        elif time.monotonic() >= self.due:
+            self.draw(done, runs)
+
+    def draw(self, done: int, runs: int) -> None:
+        complain(f"{done:,} of {runs:,} runs ({done / runs:.0%})")
+        self.due = time.monotonic() + _LINE_EVERY
+
+    def close(self) -> None:
+        self.due = None
+
+
+class _Bar(_Lines):
+    def __init__(self) -> None:
+        from rich.console import Console
+        from rich.progress import Progress
+
+        super().__init__()
+        self.bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False, redirect_stderr=False)
+        self.task = self.bar.add_task("")
+
+    def draw(self, done: int, runs: int) -> None:
+        self.bar.update(self.task, description=f"{done:,} of {runs:,} runs", completed=done, total=runs)
+        self.bar.start()
+
+    def close(self) -> None:
+        super().close()
+        if self.bar.live.is_started:
+            self.bar.stop()
+            self.bar.reset(self.task)

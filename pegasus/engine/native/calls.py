@@ -1,0 +1,87 @@
+"""Makes the marked functions callable from compiled code."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any
+
+import numba
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.core.typing.templates import infer_global, make_concrete_template
+from numba.extending import lower_builtin
+
+from pegasus.engine.native import marks
+from pegasus.engine.native.marks import Function
+from pegasus.engine.native.signatures import signature_of
+from pegasus.engine.native.tables import function_address
+
+Lowering = Callable[[Any, Any, Any, Sequence[Any]], Any]
+
+# NumPy's error model: 1 / 0 is infinite, and the rules report that with the designer's file and line.
+OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "no_cpython_wrapper": True}
+
+
+def declare(function: Any, sig: Any, lowering: Lowering) -> None:
+    """From now on compiled code may call `function` with exactly this signature."""
+    infer_global(function, types.Function(make_concrete_template(function.__name__, function, [sig])))
+    lower_builtin(function, *sig.args)(lowering)
+
+
+def inline(function: Function) -> Lowering:
+    def lowering(context: Any, builder: Any, sig: Any, arguments: Sequence[Any]) -> Any:
+        result = _compile_inlined(function, sig)
+        context.add_linking_libs([result.library])
+        return context.call_internal(builder, result.fndesc, sig, arguments)
+
+    return lowering
+
+
+@cache
+def _compile_inlined(function: Function, sig: Any) -> Any:
+    return numba.njit(sig, forceinline=True, **OPTIONS)(function).overloads[sig.args]
+
+
+def _call(context: Any, builder: Any, address: Any, result: Any, kinds: Any, arguments: Sequence[Any]) -> Any:
+    """A call in Numba's own convention, so that exceptions pass through."""
+    convention = context.call_conv
+    callee = builder.inttoptr(address, convention.get_function_type(result, kinds).as_pointer())
+    status, value = convention.call_function(builder, callee, result, kinds, arguments)
+    with cgutils.if_unlikely(builder, status.is_error):
+        convention.return_status_propagate(builder, status)
+    if isinstance(result, types.Optional):
+        some = context.make_optional_value(builder, result.type, value)
+        value = builder.select(status.is_none, context.make_optional_none(builder, result.type), some)
+    return value
+
+
+def _through_slot(slot: int) -> Lowering:
+    def lowering(context: Any, builder: Any, sig: Any, arguments: Sequence[Any]) -> Any:
+        address = function_address(context, builder, arguments[0], slot)
+        return _call(context, builder, address, sig.return_type, sig.args, arguments)
+
+    return lowering
+
+
+def _through_address(context: Any, builder: Any, sig: Any, arguments: Sequence[Any]) -> Any:
+    return _call(context, builder, arguments[0], sig.return_type, sig.args[1:], arguments[1:])
+
+
+def _call_python(context: Any, builder: Any, sig: Any, arguments: Sequence[Any]) -> Any:
+    builder.call(builder.inttoptr(arguments[0], ir.FunctionType(ir.VoidType(), []).as_pointer()), [])
+    return context.get_dummy_value()
+
+
+def slots() -> list[Function]:
+    """The functions whose addresses `Game.functions` holds, in an order that imports do not affect."""
+    return sorted(marks.COMPILED, key=lambda function: (function.__module__, function.__name__))
+
+
+def declare_marked() -> None:
+    for function in marks.INLINED:
+        declare(function, signature_of(function), inline(function))
+    for slot, function in enumerate(slots()):
+        declare(function, signature_of(function), _through_slot(slot))
+    for function in marks.BY_ADDRESS:
+        declare(function, signature_of(function), _through_address)
+    declare(marks.call_python, signature_of(marks.call_python), _call_python)

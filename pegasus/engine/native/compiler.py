@@ -1,0 +1,88 @@
+"""Compiles the marked functions, or loads them from the cache."""
+
+import ctypes
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+import numba
+import numpy as np
+
+from pegasus.engine.native import cache as folders
+from pegasus.engine.native import calls, handles, marks
+from pegasus.engine.native.header import Header, uncompiled
+from pegasus.engine.native.marks import Function
+from pegasus.engine.native.signatures import signature_of
+from pegasus.engine.tables.rows import Array
+
+
+class Program:
+    """`entry`, which takes a game alone, with all that it calls.
+
+    `extras` maps the functions that are called by address, such as strategies, to their prototypes.
+    """
+
+    def __init__(self, entry: Function, extras: Mapping[Function, Function], on_compile: Callable[[], None]) -> None:
+        self._kept: list[Any] = []  # an address is good only while its code is
+        with folders.opened() as cached:
+            if not cached:
+                on_compile()
+            _declare()
+            self._entry = self._compile(entry, signature_of(entry), nogil=True, no_cpython_wrapper=False)
+            self._functions = np.array([self._address(each, signature_of(each)) for each in calls.slots()], np.int64)
+            self.addresses = {extra: self._address(extra, _called(prototype)) for extra, prototype in extras.items()}
+
+    def _compile(self, function: Function, sig: Any, **options: bool) -> Any:
+        return numba.njit(sig, cache=True, **(calls.OPTIONS | options))(function)
+
+    def _address(self, function: Function, sig: Any) -> int:
+        self._kept.append(self._compile(function, sig))
+        result = self._kept[-1].overloads[sig.args]
+        return int(result.library.get_pointer_to_function(result.fndesc.llvm_func_name))
+
+    def run(self, arrays: Mapping[str, Array]) -> None:
+        self._entry(Header({**arrays, "functions": self._functions}))
+
+    @contextmanager
+    def callback(self, function: Callable[[], None]) -> Iterator[int]:
+        """An address for `marks.call_python`. The function must not raise."""
+        pointer = ctypes.CFUNCTYPE(None)(function)
+        yield int(ctypes.cast(pointer, ctypes.c_void_p).value or 0)
+
+
+class UncompiledProgram(Program):
+    """The same functions, left to Python so that a debugger can step through them."""
+
+    def __init__(self, entry: Function, extras: Mapping[Function, Function], on_compile: Callable[[], None]) -> None:
+        self._entry = entry
+        self.addresses = {extra: id(extra) for extra in extras}
+        marks.UNCOMPILED.update({id(extra): extra for extra in extras})
+
+    def run(self, arrays: Mapping[str, Array]) -> None:
+        with np.errstate(all="ignore"):
+            self._entry(uncompiled({**arrays, "functions": np.zeros(0, np.int64)}))
+
+    @contextmanager
+    def callback(self, function: Callable[[], None]) -> Iterator[int]:
+        marks.UNCOMPILED[id(function)] = function
+        try:
+            yield id(function)
+        finally:
+            del marks.UNCOMPILED[id(function)]
+
+
+def program(entry: Function, extras: Mapping[Function, Function], on_compile: Callable[[], None]) -> Program:
+    return (UncompiledProgram if numba.config.DISABLE_JIT else Program)(entry, extras, on_compile)
+
+
+@cache
+def _declare() -> None:
+    calls.declare_marked()
+    handles.declare_marked()
+
+
+def _called(prototype: Function) -> Any:
+    """The signature of what a `marks.by_address` prototype calls."""
+    sig = signature_of(prototype)
+    return sig.replace(args=sig.args[1:])

@@ -1,0 +1,82 @@
+"""Makes the marked dataclasses usable from compiled code, with their properties and methods."""
+
+import inspect
+import operator
+from collections.abc import Sequence
+from typing import Any, get_type_hints
+
+from numba import types
+from numba.core import cgutils
+from numba.core.typing.templates import (
+    AttributeTemplate,
+    infer_getattr,
+    infer_global,
+    make_concrete_template,
+    signature,
+)
+from numba.extending import lower_builtin, lower_getattr_generic, lower_setattr_generic, models, register_model
+
+from pegasus.engine.native import marks
+from pegasus.engine.native.calls import declare, inline
+from pegasus.engine.native.signatures import HandleSequenceType, HandleType, signature_of, type_of
+
+_OPERATORS = {"__len__": len, "__getitem__": operator.getitem}
+
+
+def _fields(cls: type) -> dict[str, Any]:
+    return {name: type_of(hint) for name, hint in get_type_hints(cls).items()}
+
+
+@register_model(HandleType)
+@register_model(HandleSequenceType)
+class _HandleModel(models.StructModel):
+    def __init__(self, manager: Any, handle: HandleType) -> None:
+        super().__init__(manager, handle, list(_fields(handle.cls).items()))
+
+
+@infer_getattr
+class _HandleAttributes(AttributeTemplate):
+    key = HandleType
+
+    def generic_resolve(self, handle: HandleType, name: str) -> Any:
+        member = vars(handle.cls).get(name)
+        if isinstance(member, property):
+            return signature_of(member.fget, handle.cls).return_type
+        if inspect.isfunction(member):
+            sig = signature_of(member, handle.cls)
+            bound = signature(sig.return_type, *sig.args[1:], recvr=handle)
+            return types.BoundFunction(make_concrete_template(name, member, [bound]), handle)
+        return _fields(handle.cls).get(name)
+
+
+@lower_getattr_generic(HandleType)
+def _get(context: Any, builder: Any, handle: HandleType, value: Any, name: str) -> Any:
+    if name in _fields(handle.cls):
+        return builder.extract_value(value, list(_fields(handle.cls)).index(name))
+    getter = vars(handle.cls)[name].fget
+    return inline(getter)(context, builder, signature_of(getter, handle.cls), [value])
+
+
+@lower_setattr_generic(HandleType)
+def _set(context: Any, builder: Any, sig: Any, arguments: Sequence[Any], name: str) -> None:
+    cls = sig.args[0].cls
+    setter = getattr(vars(cls).get(name), "fset", None)
+    if setter is None:
+        raise AttributeError(f"{cls.__name__}.{name} cannot be changed")
+    inline(setter)(context, builder, signature_of(setter, cls), arguments)
+
+
+def _construct(context: Any, builder: Any, sig: Any, arguments: Sequence[Any]) -> Any:
+    return cgutils.make_anonymous_struct(builder, arguments)
+
+
+def declare_marked() -> None:
+    for cls in marks.HANDLES:
+        declare(cls, signature(type_of(cls), *_fields(cls).values()), _construct)
+        for name, member in vars(cls).items():
+            if name in _OPERATORS:
+                sig, function = signature_of(member, cls), _OPERATORS[name]
+                infer_global(function, types.Function(make_concrete_template(name, function, [sig])))
+                lower_builtin(function, *sig.args)(inline(member))
+            elif inspect.isfunction(member) and not name.startswith("__"):
+                lower_builtin(member, *signature_of(member, cls).args)(inline(member))

@@ -1,0 +1,51 @@
+"""Decorators that say how plain Python is to be compiled. They only take note: `compiler` does the work.
+
+A marked function's annotations are its one signature. Left uncompiled (NUMBA_DISABLE_JIT=1) it runs as written.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+Function = Callable[..., Any]
+F = TypeVar("F", bound=Function)
+C = TypeVar("C", bound=type)
+
+INLINED: list[Function] = []
+COMPILED: list[Function] = []
+BY_ADDRESS: list[Function] = []
+HANDLES: list[type] = []
+UNCOMPILED: dict[int, Function] = {}  # what an address stands for when nothing is compiled
+
+
+def inlined(function: F) -> F:
+    """Compiled into each caller. For what is small, or runs every turn."""
+    INLINED.append(function)
+    return function
+
+
+def compiled(function: F) -> F:
+    """Compiled once and called through an address in its first argument, the game. Only these may recurse."""
+    COMPILED.append(function)
+    return function
+
+
+def by_address(prototype: F) -> F:
+    """Stands for whichever function is at the address in the first argument, and passes it the others."""
+
+    def call(address: int, *arguments: object) -> object:
+        return UNCOMPILED[address](*arguments)
+
+    call.__annotations__, call.__wrapped__ = prototype.__annotations__, prototype  # type: ignore[attr-defined]
+    BY_ADDRESS.append(call)
+    return cast(F, call)
+
+
+def handle(cls: C) -> C:
+    """A dataclass that compiled code passes by value. Its properties and methods are inlined."""
+    HANDLES.append(cls)
+    return cls
+
+
+def call_python(address: int) -> None:
+    """Calls a Python function through its C callback, which takes the interpreter's lock meanwhile."""
+    UNCOMPILED[address]()

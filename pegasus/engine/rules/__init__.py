@@ -1,0 +1,1 @@
+"""The rules of play, in the Python that Numba compiles. Start reading at `run.py`."""

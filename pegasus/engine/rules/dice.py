@@ -1,0 +1,63 @@
+"""Keyed streams of random numbers (SplitMix64). All unsigned arithmetic is here: mixed with signed, it gives floats."""
+
+from enum import IntEnum
+
+import numpy as np
+
+from pegasus.engine.native.marks import inlined
+from pegasus.engine.tables.state import Game
+
+_STEP = np.uint64(0x9E3779B97F4A7C15)
+_FIRST, _SECOND = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
+_11, _27, _30, _31 = map(np.uint64, (11, 27, 30, 31))
+
+
+class Stream(IntEnum):
+    HERO = 0
+    SPAWN = 1
+    PRECONFLICT = 2
+    BATTLE = 3
+    DROPS = 4
+    LOOT = 5
+    MOVEMENT = 6
+
+
+@inlined
+def _scramble(bits: np.uint64) -> np.uint64:
+    bits = (bits ^ (bits >> _30)) * _FIRST
+    bits = (bits ^ (bits >> _27)) * _SECOND
+    return bits ^ (bits >> _31)
+
+
+@inlined
+def combine(key: np.uint64, number: int) -> np.uint64:
+    """A hash of both."""
+    return _scramble(key + np.uint64(number + 1) * _STEP)
+
+
+@inlined
+def key_run(game: Game) -> None:
+    game.run.key = combine(combine(game.job.seed, 0), game.run.number)
+
+
+@inlined
+def use_stream(game: Game, stream: Stream, key: np.uint64, visit: int) -> None:
+    game.run.dice = combine(combine(game.run.key ^ key, stream), visit)
+
+
+@inlined
+def use_stream_here(game: Game, stream: Stream) -> None:
+    here = game.run.here
+    use_stream(game, stream, game.places[here].key, game.place_states[here].visits)
+
+
+@inlined
+def fraction(game: Game) -> float:
+    """Uniform from 0 up to, but without, 1."""
+    game.run.dice += _STEP
+    return float(np.int64(_scramble(game.run.dice) >> _11)) * 2.0**-53
+
+
+@inlined
+def below(game: Game, n: int) -> int:
+    return int(fraction(game) * n)

@@ -1,0 +1,58 @@
+"""Who is in play: their attributes, and the list of the living."""
+
+from pegasus.engine.native.marks import inlined
+from pegasus.engine.tables.state import Game
+
+
+@inlined
+def cell(game: Game, fighter: int, attribute: int) -> int:
+    return fighter * game.rules.attributes + attribute
+
+
+@inlined
+def value_of(game: Game, fighter: int, attribute: int) -> float:
+    return game.cells[cell(game, fighter, attribute)]
+
+
+@inlined
+def is_hero(game: Game, fighter: int) -> bool:
+    return fighter < len(game.party)
+
+
+@inlined
+def leader(game: Game) -> int:
+    """The first living hero."""
+    return game.living[0]
+
+
+@inlined
+def side_start(game: Game, heroes: bool) -> int:
+    """Where one side begins in `game.living`."""
+    return 0 if heroes else game.run.heroes_alive
+
+
+@inlined
+def side_size(game: Game, heroes: bool) -> int:
+    run = game.run
+    return run.heroes_alive if heroes else run.alive - run.heroes_alive
+
+
+@inlined
+def join_living(game: Game, fighter: int) -> None:
+    """Fighters join in their order, so the list stays sorted."""
+    run, state = game.run, game.fighters[fighter]
+    state.alive, state.slot = True, run.alive
+    game.living[run.alive] = fighter
+    run.alive += 1
+    run.heroes_alive += is_hero(game, fighter)
+
+
+@inlined
+def leave_living(game: Game, fighter: int) -> None:
+    run, state = game.run, game.fighters[fighter]
+    run.alive -= 1
+    run.heroes_alive -= is_hero(game, fighter)
+    for slot in range(state.slot, run.alive):
+        game.living[slot] = game.living[slot + 1]
+        game.fighters[game.living[slot]].slot = slot
+    state.alive = False

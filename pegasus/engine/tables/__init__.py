@@ -1,0 +1,1 @@
+"""A world as flat arrays, in plain Python. The compiled rules see nothing else, so editing a world never recompiles."""

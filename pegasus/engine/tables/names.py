@@ -1,0 +1,35 @@
+"""Which row of the tables each id of a world is, and back."""
+
+from pegasus.world import limits
+from pegasus.world.model import World
+from pegasus.world.names import key
+from pegasus.world.numbering import numbered
+
+ACTIONS = ("attack",)
+
+
+class Names:
+    """A fighter's name is `character * limits.FIGHTERS + repeat`, from 0: foes are counted only as they appear."""
+
+    def __init__(self, world: World) -> None:
+        self.attributes = world.attributes
+        self.heroes = tuple(hero.id for hero in world.heroes)
+        self.items = tuple(item.id for item in world.items.values())
+        self.places = tuple(place.id for place in world.places.values())
+        self._characters = [(character.id, character.name) for character in world.characters.values()]
+        self._character_rows = {name: row for row, name in enumerate(world.characters)}
+        self._item_rows = {name: row for row, name in enumerate(world.items)}
+        self._place_rows = {name: row for row, name in enumerate(world.places)}
+
+    def character(self, id: str) -> int:
+        return self._character_rows[key(id)]
+
+    def item(self, id: str) -> int:
+        return self._item_rows[key(id)]
+
+    def place(self, id: str) -> int:
+        return self._place_rows[key(id)]
+
+    def fighter(self, name: int) -> str:
+        character, repeat = divmod(name, limits.FIGHTERS)
+        return numbered(*self._characters[character], repeat + 1, self._character_rows)[0]

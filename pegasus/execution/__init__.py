@@ -1,0 +1,1 @@
+"""Plays runs: in chunks, on threads, with progress."""

@@ -1,0 +1,98 @@
+"""Cuts a job into chunks, and plays one."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from pegasus.engine.rules.halting import HaltError
+from pegasus.engine.tables import faults
+from pegasus.engine.tables.allocate import allocate, take_records, tally_shapes
+from pegasus.engine.tables.build import build
+from pegasus.engine.tables.rows import Array, dtype
+from pegasus.engine.tables.state import Job
+from pegasus.errors import RunError
+from pegasus.execution import engine
+from pegasus.results.records import Translator
+from pegasus.results.store import Sink
+from pegasus.strategies.registry import STRATEGIES
+from pegasus.world.model import World
+
+# (runs before it, its size). Small at first to keep every core busy, larger later to keep the files few. Floats add up
+# by chunk, so the sizes depend on nothing but position.
+_SIZES = ((200_000, 20_000), (20_000, 5_000), (2_000, 1_000), (0, 250))
+
+
+class Chunk:
+    """Consecutive runs, which another thread may watch and stop."""
+
+    def __init__(self, first: int, runs: int) -> None:
+        self.first = first
+        self.job = np.zeros(1, dtype(Job))
+        self.job["first"], self.job["runs"] = first, runs
+
+    @property
+    def finished(self) -> int:
+        return int(self.job["finished"][0])
+
+    def stop(self) -> None:
+        self.job["stop"] = True
+
+
+def split(runs: int) -> Iterator[Chunk]:
+    done = 0
+    while done < runs:
+        size = min(next(size for start, size in _SIZES if done >= start), runs - done)
+        yield Chunk(done + 1, size)
+        done += size
+
+
+@dataclass(frozen=True)
+class Played:
+    tallies: dict[str, Array]
+    runs: Array  # of `RunRecord`
+
+
+class Player:
+    """One world and seed, ready for any number of threads to play."""
+
+    def __init__(self, world: World) -> None:
+        self.world, self.tables = world, build(world)
+        self._translator = Translator(self.tables.names)
+        self._program = engine.program()
+        functions = [STRATEGIES[kind][name].function for kind, name in self.tables.strategies]
+        self._strategies = np.array([self._program.addresses[function] for function in functions], np.int64)
+
+    def play(self, chunk: Chunk, sink: Sink | None = None, record_until: int = 0) -> Played:
+        job = chunk.job
+        job["seed"], job["record_until"] = self.world.settings.seed, record_until
+        game = allocate(self.tables) | {"strategies": self._strategies, "job": job}
+        finished: list[Array] = []
+        failures: list[BaseException] = []
+
+        def flush() -> None:
+            records = take_records(game)
+            finished.append(records["runs"].copy())
+            if sink:
+                sink(self._translator.tables(records))
+
+        def flush_from_engine() -> None:
+            try:
+                flush()
+            except BaseException as error:  # an exception cannot pass through compiled code
+                failures.append(error)
+                chunk.stop()
+
+        try:
+            with self._program.callback(flush_from_engine) as job["flush"]:
+                self._program.run(game)
+        except HaltError:
+            if failures:
+                raise failures[0] from None
+            if job["stop"][0]:
+                raise
+            flush()
+            run = int(game["run"]["number"][0])
+            raise RunError(faults.problem(self.tables, game["failure"]), run, self.world.replay_command(run)) from None
+        flush()
+        return Played({name: game[name] for name in tally_shapes(self.tables.names)}, np.concatenate(finished))

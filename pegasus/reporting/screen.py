@@ -1,0 +1,99 @@
+"""What `run` prints: one screen, and warnings."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from rich.text import Text
+
+from pegasus.reporting import tables
+from pegasus.reporting.printable import printable
+from pegasus.reporting.wording import UNSEEN, Labels, percent, plural, share_interval
+from pegasus.results.manifest import Manifest
+from pegasus.results.summary import Summary
+from pegasus.world.model import BASE, World
+
+_PLACES, _ROUTES, _STEPS, _NAME_WIDTH = 12, 3, 14, 28
+_UNFINISHED = {
+    "stuck": "got stuck: movement offered no step. Look for a one-way exit or a lock without its key.",
+    "lost": "got lost: {moves} without reaching a goal. Look for a goal out of reach, or raise max-moves.",
+    "stalemate": "ended in stalemate: a battle was undecided after {turns}, or no gauge moved. "
+    "Look for fighters who cannot hurt each other.",
+}
+
+
+def screen(world: World, summary: Summary, manifest: Manifest, folder: Path) -> Iterator[Text]:
+    labels, victory = Labels(world), summary.metrics["victory"]
+    played = [f"scenario {summary.scenario}"] if summary.scenario != BASE else []
+    played += [*manifest.overrides, plural(summary.runs, "run"), f"seed {summary.seed}"]
+    yield Text.assemble((printable(summary.world), "bold"), printable(f" ({', '.join([summary.file, *played])})"))
+    yield Text()
+    yield Text.assemble((f"Victory {percent(victory.value)}", "bold"), f" (95% interval: {share_interval(victory)})")
+
+    header, *outcomes = tables.outcomes(summary)
+    seen = [(*row, str(manifest.examples[row[0]])) for row in outcomes if row[0] in manifest.examples]
+    yield from _section(tables.aligned([(*header, "Run to replay"), *seen]))
+
+    shown = _telling_places(labels, summary)
+    yield from _section(tables.aligned(tables.places(labels, summary, shown), widest=_NAME_WIDTH))
+    if len(shown) < len(labels.places):
+        rest = "summary.txt" if "summary.txt" in manifest.files else "summary.json"
+        yield Text(f"These are the places where most runs end; {rest} has all {len(labels.places):,}.")
+
+    yield from _section(tables.routes(summary, _ROUTES, _STEPS))
+    yield Text()
+    run = manifest.examples.get("defeat", min(manifest.examples.values()))
+    files = dict.fromkeys(file.split("/")[0] + "/" * ("/" in file) for file in manifest.files)
+    yield Text(printable(f"Replay: {_replay(folder, run)}"))
+    yield Text(printable(f"Files:  {folder}: {', '.join(sorted(files, key=lambda file: file.endswith('/')))}"))
+
+
+def batch(rows: Sequence[tables.Row]) -> Iterator[str]:
+    header = ("World", "Runs", "Victory", "95% interval", "Most defeats in", "Files")
+    return tables.aligned([header, *rows], names=(0, 4, 5))
+
+
+def batch_row(world: World, summary: Summary, folder: Path) -> tables.Row:
+    def defeats(id: str) -> float:
+        return summary.value(f"place.{id}.lethality") * summary.value(f"place.{id}.reached")
+
+    victory, places = summary.metrics["victory"], Labels(world).places
+    deadliest = places[max(places, key=defeats)] if summary.value("defeat") else UNSEEN
+    name = _batch_name(summary.file, summary.scenario)
+    return name, f"{summary.runs:,}", percent(victory.value), share_interval(victory), deadliest, str(folder)
+
+
+def broken_row(file: str, scenario: str) -> tables.Row:
+    return _batch_name(file, scenario), UNSEEN, "broken", UNSEEN, UNSEEN, UNSEEN
+
+
+def _batch_name(file: str, scenario: str) -> str:
+    return file if scenario == BASE else f"{file} ({scenario})"
+
+
+def warnings(world: World, summary: Summary, manifest: Manifest, folder: Path) -> Iterator[str]:
+    """These runs count as not won, so the victory figure may say more about a mistake than about difficulty."""
+    limits = {"moves": plural(world.settings.max_moves, "move"), "turns": plural(world.settings.max_turns, "turn")}
+    for outcome, cause in _UNFINISHED.items():
+        if outcome in manifest.examples:
+            share = f"{summary.count(outcome):,} of {plural(summary.runs, 'run')} ({percent(summary.value(outcome))})"
+            replay = _replay(folder, manifest.examples[outcome])
+            yield f"{summary.file}: {share} {cause.format(**limits)}\nTo see one: {replay}"
+
+
+def _replay(folder: Path, run: int) -> str:
+    return shlex.join(["pegasus", "replay", folder.as_posix(), "--run", str(run)])
+
+
+def _section(lines: Iterator[str]) -> Iterator[Text]:
+    yield Text()
+    yield Text(printable(next(lines)), "bold")
+    yield from (Text(printable(line)) for line in lines)
+
+
+def _telling_places(labels: Labels, summary: Summary) -> list[str]:
+    def weight(id: str) -> tuple[float, float]:
+        return -summary.value(f"place.{id}.ended"), -summary.value(f"place.{id}.reached")
+
+    chosen = set(sorted(labels.places, key=weight)[:_PLACES])
+    return [id for id in labels.places if id in chosen]

@@ -1,0 +1,74 @@
+"""The tables that the screen and the text reports share."""
+
+import sys
+from collections.abc import Container, Iterator, Sequence
+
+from rich.cells import cell_len, set_cell_size
+
+from pegasus.engine.tables.codes import OUTCOMES
+from pegasus.reporting.printable import printable
+from pegasus.reporting.wording import UNSEEN, Labels, average, percent, route, share_interval, with_interval
+from pegasus.results.summary import Summary
+
+Row = Sequence[str]
+
+
+def aligned(rows: Sequence[Row], names: Container[int] = (0,), widest: int = sys.maxsize) -> Iterator[str]:
+    """Figures go to the right. The columns of `names` go to the left, by the width that they take on a terminal."""
+    rows = [list(map(printable, row)) for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        yield "  ".join(
+            _fitted(cell, min(width, widest)) if column in names else cell.rjust(width)
+            for column, (cell, width) in enumerate(zip(row, widths, strict=True))
+        ).rstrip()
+
+
+def _fitted(name: str, width: int) -> str:
+    return set_cell_size(name, width - 3) + "..." if cell_len(name) > width else set_cell_size(name, width)
+
+
+def outcomes(summary: Summary) -> list[Row]:
+    return [
+        ("Outcome", "Runs", "Share", "95% interval"),
+        *(
+            (name, f"{summary.count(name):,}", percent(summary.value(name)), share_interval(summary.metrics[name]))
+            for name in OUTCOMES
+        ),
+    ]
+
+
+def places(labels: Labels, summary: Summary, ids: Sequence[str]) -> list[Row]:
+    def row(id: str) -> Row:
+        shares = [percent(summary.metrics[f"place.{id}.{name}"].value) for name in ("reached", "ended", "lethality")]
+        turns = summary.metrics[f"place.{id}.turns"].value
+        life, full = (
+            sum(summary.value(f"place.{id}.{hero.id}.{attribute}") for hero in labels.world.heroes)
+            for attribute in ("life", "max_life")
+        )
+        party = UNSEEN if turns is None else f"{average(life, 1)} of {average(full, 1).removesuffix('.0')}"
+        return labels.places[id], *shares, average(turns, 1), party
+
+    return [("Place", "Reached", "Ended", "Lethality", "Turns", "Party life"), *map(row, ids)]
+
+
+def heroes(labels: Labels, summary: Summary) -> list[Row]:
+    def row(id: str) -> Row:
+        means = (with_interval(summary.metrics[f"hero.{id}.{name}"]) for name in ("life", "dealt", "taken"))
+        return labels.fighter(id), percent(summary.value(f"hero.{id}.survived")), *means
+
+    header = ("Hero", "Survived", "Final life", "Damage dealt", "Damage taken")
+    return [header, *(row(hero.id) for hero in labels.world.heroes)]
+
+
+def items(labels: Labels, summary: Summary) -> list[Row]:
+    def row(id: str) -> Row:
+        return labels.items[id], *(with_interval(summary.metrics[f"item.{id}.{name}"]) for name in ("found", "used"))
+
+    return [("Item", "Found per run", "Used per run"), *map(row, labels.items)]
+
+
+def routes(summary: Summary, how_many: int, longest: int) -> Iterator[str]:
+    yield "Commonest routes"
+    for taken in summary.routes[:how_many]:
+        yield f"{percent(taken.runs / summary.runs):>7}  {route(taken.places, longest)}"

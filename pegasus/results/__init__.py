@@ -1,0 +1,1 @@
+"""What runs leave behind: metrics with their intervals, and the result folder with its Parquet tables."""

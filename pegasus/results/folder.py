@@ -1,0 +1,118 @@
+"""Puts a new result in an old one's place, so that a failure at any point loses neither it nor the user's files.
+
+New files are made in a hidden folder inside the result. Writing their manifest there is the point of no return:
+before it they are thrown away, and after it whoever opens the folder next finishes moving them in.
+"""
+
+import logging
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from pegasus.errors import PegasusError
+from pegasus.results import manifest as manifests
+from pegasus.results.manifest import Manifest
+
+WORLD = "world.xml"
+SUMMARY = "summary.json"
+_WORK = ".pegasus"
+_NEW = f"{_WORK}/new"
+
+
+@contextmanager
+def staging(folder: Path) -> Iterator[Path]:
+    """Yields where to write new files. They count only if `seal` is called before leaving."""
+    if not (folder / _WORK).is_dir():
+        _refuse_foreign(folder)
+    existed = folder.exists()
+    try:
+        with _locked(folder):
+            _settle(folder)
+            _refuse_foreign(folder)
+            (folder / _NEW).mkdir()
+            try:
+                yield folder / _NEW
+            finally:
+                _settle(folder)
+    finally:
+        if not existed and [entry.name for entry in folder.glob("*")] == [_WORK]:
+            _remove_unused(folder)
+
+
+def staged_files(new: Path) -> list[str]:
+    return sorted(path.relative_to(new).as_posix() for path in new.rglob("*") if path.is_file())
+
+
+def seal(folder: Path, manifest: Manifest) -> None:
+    """Commits to the result that `manifest` lists: the staged files, and any of the old ones."""
+    ours = set(manifests.read(folder).files if manifests.is_result(folder) else ())
+    for file in manifest.files:
+        path = folder / file
+        if (file not in ours and path.exists()) or path.is_dir() or path.parent.is_file():
+            raise PegasusError(f"{path}: Pegasus did not write this and will not replace it; move it, or use --out")
+    manifest.write(folder / _NEW / manifests.NAME)
+
+
+def open_result(folder: Path) -> Manifest:
+    if (folder / _NEW / manifests.NAME).is_file():
+        with _locked(folder):
+            _settle(folder)
+    manifest = manifests.read(folder)
+    if not manifest.complete:
+        raise PegasusError(f"{folder}: this result is not complete; run the world again")
+    return manifest
+
+
+def _refuse_foreign(folder: Path) -> None:
+    if manifests.is_result(folder):
+        manifests.read(folder)
+    elif any(path.is_file() for path in (folder, *folder.parents)):
+        raise PegasusError(f"{folder}: a file is in the way of this folder; choose another with --out")
+    elif folder.is_dir() and any(entry.name != _WORK for entry in folder.iterdir()):
+        raise PegasusError(f"{folder}: this folder is not empty and is not a Pegasus result; choose another with --out")
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    (folder / _WORK).mkdir(parents=True, exist_ok=True)
+    lock = FileLock(folder / _WORK / "lock")
+    try:
+        held = lock.acquire(blocking=False)
+    except Timeout:
+        logging.getLogger(__name__).warning("Waiting for another job that is writing to %s", folder)
+        held = lock.acquire()
+    with held:
+        yield
+
+
+def _settle(folder: Path) -> None:
+    """Every step can be done twice, so it does not matter where the last attempt stopped."""
+    new = folder / _NEW
+    if manifests.is_result(new):
+        files = manifests.read(new).files
+        if manifests.is_result(folder):
+            old = manifests.read(folder)
+            replace(old, complete=False).write(folder / manifests.NAME)
+            for file in set(old.files) - set(files):
+                if (folder / file).parent.resolve().is_relative_to(folder.resolve()):
+                    (folder / file).unlink(missing_ok=True)
+        for file in files:
+            if (new / file).exists():
+                (folder / file).parent.mkdir(exist_ok=True)
+                (new / file).replace(folder / file)
+        (new / manifests.NAME).replace(folder / manifests.NAME)
+    if new.exists():
+        shutil.rmtree(new)
+
+
+def _remove_unused(folder: Path) -> None:
+    """A first job that failed leaves nothing behind, unless another has started there since."""
+    if not (folder / _NEW).exists():
+        with suppress(OSError):
+            (folder / _WORK / "lock").unlink(missing_ok=True)
+            (folder / _WORK).rmdir()
+            folder.rmdir()

@@ -1,0 +1,72 @@
+"""`manifest.json`: how a result was made, and which files are its own."""
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass, fields
+from pathlib import Path, PureWindowsPath
+
+from pegasus.errors import PegasusError
+from pegasus.version import FORMAT
+
+NAME = "manifest.json"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Manifest:
+    format: int = FORMAT
+    pegasus: str
+    id: str  # tells this result from a later one in the same folder
+    complete: bool = True
+    file: str
+    scenario: str
+    overrides: list[str]
+    plugins: list[str]
+    world_sha256: str
+    seed: int
+    runs: int
+    recorded: int
+    detail: int
+    examples: dict[str, int]  # the first run with each outcome
+    files: list[str]
+
+    def parts(self, folder: Path, table: str) -> list[Path]:
+        return [folder / file for file in self.files if file.startswith(f"{table}/")]
+
+    def write(self, path: Path) -> None:
+        unfinished = path.with_name(f".{path.name}.tmp")
+        unfinished.write_text(json.dumps(asdict(self), indent=1) + "\n", "utf-8")
+        unfinished.replace(path)
+
+
+def digest(xml: bytes) -> str:
+    """Line ends do not count, since Git may change them."""
+    return hashlib.sha256(xml.replace(b"\r\n", b"\n")).hexdigest()
+
+
+def is_result(folder: Path) -> bool:
+    """Whether Pegasus wrote the folder's manifest; other tools use that file name too."""
+    try:
+        stored = json.loads((folder / NAME).read_bytes())
+    except (OSError, ValueError):
+        return False
+    return isinstance(stored, dict) and {"format", "pegasus", "files"} <= stored.keys()
+
+
+def read(folder: Path) -> Manifest:
+    if not is_result(folder):
+        cause = f"it has no readable {NAME}" if folder.is_dir() else "there is no such folder"
+        raise PegasusError(f"{folder}: not a Pegasus result: {cause}")
+    stored = json.loads((folder / NAME).read_bytes())
+    if stored["format"] != FORMAT:
+        message = f"this result has format {stored['format']} and this version reads up to {FORMAT}: upgrade Pegasus"
+        raise PegasusError(f"{folder}: {message}")
+    if missing := [field.name for field in fields(Manifest) if field.name not in stored]:
+        raise PegasusError(f"{folder / NAME}: damaged: it has no '{missing[0]}'")
+    # Replacing a result removes the files that it lists.
+    if not isinstance(stored["files"], list) or not all(map(_stays_inside, stored["files"])):
+        raise PegasusError(f"{folder / NAME}: damaged: it lists files outside its folder")
+    return Manifest(**{field.name: stored[field.name] for field in fields(Manifest)})
+
+
+def _stays_inside(file: object) -> bool:
+    return isinstance(file, str) and not (PureWindowsPath(file).anchor or ".." in PureWindowsPath(file).parts)

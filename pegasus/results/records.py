@@ -1,0 +1,72 @@
+"""The engine's records as Arrow tables, with names in place of codes."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from pegasus.engine.tables.codes import NONE, OUTCOMES, Happening, words
+from pegasus.engine.tables.names import ACTIONS, Names
+from pegasus.engine.tables.rows import Array
+
+TABLES = ("runs", "visits", "heroes", "events")
+_FIGHTERS = ("actor", "target")
+_PRIVATE = ("route",)
+
+
+class Translator:
+    def __init__(self, names: Names) -> None:
+        self._names = names
+        places = _texts(names.places)
+        self._words = {
+            **dict.fromkeys(("place", "ended_at", "to"), places),
+            "outcome": _texts(OUTCOMES),
+            "event": _texts(words(Happening)),
+            "hero": _texts(names.heroes),
+            "action": _texts(ACTIONS),
+            "item": _texts(names.items),
+            "attribute": _texts(names.attributes),
+        }
+
+    def tables(self, records: Mapping[str, Array]) -> dict[str, pa.Table]:
+        """Copies what `tables.allocate.take_records` gives."""
+        tables = {
+            table: {name: self._column(name, rows[name]) for name in rows.dtype.names or () if name not in _PRIVATE}
+            for table, rows in records.items()
+            if table in TABLES
+        }
+        for attribute, values in zip(self._names.attributes, records["hero_values"].T, strict=True):
+            tables["heroes"][attribute] = _numbers(values)
+        return {table: pa.table(columns) for table, columns in tables.items()}
+
+    def _column(self, name: str, values: Array) -> Any:
+        if name in self._words:
+            codes = values.astype(np.int32)
+            return pa.DictionaryArray.from_arrays(_numbers(codes, codes != NONE), self._words[name])
+        if name in _FIGHTERS:
+            codes = values.copy()
+            coded = _numbers(codes, codes != NONE).dictionary_encode()
+            fighters = _texts([self._names.fighter(code) for code in coded.dictionary.to_pylist()])
+            return pa.DictionaryArray.from_arrays(coded.indices, fighters)
+        if values.dtype == bool:
+            return pa.Array.from_buffers(pa.bool_(), len(values), [None, _bits(values)])
+        return _numbers(values, ~np.isnan(values) if values.dtype.kind == "f" else None)
+
+
+# These build on buffers because `pyarrow.array` imports pandas, which a run has no other use for.
+
+
+def _bits(flags: Array) -> Any:
+    return pa.py_buffer(np.packbits(flags, bitorder="little"))
+
+
+def _numbers(values: Array, present: Array | None = None) -> Any:
+    buffers = [None if present is None else _bits(present), pa.py_buffer(values.copy())]
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
+
+
+def _texts(texts: Sequence[str]) -> Any:
+    encoded = [text.encode() for text in texts]
+    ends = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
+    return pa.StringArray.from_buffers(len(texts), pa.py_buffer(ends), pa.py_buffer(b"".join(encoded)))

@@ -1,0 +1,51 @@
+"""The figures of a job: `summary.json`, which is also what `run --json` prints."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from pegasus.results.metrics import Estimate
+from pegasus.version import FORMAT
+
+ROUTES = 20
+
+
+@dataclass(frozen=True)
+class Route:
+    places: tuple[str, ...]
+    runs: int
+
+
+@dataclass(frozen=True)
+class Summary:
+    pegasus: str
+    file: str
+    world: str
+    scenario: str
+    runs: int
+    seed: int
+    metrics: dict[str, Estimate]
+    routes: tuple[Route, ...]
+
+    def value(self, metric: str) -> float:
+        """0 for a metric that no run observed."""
+        return self.metrics[metric].value or 0.0
+
+    def count(self, metric: str) -> int:
+        """How many runs a share of all runs stands for."""
+        return round(self.value(metric) * self.runs)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "format": FORMAT,
+            **vars(self),
+            "metrics": {name: estimate._asdict() for name, estimate in self.metrics.items()},
+            "routes": [{"places": list(r.places), "runs": r.runs, "share": r.runs / self.runs} for r in self.routes],
+        }
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Summary":
+        return cls(
+            **{name: stored[name] for name in ("pegasus", "file", "world", "scenario", "runs", "seed")},
+            metrics={name: Estimate(**figures) for name, figures in stored["metrics"].items()},
+            routes=tuple(Route(tuple(route["places"]), route["runs"]) for route in stored["routes"]),
+        )

@@ -1,0 +1,59 @@
+"""Adds up the chunks of a job, in order, in memory that does not grow with the runs."""
+
+import numpy as np
+
+from pegasus.engine.tables.codes import OUTCOMES
+from pegasus.engine.tables.rows import Array
+
+# Routes are counted from their first run and never dropped, so every count is exact. One that first appears after
+# this many others is left out: a route taken by 1 run in 5,000 stays unseen for that long once in 20,000 jobs.
+_ROUTES = 50_000
+
+
+class Totals:
+    def __init__(self) -> None:
+        self.runs = 0
+        self.tallies: dict[str, Array] = {}
+        self.examples: dict[str, int] = {}  # the first run with each outcome
+        self._routes = np.zeros(0, [("hash", np.uint64), ("first", np.int64), ("runs", np.int64)])  # by hash
+
+    def add(self, tallies: dict[str, Array], runs: Array) -> None:
+        self.runs += len(runs)
+        for name, tally in tallies.items():
+            _merge(self.tallies.setdefault(name, np.zeros_like(tally)), tally)
+        for outcome, first in zip(*np.unique(runs["outcome"], return_index=True), strict=True):
+            self.examples.setdefault(OUTCOMES[outcome], int(runs["run"][first]))
+        self._count_routes(runs)
+
+    def _count_routes(self, runs: Array) -> None:
+        hashes, firsts, counts = np.unique(runs["route"], return_index=True, return_counts=True)
+        seen = np.rec.fromarrays([hashes, runs["run"][firsts], counts], self._routes.dtype)
+        known = np.isin(hashes, self._routes["hash"], assume_unique=True)
+        self._routes["runs"][np.searchsorted(self._routes["hash"], hashes[known])] += counts[known]
+        new = seen[~known]
+        if len(new) and (room := _ROUTES - len(self._routes)):
+            routes = np.concatenate([self._routes, new[np.argsort(new["first"])[:room]]])
+            self._routes = routes[np.argsort(routes["hash"])]
+
+    def commonest_routes(self, how_many: int) -> list[tuple[int, int]]:
+        """For each, the first run that took it and how many did. Of equals, the one seen first."""
+        best = self._routes[np.lexsort((self._routes["first"], -self._routes["runs"]))[:how_many]]
+        return [(int(route["first"]), int(route["runs"])) for route in best]
+
+
+def _merge(into: Array, tally: Array) -> None:
+    """Restates the tally's sums about `into`'s first value. For whole numbers this is exact."""
+    into["first"] = np.where(into["runs"] > 0, into["first"], tally["first"])
+    with np.errstate(over="ignore", invalid="ignore"):
+        shift = np.where(tally["runs"] > 0, tally["first"] - into["first"], 0)
+        into["squares"] += tally["squares"] + 2 * shift * tally["total"] + tally["runs"] * shift**2
+        into["total"] += tally["total"] + tally["runs"] * shift
+    into["runs"] += tally["runs"]
+
+
+def with_zeros(tally: Array, runs: int) -> Array:
+    """The tally over all `runs`, where those that it did not see count as 0."""
+    whole, zeros = tally.copy(), np.zeros_like(tally)
+    zeros["runs"] = runs - tally["runs"]
+    _merge(whole, zeros)
+    return whole

@@ -1,0 +1,42 @@
+"""The built-in ways to choose a target or an item's recipient."""
+
+import math
+
+from pegasus.engine.native.marks import inlined
+from pegasus.engine.rules.choosing import Fighter, Fighters
+from pegasus.strategies.registry import scored_targeting, targeting
+from pegasus.world.limits import EPSILON
+
+
+@targeting
+def random(me: Fighter, candidates: Fighters) -> Fighter:
+    """Any candidate, uniformly."""
+    return candidates.random()
+
+
+@targeting
+def first(me: Fighter, candidates: Fighters) -> Fighter:
+    """The first candidate as listed."""
+    return candidates[0]
+
+
+@scored_targeting
+def highest(me: Fighter, candidates: Fighters) -> Fighter:
+    """The candidate with the highest attribute or formula; of equals, the first."""
+    return _best(candidates, 1)
+
+
+@scored_targeting
+def lowest(me: Fighter, candidates: Fighters) -> Fighter:
+    """The candidate with the lowest attribute or formula; of equals, the first."""
+    return _best(candidates, -1)
+
+
+@inlined
+def _best(candidates: Fighters, sign: float) -> Fighter:
+    best, top = candidates[0], -math.inf
+    for candidate in candidates:
+        score = sign * candidates.score(candidate)
+        if score > top + EPSILON:
+            best, top = candidate, score
+    return best

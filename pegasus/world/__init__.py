@@ -1,0 +1,1 @@
+"""Worlds as designers write them: files -> nodes -> one document -> overrides -> a frozen `World`."""

@@ -1,0 +1,1 @@
+"""Formulas: text -> tokens -> a tree -> a tree whose names are checked and whose constants are worked out."""

@@ -1,0 +1,64 @@
+"""The parts of a formula."""
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from pegasus.world.problems import Source
+
+
+@dataclass(frozen=True)
+class Number:
+    value: float
+
+
+@dataclass(frozen=True)
+class Percent:
+    """`30%`, as parsed. Binding makes it a `Number`."""
+
+    value: float
+
+
+@dataclass(frozen=True)
+class Name:
+    """A bare name. After binding only `turn` is left."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class Quoted:
+    """An id in quotes, as in `has('key')`."""
+
+    id: str
+
+
+@dataclass(frozen=True)
+class Read:
+    """`self.attack`, `party.alive`."""
+
+    subject: str
+    attribute: str
+
+
+@dataclass(frozen=True)
+class Call:
+    """A function or an operator. Dice are calls of `dice` and ranges of `rand`."""
+
+    function: str
+    arguments: tuple["Term", ...]
+
+
+@dataclass(frozen=True)
+class Formula:
+    """A term and where it was written. A param appears as a formula within a formula."""
+
+    term: "Term"
+    source: Source
+    label: str  # how messages quote it
+
+    @property
+    def constant(self) -> float | None:
+        return self.term.value if isinstance(self.term, Number) else None
+
+
+Term: TypeAlias = Number | Percent | Name | Quoted | Read | Call | Formula

@@ -1,0 +1,35 @@
+"""The sizes past which a world is refused. docs/worlds.md lists them for users."""
+
+from numbers import Integral
+
+from pegasus.errors import PegasusError
+
+FILE_BYTES = 32 * 2**20
+INCLUDE_DEPTH = 50
+PLACES = 50_000
+PLACES_BY_HEROES = 200_000  # each pair has a metric per attribute
+FORMULA_LENGTH = 10_000
+FORMULA_DEPTH = 100
+FORMULA_TERMS = 10_000  # with its params written out
+
+RUNS = 10**12
+SEED = 2**53 - 1  # so that it survives JSON
+WORKERS = 1_024
+MAX_TURNS = 10**9
+MAX_MOVES = 10**6
+
+FIGHTERS = 1_000
+BAG = 10_000
+DICE = 10_000
+TIMED_CHANGES = 100_000  # waiting to be taken back
+REPLAY_EVENTS = 10**6  # a replay is held in memory
+
+# Lives, ties and counts this close are the same, whatever the order in which floats were added.
+EPSILON = 1e-9
+
+
+def whole(name: str, value: object, least: int, most: int) -> int:
+    """Checks a number that a caller gave."""
+    if not isinstance(value, Integral) or not least <= int(value) <= most:
+        raise PegasusError(f"{name} must be a whole number from {least:,} to {most:,}, not {value!r}")
+    return int(value)

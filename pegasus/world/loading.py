@@ -1,0 +1,106 @@
+"""From a file to a `World`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from pegasus.world import changes, limits, xmlfile
+from pegasus.world import document as documents
+from pegasus.world.build.characters import read_characters, read_party
+from pegasus.world.build.items import read_items
+from pegasus.world.build.places import read_places
+from pegasus.world.build.reader import Reader, name_of, words
+from pegasus.world.build.settings import Strategies, read_settings
+from pegasus.world.model import BASE, Origin, World
+from pegasus.world.names import key
+from pegasus.world.nodes import Node, Value
+from pegasus.world.problems import Problems
+from pegasus.world.schema import ATTRIBUTES
+
+
+def load(path: Path, origin: Origin, strategies: Strategies) -> World:
+    """Raises `WorldError` with every mistake that can be found."""
+    problems = Problems()
+    document = documents.read(path, problems)
+    if document is None:
+        raise problems.error()
+    scenarios = {key(node.text("id")): node.text("id") for node in document.all("scenario")}
+    for name in scenarios.values():
+        changes.apply(document.copy(), changes.scenario(document, name, problems), problems)
+    edits = changes.scenario(document, origin.scenario, problems)
+    edits += [change for text in origin.overrides for change in changes.override(text, problems)]
+    changes.apply(document, edits, problems)
+
+    if not name_of(document):
+        document.values["name"] = Value("name", changes.as_xml_text(short_name(path)), document.source)
+    origin = Origin(origin.file, scenarios.get(key(origin.scenario), BASE), origin.overrides)
+    world = _build(document, origin, tuple(scenarios.values()), strategies, problems)
+    if problems:
+        raise problems.error()
+    return world
+
+
+def with_sample(world: World, runs: int | None, seed: int | None) -> World:
+    """The same world with another number of runs or another seed, as `--runs` and `--seed` ask."""
+    settings, origin = world.settings, world.origin
+    if runs is not None:
+        settings = replace(settings, runs=limits.whole("runs", runs, 1, limits.RUNS))
+    if seed is not None:
+        settings = replace(settings, seed=limits.whole("seed", seed, 0, limits.SEED))
+        origin = replace(origin, seed=settings.seed)
+    return replace(world, settings=settings, origin=origin)
+
+
+def as_played(world: World) -> bytes:
+    """One file that gives the same runs by itself.
+
+    It has no scenarios, which would apply twice, and no `output`, which would write over the result that holds it.
+    """
+    document = world.document
+    settings, *content = document.children
+    values = {name: value for name, value in settings.values.items() if name != "output"}
+    for name, number in ("runs", world.settings.runs), ("seed", world.settings.seed):
+        values[name] = Value(name, str(number), settings.source)
+    content = [Node("settings", settings.source, values), *(node for node in content if node.tag != "scenario")]
+    return xmlfile.write(Node("world", document.source, document.values, content))
+
+
+def short_name(path: Path) -> str:
+    """The file's stem, or its folder's name when the file is world.xml."""
+    return (path.resolve().parent.name or path.stem) if path.name.lower() == "world.xml" else path.stem
+
+
+def _build(document: Node, origin: Origin, scenarios: Sequence[str], strategies: Strategies, found: Problems) -> World:
+    reader = Reader(document, found)
+    party = read_party(reader, document)
+    if len(party) * len(reader.definitions["place"]) > limits.PLACES_BY_HEROES:
+        found.add(document.source, "limit", f"places times party members may be at most {limits.PLACES_BY_HEROES:,}")
+    start, goals = _ends(reader, document)
+    return World(
+        name=name_of(document),
+        scenarios=tuple(scenarios),
+        origin=origin,
+        source=document.source,
+        document=document,
+        settings=read_settings(reader, document, strategies),
+        attributes=ATTRIBUTES,
+        characters=read_characters(reader, {hero.character for hero in party}),
+        party=party,
+        items=read_items(reader),
+        places=read_places(reader),
+        start=start,
+        goals=goals,
+    )
+
+
+def _ends(reader: Reader, document: Node) -> tuple[str, frozenset[str]]:
+    places = list(reader.definitions["place"])
+    if not places and not reader.problems.unread:
+        reader.problems.add(document.source, "no-place", 'the world needs a <place id="..."/>')
+    if len(places) > limits.PLACES:
+        reader.problems.add(document.source, "limit", f"a world may have at most {limits.PLACES:,} places")
+    start, goal = document.get("start"), document.get("goal")
+    if goal and not words(goal):
+        reader.refuse(goal, "bad-value", "name a place, or leave goal out to mean the last one")
+    first = reader.reference(start, "place") if start else next(iter(places), None)
+    return first or "", frozenset(reader.references(goal, "place") if goal else places[-1:])

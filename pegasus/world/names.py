@@ -1,0 +1,38 @@
+"""How ids and keywords are compared, and how a misspelt one is answered."""
+
+import difflib
+import unicodedata
+from collections.abc import Iterable
+
+_LISTED = 12
+
+
+def key(name: str) -> str:
+    """The form in which ids are compared: case, surrounding spaces and Unicode form do not count."""
+    return unicodedata.normalize("NFC", name.strip().casefold())
+
+
+def keyword(name: str) -> str:
+    """As `key`, and `-` is the same as `_`."""
+    return key(name).replace("_", "-")
+
+
+def is_letter(character: str) -> bool:
+    """Letters and digits of any script, with the marks that scripts such as Devanagari need, and `_`."""
+    return character == "_" or unicodedata.category(character)[0] in "LMN"
+
+
+def is_id(name: str) -> bool:
+    return bool(name) and all(is_letter(character) or character == "-" for character in name)
+
+
+def suggest(name: str, valid: Iterable[str]) -> str:
+    """The end of a sentence about an unknown `name`: the nearest valid one, or all of them when none is near."""
+    spelling = {key(choice): choice for choice in valid}
+    if not spelling:
+        return ""
+    near = difflib.get_close_matches(key(name)[:100], spelling, n=1, cutoff=0.6 if len(spelling) <= _LISTED else 0)
+    if near:
+        return f"; did you mean '{spelling[near[0]]}'?"
+    *others, last = spelling.values()
+    return f"; expected {', '.join(others)} or {last}" if others else f"; expected {last}"

@@ -1,0 +1,158 @@
+"""One XML file to nodes that fit the schema, and back."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from lxml import etree
+
+from pegasus.version import FORMAT
+from pegasus.world import limits
+from pegasus.world.names import keyword
+from pegasus.world.nodes import Node, Value
+from pegasus.world.problems import Problems, Source
+from pegasus.world.schema import TAGS
+
+_XSI = "{http://www.w3.org/2001/XMLSchema-instance}"
+_MARKUP = re.compile(r"""<!--.*?-->|<\?.*?\?>|<!\[CDATA\[.*?]]>|<([^/](?:[^>"']+|"[^"]*"|'[^']*')*+)>""", re.DOTALL)
+_ATTRIBUTE = re.compile(r"""(?<=\s)([^\s=]+)\s*=\s*(?:"[^"]*"|'[^']*')""")
+_FIXES = {
+    etree.ErrorTypes.ERR_LT_IN_ATTRIBUTE: "XML allows no bare '<' in a value; write &lt; or turn the comparison round",
+    etree.ErrorTypes.ERR_NAME_REQUIRED: "a name is missing after '<' or '&'; in text, write &lt; or &amp;",
+    etree.ErrorTypes.ERR_ENTITYREF_SEMICOL_MISSING: "XML allows no bare '&'; write &amp;",
+    etree.ErrorTypes.ERR_ATTRIBUTE_NOT_STARTED: 'a value needs straight quotes around it, as in life="10"',
+    etree.ErrorTypes.ERR_INVALID_ENCODING: "this is not UTF-8 text; save the file as UTF-8",
+}
+
+
+def read(path: Path, roots: tuple[str, ...], wanted_at: Source, problems: Problems) -> Node | None:
+    """The file's root, which must be one of `roots`. Whatever does not fit the schema is reported and left out."""
+    data = _bytes(path, wanted_at, problems)
+    if data is None:
+        return None
+    try:
+        root = etree.fromstring(data, etree.XMLParser(resolve_entities=False, no_network=True, load_dtd=False))
+    except etree.XMLSyntaxError as error:
+        cause = _FIXES.get(error.code) or re.sub(r",\s*line \d+, column \d+$", "", error.msg).strip()
+        problems.add(Source(str(path), error.lineno or 1), "bad-xml", f"not well-formed XML: {cause}")
+        return None
+    if root.getroottree().docinfo.doctype:
+        problems.add(Source(str(path), 1), "doctype", "a world file may not have a DOCTYPE; remove it")
+        return None
+    reader = _Reader(path, dict(zip(root.iter(etree.Element), _lines(data), strict=False)), problems)
+    return reader.root(root, roots)
+
+
+def root_tag(path: Path) -> str | None:
+    """The name of the file's first tag, if it gets that far."""
+    try:
+        with path.open("rb") as file:
+            _, root = next(etree.iterparse(file, ("start",), resolve_entities=False, no_network=True, recover=True))
+    except (OSError, etree.XMLSyntaxError, StopIteration):
+        return None
+    return keyword(str(root.tag).rpartition("}")[2])
+
+
+def write(root: Node) -> bytes:
+    def element(node: Node) -> etree._Element:
+        made = etree.Element(node.tag, {name: value.text for name, value in node.values.items()})
+        made.extend(element(child) for child in node.children)
+        return made
+
+    return etree.tostring(element(root), encoding="UTF-8", xml_declaration=True, pretty_print=True)
+
+
+def _bytes(path: Path, wanted_at: Source, problems: Problems) -> bytes | None:
+    try:
+        size = path.stat().st_size
+        if not path.is_file():  # reading a pipe or a device might never end
+            cause = "it is not a file"
+        elif size > limits.FILE_BYTES:
+            cause = f"it is larger than {limits.FILE_BYTES // 2**20} MB"
+        else:
+            return path.read_bytes()
+    except FileNotFoundError:
+        others = sorted(other.name for other in path.parent.glob("*.xml"))
+        problems.unknown(wanted_at, "no-file", f"cannot read '{path}': no such file", path.name, others)
+        return None
+    except OSError as error:
+        cause = str(error.strerror).lower()
+    problems.add(wanted_at, "no-file", f"cannot read '{path}': {cause}")
+    return None
+
+
+def _lines(data: bytes) -> Iterator[list[int]]:
+    """For each element in turn, the line of its tag and then of each attribute. lxml knows only where a tag ends."""
+    text = data.decode(json.detect_encoding(data), "replace").replace("\r\n", "\n").replace("\r", "\n")
+    line, counted = 1, 0
+    for tag in _MARKUP.finditer(text):
+        if tag[1] is None:
+            continue
+        attributes = _ATTRIBUTE.finditer(text, *tag.span(1))
+        lines = []
+        for start in (tag.start(), *(found.start() for found in attributes if found[1].split(":")[0] != "xmlns")):
+            line += text.count("\n", counted, start)
+            counted = start
+            lines.append(line)
+        yield lines
+
+
+class _Reader:
+    def __init__(self, path: Path, lines: dict[etree._Element, list[int]], problems: Problems) -> None:
+        self.file, self.lines, self.problems = str(path), lines, problems
+
+    def source(self, element: etree._Element, position: int = 0) -> Source:
+        lines = self.lines.get(element, [])
+        return Source(self.file, lines[position] if position < len(lines) else element.sourceline)
+
+    def root(self, element: etree._Element, roots: tuple[str, ...]) -> Node | None:
+        source, tag = self.source(element), etree.QName(element).localname
+        # Before anything else: a newer format's tags would all be reported as unknown.
+        written = next((text.strip() for name, text in element.items() if keyword(name) == "format"), "1")
+        if not re.fullmatch("[1-9][0-9]{0,8}", written):
+            self.problems.add(source, "bad-value", f'format="{written}" must be a whole number from 1')
+        elif int(written) > FORMAT:
+            message = f"this file has format {written} and this version reads up to {FORMAT}: upgrade Pegasus"
+            self.problems.add(source, "newer-format", message)
+            return None
+        if keyword(tag) not in roots:
+            wanted = " or ".join(f"<{root}>" for root in roots)
+            self.problems.add(source, "wrong-root", f"this file's root is <{tag}>, where {wanted} is needed")
+            return None
+        return self.node(element, keyword(tag))
+
+    def node(self, element: etree._Element, tag: str) -> Node | None:
+        node = Node(tag, self.source(element))
+        self.read_values(element, node)
+        self.read_children(element, node)
+        missing = [name for name, field in TAGS[tag].fields.items() if field.required and name not in node.values]
+        for name in missing:
+            self.problems.add(node.source, "missing-attribute", f'<{tag}> needs {name}="..."')
+        return None if missing else node
+
+    def read_values(self, element: etree._Element, node: Node) -> None:
+        fields = TAGS[node.tag].fields
+        for position, (written, text) in enumerate(element.items(), 1):
+            name, source = keyword(written), self.source(element, position)
+            if name in node.values:
+                self.problems.add(source, "duplicate", f"<{node.tag}> has '{name}' twice")
+            elif name in fields:
+                node.values[name] = Value(name, text.strip(), source)
+            elif not written.startswith(_XSI):
+                message = f"<{node.tag}> has no attribute '{written}'"
+                self.problems.unknown(source, "unknown-attribute", message, name, fields)
+
+    def read_children(self, element: etree._Element, node: Node) -> None:
+        allowed = TAGS[node.tag].children
+        stray = "".join([element.text or "", *(child.tail or "" for child in element)]).split()
+        if stray:
+            message = f"<{node.tag}> holds the text '{' '.join(stray)[:40]}'; values go in attributes, remarks in note"
+            self.problems.add(node.source, "stray-text", message)
+        for child in element.iterchildren(etree.Element):
+            written = etree.QName(child).localname
+            if keyword(written) not in allowed:
+                message = f"<{node.tag}> cannot hold <{written}>"
+                self.problems.unknown(self.source(child), "unknown-tag", message, written, allowed)
+            elif made := self.node(child, keyword(written)):
+                node.children.append(made)
