@@ -6,15 +6,15 @@ from pathlib import Path
 
 from pegasus.world import changes, limits, xmlfile
 from pegasus.world import document as documents
-from pegasus.world.build.characters import read_characters, read_party
-from pegasus.world.build.items import read_items
-from pegasus.world.build.places import read_places
-from pegasus.world.build.reader import Reader, name_of, words
-from pegasus.world.build.settings import Strategies, read_settings
 from pegasus.world.model import BASE, Origin, World
 from pegasus.world.names import key
 from pegasus.world.nodes import Node, Value
 from pegasus.world.problems import Problems
+from pegasus.world.reading.characters import read_characters, read_party
+from pegasus.world.reading.items import read_items
+from pegasus.world.reading.places import read_places
+from pegasus.world.reading.reader import Reader, name_of, words
+from pegasus.world.reading.settings import Strategies, read_settings
 from pegasus.world.schema import ATTRIBUTES
 
 

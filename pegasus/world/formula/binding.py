@@ -27,12 +27,13 @@ class Binder:
     definitions: Mapping[str, Mapping[str, Node]]  # by tag, then by key
     broken: set[str]
 
-    def bind(self, value: Value, scope: Scope, *, condition: bool = False) -> Formula:
+    def bind(self, text: str, scope: Scope, *, condition: bool = False) -> Term:
         binding = _Binding(self, scope)
-        term = parse(value.text)
+        term = parse(text)
+        bound = binding.term(term, 0)
         if condition:
             binding.refuse_share(term)
-        return Formula(binding.term(term, 0), value.source, str(value))
+        return bound
 
     def param_faults(self) -> Iterator[tuple[Value, FormulaError]]:
         """Each param that is wrong wherever it is used, but not those that merely use such a one."""
