@@ -1,5 +1,6 @@
 """The commands: each parses its arguments, calls one function and prints."""
 
+import gc
 import io
 import os
 import sys
@@ -8,6 +9,8 @@ INTERRUPTED = 130
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # importing Numba makes no garbage, but at the default the collector keeps looking
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin on the cores that play runs
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -21,11 +21,11 @@ class Count(click.ParamType[Any]):
         text = str(value).strip().lower()
         if self.or_all and text == "all":
             return text
-        if found := re.fullmatch(r"([0-9]{1,20}|[0-9]{1,3}(?:[,_][0-9]{3}){1,6})(?:e([0-9]{1,2}))?", text):
-            number = int(re.sub("[,_]", "", found[1]) + "0" * int(found[2] or 0))
-            if number >= self.least:
-                return number
-        self.fail(f"{value!r} is not a whole number from {self.least}{', or all' if self.or_all else ''}", param, ctx)
+        found = re.fullmatch(r"([0-9]{1,20}|[0-9]{1,3}(?:[,_][0-9]{3}){1,6})(?:e([0-9]{1,2}))?", text)
+        number = int(re.sub("[,_]", "", found[1]) + "0" * int(found[2] or 0)) if found else None
+        if number is None or number < self.least:
+            self.fail(f"{value!r} is not a whole number from {self.least}{', or all' * self.or_all}", param, ctx)
+        return number
 
 
 def _note_json(context: click.Context, option: click.Parameter, wanted: bool) -> bool:

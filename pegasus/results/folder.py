@@ -20,7 +20,7 @@ from pegasus.results.manifest import Manifest
 WORLD = "world.xml"
 SUMMARY = "summary.json"
 _WORK = ".pegasus"
-_NEW = f"{_WORK}/new"
+_NEW, _LOCK = f"{_WORK}/new", f"{_WORK}/lock"
 
 
 @contextmanager
@@ -29,18 +29,16 @@ def staging(folder: Path) -> Iterator[Path]:
     if not (folder / _WORK).is_dir():
         _refuse_foreign(folder)
     existed = folder.exists()
-    try:
-        with _locked(folder):
+    with _locked(folder):
+        _settle(folder)
+        _refuse_foreign(folder)
+        (folder / _NEW).mkdir()
+        try:
+            yield folder / _NEW
+        finally:
             _settle(folder)
-            _refuse_foreign(folder)
-            (folder / _NEW).mkdir()
-            try:
-                yield folder / _NEW
-            finally:
-                _settle(folder)
-    finally:
-        if not existed and [entry.name for entry in folder.glob("*")] == [_WORK]:
-            _remove_unused(folder)
+            if not existed and [entry.name for entry in folder.iterdir()] == [_WORK]:
+                _remove_unused(folder)
 
 
 def staged_files(new: Path) -> list[str]:
@@ -78,8 +76,7 @@ def _refuse_foreign(folder: Path) -> None:
 
 @contextmanager
 def _locked(folder: Path) -> Iterator[None]:
-    (folder / _WORK).mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder / _WORK / "lock")
+    lock = FileLock(folder / _LOCK)
     try:
         held = lock.acquire(blocking=False)
     except Timeout:
@@ -110,9 +107,8 @@ def _settle(folder: Path) -> None:
 
 
 def _remove_unused(folder: Path) -> None:
-    """A first job that failed leaves nothing behind, unless another has started there since."""
-    if not (folder / _NEW).exists():
-        with suppress(OSError):
-            (folder / _WORK / "lock").unlink(missing_ok=True)
-            (folder / _WORK).rmdir()
-            folder.rmdir()
+    """A first job that failed leaves nothing behind. One that waits for the lock makes the folders again."""
+    with suppress(OSError):
+        (folder / _LOCK).unlink()
+        (folder / _WORK).rmdir()
+        folder.rmdir()

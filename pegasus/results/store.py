@@ -38,8 +38,7 @@ def writing(folder: Path, first_run: int) -> Iterator[Sink]:
 
 @contextmanager
 def _writer(path: Path, schema: pa.Schema) -> Iterator[pq.ParquetWriter]:
-    named = [column.name for column in schema if pa.types.is_dictionary(column.type)]
-    options = {"compression": "zstd", "use_dictionary": named, "write_statistics": ["run"]}
+    options = {"compression": "zstd", "write_statistics": ["run"]}
     with pa.OSFile(str(path), "wb") as file, pq.ParquetWriter(file, schema, **options) as writer:
         yield writer
 

@@ -17,7 +17,7 @@ from pegasus.world.schema import TAGS
 _XSI = "{http://www.w3.org/2001/XMLSchema-instance}"
 _MARKUP = re.compile(r"""<!--.*?-->|<\?.*?\?>|<!\[CDATA\[.*?]]>|<([^/](?:[^>"']+|"[^"]*"|'[^']*')*+)>""", re.DOTALL)
 _ATTRIBUTE = re.compile(r"""(?<=\s)([^\s=]+)\s*=\s*(?:"[^"]*"|'[^']*')""")
-_FIXES = {
+_FIXES: dict[int, str] = {
     etree.ErrorTypes.ERR_LT_IN_ATTRIBUTE: "XML allows no bare '<' in a value; write &lt; or turn the comparison round",
     etree.ErrorTypes.ERR_NAME_REQUIRED: "a name is missing after '<' or '&'; in text, write &lt; or &amp;",
     etree.ErrorTypes.ERR_ENTITYREF_SEMICOL_MISSING: "XML allows no bare '&'; write &amp;",

@@ -24,7 +24,7 @@
   <character id="archer" life="35" attack="7" defense="1" agility="8"/>
   <character id="rat" life="(2d6 + 8) * toughness" attack="4" agility="7"/>
   <character id="eel" life="30 * toughness" attack="7" defense="1" agility="6"/>
-  <character id="ogre" name="The ogre" life="120 * toughness" attack="13" defense="2" agility="3"/>
+  <character id="ogre" life="100 * toughness" attack="10" defense="2" agility="3"/>
 
   <!-- The party uses its items just before a battle. An item without effects is a key. -->
   <item id="key"/>

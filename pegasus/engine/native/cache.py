@@ -63,9 +63,8 @@ def _key() -> str:
     processor = sys.platform, binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten()
     # The package's path too, because Numba files each function under its source's folder.
     facts = repr((flags, versions, processor, str(_PACKAGE))).encode()
-    return _digest([facts, *(path.read_bytes() for pattern in _SOURCES for path in sorted(_PACKAGE.glob(pattern)))])[
-        :20
-    ]
+    sources = (path.read_bytes() for pattern in _SOURCES for path in sorted(_PACKAGE.glob(pattern)))
+    return _digest([facts, *sources])[:20]
 
 
 def _contents(folder: Path) -> bytes:

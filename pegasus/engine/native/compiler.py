@@ -48,7 +48,8 @@ class Program:
     def callback(self, function: Callable[[], None]) -> Iterator[int]:
         """An address for `marks.call_python`. The function must not raise."""
         pointer = ctypes.CFUNCTYPE(None)(function)
-        yield int(ctypes.cast(pointer, ctypes.c_void_p).value or 0)
+        # Not `ctypes.cast`: its reference cycle would keep a chunk's buffers alive until the next collection.
+        yield int(ctypes.c_void_p.from_buffer(pointer).value or 0)
 
 
 class UncompiledProgram(Program):

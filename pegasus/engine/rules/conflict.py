@@ -6,7 +6,7 @@ from pegasus.engine.rules.choosing import choose_actor, choose_enemy
 from pegasus.engine.rules.dice import Stream, use_stream_here
 from pegasus.engine.rules.effects import apply_effects, use_item
 from pegasus.engine.rules.fighters import is_hero, leader
-from pegasus.engine.rules.formulas import evaluate, evaluate_count
+from pegasus.engine.rules.formulas import evaluate_count, holds
 from pegasus.engine.rules.halting import halt, heed_stop
 from pegasus.engine.rules.recording import record
 from pegasus.engine.tables.codes import NONE, Fault, Happening
@@ -50,7 +50,7 @@ def _begin(game: Game) -> None:
         if not is_hero(game, fighter):
             _use_carried(game, fighter)
     run.last_actor, run.last_hero, run.last_foe = NONE, NONE, NONE
-    run.foes_first = evaluate(game, game.rules.foes_first, leader(game), leader(game)) != 0
+    run.foes_first = holds(game, game.rules.foes_first, leader(game), leader(game))
 
 
 @inlined
@@ -78,7 +78,7 @@ def _take_turn(game: Game, actor: int) -> None:
 @inlined
 def _attempt(game: Game, action: int, actor: int) -> bool:
     """Takes the action if it is usable."""
-    if evaluate(game, game.actions[action].condition, actor, actor) == 0:
+    if not holds(game, game.actions[action].condition, actor, actor):
         return False
     target = choose_enemy(game, actor)
     game.run.action = action

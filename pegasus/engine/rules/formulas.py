@@ -24,6 +24,11 @@ def evaluate(game: Game, formula: Code, me: int, target: int) -> float:
 
 
 @inlined
+def holds(game: Game, condition: Code, me: int, target: int) -> bool:
+    return evaluate(game, condition, me, target) > 0
+
+
+@inlined
 def evaluate_count(game: Game, formula: Code, me: int, target: int) -> int:
     """Rounded down, and at least 0. `100 * 29%` is 29, though as a float it falls just short."""
     return int(min(max(evaluate(game, formula, me, target) + EPSILON, 0.0), _HUGE))
@@ -48,7 +53,7 @@ def _execute(game: Game, formula: Code, me: int, target: int) -> float:
         elif op == Op.MULTIPLY:
             result = a * b
         elif op == Op.ROLL:
-            result = a + np.floor(fraction(game) * b)
+            result = a + np.trunc(fraction(game) * b)
         elif op == Op.LESS:
             result = 1.0 if a < b else 0.0
         elif op == Op.COPY:

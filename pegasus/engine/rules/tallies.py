@@ -1,4 +1,4 @@
-"""Adds each run to the metrics. A tally that a run leaves alone counts it as 0 or not at all: see results/metrics.py."""
+"""Adds each run to the metrics. A tally that a run skips counts it as 0 or not at all: see results/metrics.py."""
 
 from pegasus.engine.native.marks import compiled, inlined
 from pegasus.engine.rules.fighters import value_of

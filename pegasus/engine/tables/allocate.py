@@ -11,7 +11,6 @@ from pegasus.world import limits
 
 _LISTS_OF_EXITS = 16
 _RECORDS = 2**15
-_EVENTS = 2**16
 
 
 def tally_shapes(names: Names) -> dict[str, tuple[int, ...]]:
@@ -54,7 +53,7 @@ def allocate(tables: Tables) -> dict[str, Array]:
         "visit_records": _RECORDS,
         "hero_records": _RECORDS,
         "hero_values": (_RECORDS, len(tables.names.attributes)),
-        "event_records": _EVENTS,
+        "event_records": _RECORDS,
     }
     return {
         **level,

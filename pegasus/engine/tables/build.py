@@ -16,6 +16,8 @@ from pegasus.engine.tables.rows import Array, Span, columns
 from pegasus.world import limits, model
 from pegasus.world.formula.tree import Call, Formula, Number, Read, Term
 
+_ZERO = Number(0)
+
 
 @dataclass(frozen=True)
 class Tables:
@@ -43,12 +45,12 @@ class _Builder:
     def __init__(self, world: model.World) -> None:
         self.world, self.names = world, Names(world)
         self.assembler = Assembler(self.names)
-        self.code = self.assembler.assemble
+        self.code, self.condition = self.assembler.assemble, self.assembler.assemble_condition
         self.rows: dict[str, list[Any]] = {name: [] for name in columns(level.Level)}
         self.rows["code"] = self.assembler.code
         self.strategies: list[tuple[str, str]] = []
         self.locks: dict[int, int] = {}  # by identity: equal locks on two doors are still two locks
-        self.nothing = self.code(Formula(Number(0), world.source, "the world"))
+        self.nothing = self.code(Formula(_ZERO, world.source, "the world"))
 
     def fill(self) -> None:
         self.add("characters", map(self.character, self.world.characters.values()))
@@ -108,12 +110,9 @@ class _Builder:
         for sign, term in ("+", settings.attack_bonus), ("-", Read("target", "defense")), ("-", settings.defense_bonus):
             if not (isinstance(term, Formula) and term.constant == 0):
                 blow = Call(sign, (blow, term))
-        condition, damage = (
-            self.code(Formula(term, self.world.source, "the strike")) for term in (Call(">", (attack, Number(0))), blow)
-        )
-        return level.Action(
-            condition, self.add("effects", [level.Effect(EffectKind.DAMAGE, LIFE, damage, self.nothing)])
-        )
+        armed, amount = (Formula(term, self.world.source, "the strike") for term in (Call(">", (attack, _ZERO)), blow))
+        damage = level.Effect(EffectKind.DAMAGE, LIFE, self.code(amount), self.nothing)
+        return level.Action(self.condition(armed), self.add("effects", [damage]))
 
     def place(self, key: str, place: model.Place) -> level.Place:
         repeats: Counter[str] = Counter()
@@ -160,5 +159,5 @@ class _Builder:
             initiative=self.code(settings.initiative),
             speed=self.code(settings.speed),
             head_start=self.code(settings.head_start),
-            foes_first=self.code(settings.foes_first),
+            foes_first=self.condition(settings.foes_first),
         )

@@ -1,9 +1,12 @@
 """Turns formulas into instructions."""
 
+from dataclasses import replace
+
 from pegasus.engine.tables.codes import Group, Op
 from pegasus.engine.tables.level import Code, Instruction, Operand
 from pegasus.engine.tables.names import Names
 from pegasus.world import limits
+from pegasus.world.formula.functions import simplified
 from pegasus.world.formula.tree import Call, Formula, Name, Number, Quoted, Read, Term
 
 _OPS = {
@@ -35,6 +38,13 @@ class Assembler:
         start, site = len(self.code), len(self.sites)
         result = self._term(formula)
         return Code(start, len(self.code), result, site)
+
+    def assemble_condition(self, formula: Formula) -> Code:
+        """Code that gives more than 0 when the condition holds. So `self.attack > 0` takes no instruction."""
+        match formula.term:
+            case Call(">", (term, Number(0))):
+                return self.assemble(replace(formula, term=term))
+        return self.assemble(replace(formula, term=simplified(Call("!=", (formula.term, _ZERO)))))
 
     def _term(self, term: Term) -> Operand:
         match term:
@@ -74,6 +84,8 @@ class Assembler:
                 return self._emit(Op.VISITS, self._constant(self.names.place(place)))
             case "rand", (Number(low), Number(high)) if low <= high and not (low % 1 or high % 1):
                 return self._emit(Op.ROLL, self._constant(low), self._constant(high - low + 1))
+            case "+" | "-" as sign, (base, bonus) if sides := _sides_from_zero(bonus):
+                return self._emit(Op.ROLL, self._term(base), self._constant(sides if sign == "+" else -sides))
             case "not", (test,):
                 return self._call(Call("=", (test, _ZERO)))
             case "and", (first, second):
@@ -136,3 +148,13 @@ class Assembler:
         if value not in self._constants:
             self._constants[value] = self._register(value + 0.0)
         return self._constants[value]
+
+
+def _sides_from_zero(term: Term) -> float:
+    """How many numbers a range such as `0..5` holds, which one instruction can roll and add; else 0."""
+    match term:
+        case Formula():
+            return _sides_from_zero(term.term)
+        case Call("rand", (Number(0), Number(high))) if high >= 0 and not high % 1:
+            return high + 1
+    return 0

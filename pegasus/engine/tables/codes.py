@@ -75,7 +75,7 @@ class Op(IntEnum):
     ABS = 16
     SQRT = 17
     COPY = 18
-    ROLL = 19  # a range known to be sound: its low end, and how many numbers it holds
+    ROLL = 19  # a range known to be sound: one end, and how many numbers it holds (negative to count down)
     RAND = 20
     UNIFORM = 21
     DICE = 22

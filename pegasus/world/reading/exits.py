@@ -41,9 +41,10 @@ def read_exits(reader: Reader) -> dict[str, tuple[Exit, ...]]:
                 apart = facing is not None and facing.one_way and passage.one_way
                 twin = ways[here].get(to) or (None if apart else facing)
                 ways[here][to] = _merged(reader, twin, passage) if twin else passage
-    for here, to, passage in [(here, to, passage) for here in places for to, passage in ways[here].items()]:
-        if not passage.one_way:
-            ways[to].setdefault(here, passage)
+    for here in places:
+        for to, passage in ways[here].items():
+            if not passage.one_way:
+                ways[to].setdefault(here, passage)
     return {here: tuple(Exit(to, passage.lock) for to, passage in ways[here].items()) for here in places}
 
 

@@ -39,7 +39,7 @@ class Reader:
         id, defined = node["id"], self.definitions[node.tag]
         if not is_id(key(id.text)):
             self.refuse(id, "bad-id", "an id holds only letters, digits, _ and -; free text goes in name")
-        elif node.tag == "param" and not _is_formula_name(id.text):
+        elif node.tag == "param" and not is_formula_name(id.text):
             self.refuse(id, "bad-id", "a param's id holds no '-' and must not read as a number, dice or a keyword")
         elif node.tag == "scenario" and key(id.text) == BASE:
             self.refuse(id, "bad-id", f"'{BASE}' names the unchanged world; choose another id")
@@ -102,7 +102,7 @@ class Reader:
         return _FLAGS.get(key(value.text), False)
 
 
-def _is_formula_name(id: str) -> bool:
+def is_formula_name(id: str) -> bool:
     try:
         return parse(id) == Name(key(id))
     except FormulaError:

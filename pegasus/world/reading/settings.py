@@ -7,9 +7,9 @@ from pegasus.world import document as documents
 from pegasus.world import limits
 from pegasus.world.formula.scope import OPENING, PACE, RECIPIENT, STRIKE, Scope
 from pegasus.world.model import Choice, Settings
-from pegasus.world.names import is_letter, key, keyword
+from pegasus.world.names import key, keyword
 from pegasus.world.nodes import Node, Value
-from pegasus.world.reading.reader import Reader, words
+from pegasus.world.reading.reader import Reader, is_formula_name, words
 from pegasus.world.schema import ATTRIBUTES
 
 Strategies = Mapping[str, Mapping[str, bool]]  # by kind and name: whether a formula follows the name
@@ -54,10 +54,10 @@ def _choice(reader: Reader, value: Value, known: Mapping[str, bool], scope: Scop
 
 
 def _as_formula(reader: Reader, score: str) -> str:
-    """A bare word is the candidate's attribute, unless it is only a param."""
+    """A bare name is the candidate's attribute, perhaps misspelt, unless it can only be a param."""
     word = key(score).replace("-", "_")
-    bare = all(map(is_letter, key(score))) and not any(map(str.isdigit, word))
-    return f"target.{word}" if word in ATTRIBUTES or (bare and word not in reader.definitions["param"]) else score
+    misspelt = is_formula_name(score) and word not in reader.definitions["param"]
+    return f"target.{word}" if word in ATTRIBUTES or misspelt else score
 
 
 def _output(reader: Reader, value: Value | None) -> str | None:
