@@ -1,7 +1,6 @@
 """`load`, `validate` and `init`."""
 
 import os
-import shutil
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
@@ -63,5 +62,6 @@ def init(folder: PathLike = ".", *, example: str = "tutorial") -> Path:
         raise PegasusError(f"{taken[0]} exists, and init never overwrites; name another folder")
     folder.mkdir(parents=True, exist_ok=True)
     for file in files:
-        shutil.copyfile(file, folder / file.name)
+        with (folder / file.name).open("xb") as copy:
+            copy.write(file.read_bytes())
     return folder / "world.xml"

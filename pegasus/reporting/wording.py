@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 
 from pegasus.results.metrics import Estimate
 from pegasus.world.model import World
@@ -25,7 +26,7 @@ def percent(share: float | None) -> str:
     decimals = 1
     while min(share, 1 - share) * 100 < 0.95 * 10**-decimals:
         decimals += 1
-    return f"{share:.{decimals}%}"
+    return f"{Decimal(str(share)):.{decimals}%}"  # halves go to even, so 10.05% and 89.95% still add up
 
 
 def average(value: float | None, decimals: int = 2) -> str:

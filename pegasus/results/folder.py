@@ -7,7 +7,7 @@ before it they are thrown away, and after it whoever opens the folder next finis
 import logging
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -21,6 +21,7 @@ WORLD = "world.xml"
 SUMMARY = "summary.json"
 _WORK = ".pegasus"
 _NEW, _LOCK = f"{_WORK}/new", f"{_WORK}/lock"
+_RETRY_SECONDS = 0.2
 
 
 @contextmanager
@@ -74,16 +75,15 @@ def _refuse_foreign(folder: Path) -> None:
         raise PegasusError(f"{folder}: this folder is not empty and is not a Pegasus result; choose another with --out")
 
 
-@contextmanager
-def _locked(folder: Path) -> Iterator[None]:
+def _locked(folder: Path) -> AbstractContextManager[object]:
     lock = FileLock(folder / _LOCK)
-    try:
-        held = lock.acquire(blocking=False)
-    except Timeout:
-        logging.getLogger(__name__).warning("Waiting for another job that is writing to %s", folder)
-        held = lock.acquire()
-    with held:
-        yield
+    with suppress(Timeout):
+        return lock.acquire(blocking=False)
+    logging.getLogger(__name__).warning("Waiting for another job that is writing to %s", folder)
+    while True:  # if that job is the folder's first and fails, it takes the folder away
+        (folder / _WORK).mkdir(parents=True, exist_ok=True)
+        with suppress(Timeout, FileNotFoundError):
+            return lock.acquire(timeout=_RETRY_SECONDS)
 
 
 def _settle(folder: Path) -> None:
@@ -107,7 +107,7 @@ def _settle(folder: Path) -> None:
 
 
 def _remove_unused(folder: Path) -> None:
-    """A first job that failed leaves nothing behind. One that waits for the lock makes the folders again."""
+    """A first job that failed leaves nothing behind."""
     with suppress(OSError):
         (folder / _LOCK).unlink()
         (folder / _WORK).rmdir()

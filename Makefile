@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint format golden bench
+
+demo: .venv/.run
+	$(BIN)/pegasus run example:paper
+
+test: .venv/.dev
+	$(BIN)/pytest -q --numprocesses auto --maxprocesses 4
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: .venv/.dev
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+
+golden: .venv/.dev
+	$(BIN)/pytest -q -k golden_playthrough --update-golden
+
+bench: .venv/.run
+	$(BIN)/python benchmarks/bench.py
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/.run: setup.cfg pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	touch $@
+
+.venv/.dev: setup.cfg pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	touch $@ .venv/.run

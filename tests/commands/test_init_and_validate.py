@@ -1,0 +1,29 @@
+import re
+
+import pytest
+from support import EXAMPLES, ROOT
+from support.commands import command, document
+from support.worlds import ADA, ARENA, contents, world, write
+
+
+@pytest.mark.parametrize("example", EXAMPLES)
+def test_init_copies_an_example_that_runs_as_it_says(example):
+    hint = command(f"init 'my level' --from {example}").stdout
+    assert contents("my level") == contents(ROOT / "worlds" / example)
+    assert document("validate 'my level'") == {"format": 1, "problems": []}
+    assert 0.05 < document(re.search("then: (.*)", hint)[1] + " -n 1000")["metrics"]["victory"]["value"] < 0.95
+
+
+def test_init_never_overwrites():
+    write("teams.xml", "mine")
+    assert "teams.xml exists" in command("init --from paper", 2).stderr
+    assert contents(".") == {"teams.xml": b"mine"}
+
+
+def test_validate_lists_every_error_of_every_world_and_scenario():
+    world(ADA, ARENA, '<item id="a b"/>', file="a.xml")
+    world(ADA, ARENA, '<scenario id="s"><set path="ada.life" value="4-7"/></scenario>', file="b.xml")
+    assert re.findall(r"^\S+", command("validate .", 2).stderr, re.MULTILINE) == ["a.xml:4:", "b.xml:4:", "2"]
+    first, _ = document("validate a.xml b.xml", 2)["problems"]
+    assert first | {"message": ""} == {"file": "a.xml", "line": 4, "severity": "error", "code": "bad-id", "message": ""}
+    command("validate b.xml --scenario base")

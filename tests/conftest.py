@@ -1,0 +1,23 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile("quick", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+settings.register_profile("long", settings.get_profile("quick"), derandomize=False, max_examples=5000)
+settings.load_profile("quick")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--update-golden", action="store_true", help="Write the golden playthroughs anew.")
+
+
+def pytest_configure(config):
+    # In this process a bad index raises. `support.commands.start` runs the engine as users get it.
+    os.environ["NUMBA_BOUNDSCHECK"] = "1"
+    os.environ["PEGASUS_CACHE_DIR"] = str(config.rootpath / ".engine_cache")
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)

@@ -1,0 +1,140 @@
+"""Nothing that a user has is lost to a new result."""
+
+import errno
+import json
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count
+from pathlib import Path
+
+import pyarrow.parquet as pq
+import pytest
+from support.commands import command
+from support.worlds import contents, play, write
+
+import pegasus
+
+FAULTY = "--set 'boss.life=1 / (d20 - 1)'"
+
+
+@pytest.fixture
+def earlier():
+    pegasus.run("example:paper", runs=600, out="out", detail=1, record=300)
+    write("out/notes.txt", "mine")
+    write("out/runs/notes.txt", "mine too")
+    return contents("out")
+
+
+def test_a_new_result_replaces_only_pegasus_files(earlier):
+    assert len(play("example:paper", 10, out="out").runs) == 10
+    tables = {f"{table}/part-0000000000001.parquet" for table in ("runs", "visits", "heroes", "events")}
+    assert (
+        set(contents("out")) == {"manifest.json", "summary.json", "world.xml", "notes.txt", "runs/notes.txt"} | tables
+    )
+
+
+@pytest.mark.parametrize("mistake", ["--set boss.lfe=1", FAULTY, "-n 0"])
+def test_a_failed_job_leaves_the_earlier_result(earlier, mistake):
+    command(f"run example:paper --out out {mistake}", 2)
+    assert contents("out") == earlier
+
+
+def test_a_full_disk_leaves_the_earlier_result(earlier, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(pq.ParquetWriter, "write_table", full)
+    assert "No space left" in command("run example:paper --out out", 3).stderr
+    assert contents("out") == earlier
+
+
+def test_a_failed_first_job_leaves_no_folder():
+    command(f"run example:paper --out out {FAULTY}", 2)
+    assert not Path("out").exists()
+
+
+def test_dying_at_any_rename_leaves_one_whole_result(monkeypatch):
+    rename, survivors = Path.replace, []
+    for allowed in count():
+        play("example:paper", 3, out="out")
+        renames = count()
+
+        def until_death(path, target, renames=renames, allowed=allowed):
+            if next(renames) >= allowed:
+                raise SystemExit
+            return rename(path, target)
+
+        with monkeypatch.context() as patch:
+            patch.setattr(Path, "replace", until_death)
+            try:
+                play("example:paper", 5, out="out")
+                break
+            except SystemExit:
+                pass
+        result = pegasus.Result("out")
+        survivors.append(result.to_json()["runs"])
+        assert len(result.runs) == result.events.run.nunique() == survivors[-1]
+    assert survivors == sorted(survivors)
+    assert set(survivors) == {3, 5}
+
+
+@pytest.mark.parametrize("file", ["out", "out/thesis.doc", "out/manifest.json"])
+def test_what_is_not_a_result_is_refused(file):
+    write(file, '{"name": "my app"}')
+    assert "choose another with --out" in command("run example:paper --out out", 2).stderr
+    assert contents(".") == {file: b'{"name": "my app"}'}
+
+
+def test_a_users_file_is_not_replaced_by_a_report():
+    play("example:paper", out="out")
+    write("out/summary.txt", "mine")
+    before = contents("out")
+    assert "did not write this" in command("report out", 2).stderr
+    assert contents("out") == before
+
+
+@pytest.mark.parametrize(
+    ("edit", "message"), [({"format": 2}, "upgrade Pegasus"), ({"files": ["../mine.txt"]}, "outside its folder")]
+)
+def test_a_result_that_cannot_be_trusted_is_left_alone(earlier, edit, message):
+    write("mine.txt", "mine")
+    write("out/manifest.json", json.dumps(json.loads(earlier["manifest.json"]) | edit))
+    before = contents(".")
+    assert message in command("run example:paper --out out", 2).stderr
+    assert message in command("report out", 2).stderr
+    assert contents(".") == before
+
+
+@pytest.mark.parametrize("file", ["summary.json", "world.xml", "events/part-0000000000001.parquet"])
+def test_a_damaged_file_is_named(earlier, file):
+    write(f"out/{file}", earlier[file][:200])
+    assert Path(file).name in command("report out", 2).stderr
+
+
+def test_an_old_object_never_reads_a_later_results_tables():
+    old = play("example:paper", out="out")
+    play("example:tutorial", out="out")
+    with pytest.raises(pegasus.PegasusError, match="a later result"):
+        len(old.runs)
+
+
+@pytest.mark.parametrize("first_fails", [False, True])
+def test_a_second_job_waits_for_the_first(first_fails, caplog):
+    writing = threading.Event()
+
+    def hold(done, runs):
+        writing.set()
+        deadline = time.monotonic() + 60
+        while "Waiting for another job" not in caplog.text and time.monotonic() < deadline:
+            time.sleep(0.01)
+        if first_fails:
+            raise InterruptedError
+
+    with ThreadPoolExecutor() as pool:
+        first = pool.submit(play, "example:paper", 3, out="out", progress=hold)
+        writing.wait(120)
+        second = play("example:paper", 5, out="out")
+    assert isinstance(first.exception(), InterruptedError) == first_fails
+    assert "Waiting for another job" in caplog.text
+    assert len(second.runs) == 5

@@ -1,0 +1,58 @@
+"""Includes, names, and files as people save them."""
+
+import unicodedata
+
+import pytest
+from support import ROOT
+from support.worlds import ADA, ARENA, figures, play, world, write
+
+import pegasus
+
+TUTORIAL = (ROOT / "worlds/tutorial/world.xml").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        TUTORIAL.replace("\n", "\r\n").encode(),
+        TUTORIAL.encode("utf-8-sig"),
+        TUTORIAL.replace("UTF-8", "UTF-16").encode("utf-16"),
+        TUTORIAL.replace("<foe ref=", "<FOE Ref=").replace("hero-targeting", "Hero_Targeting").encode(),
+        TUTORIAL.replace('ref="rat"', 'ref=" RAT "').replace('"unvisited"', '" Unvisited "').encode(),
+    ],
+    ids=["crlf", "bom", "utf-16", "tags", "ids"],
+)
+def test_other_forms_give_the_same_figures(saved):
+    assert play(write("é d/w.xml", saved), 100).metrics.equals(play("example:tutorial", 100).metrics)
+
+
+def test_ids_are_of_any_script_and_spelt_as_defined():
+    cafe = unicodedata.normalize("NFD", "CAFÉ")
+    level = world(ADA, f'<place id="गुफा"><exit to="{cafe}"/></place><place id="Café"/>')
+    assert list(play(level).visits.place) == ["गुफा", "Café"]
+
+
+def test_each_kind_has_its_own_ids_in_any_order():
+    level = world('<place id="ada"><loot ref="ada"/></place>', '<item id="ada"/>', ADA)
+    assert figures(level, "item.ada.found", "place.ada.reached", "hero.ada.life") == (1, 1, 10)
+
+
+def test_an_include_is_relative_and_read_where_it_first_stands():
+    write("parts/a.xml", '<library><place id="first"><exit to="last"/></place><include file="b.xml"/></library>')
+    write("parts/b.xml", f"<teams>{ADA}</teams>")
+    level = world('<include file="parts\\a.xml"/><place id="last"/><include file="parts/../parts/a.xml"/>')
+    assert list(play(level).visits.place) == ["first", "last"]
+
+
+def test_the_including_files_settings_win_and_else_the_later():
+    write("a.xml", '<library><settings runs="1" seed="1"/></library>')
+    write("b.xml", '<library><settings runs="2" seed="2"/></library>')
+    level = world(ADA, ARENA, '<settings runs="3"/><settings runs="4"/><include file="a.xml"/><include file="b.xml"/>')
+    summary = pegasus.run(level).to_json()
+    assert (summary["runs"], summary["seed"]) == (4, 2)
+
+
+def test_a_repeat_never_takes_another_characters_id():
+    party = '<party><member ref="a" count="2"/><member ref="a-2"/></party>'
+    level = world('<character id="a" life="1"/><character id="a-2" life="2"/>', party, ARENA)
+    assert figures(level, "hero.a.life", "hero.a-3.life", "hero.a-2.life") == (1, 1, 2)
