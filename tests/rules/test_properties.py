@@ -16,9 +16,11 @@ OUTCOMES = ("victory", "defeat", "stuck", "stalemate", "lost")
 RUNS = st.integers(1, 10**9)
 
 
-@given(levels(dice=False))
-def test_the_engine_agrees_with_the_reference(level):
+@pytest.mark.parametrize("maze", [False, True])
+@given(data=st.data())
+def test_the_engine_agrees_with_the_reference(maze, data):
     """Several runs in a row, since each must undo what the last one touched."""
+    level = data.draw(levels(dice=False, maze=maze))
     result = play(written(level), 4)
     expected = []
     for row in result.runs.itertuples():

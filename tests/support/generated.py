@@ -13,8 +13,8 @@ _TARGETING = ("first", "lowest:life", "highest:life", "highest:attack", "lowest:
 
 
 @st.composite
-def levels(draw, dice):
-    """Without `dice`, movement is the only thing left to chance."""
+def levels(draw, dice, maze=False):
+    """Without `dice`, movement is the only thing left to chance. A `maze` is all locks and path-finding."""
     rng = draw(st.randoms(use_true_random=True))
 
     def number(low, high):
@@ -38,16 +38,16 @@ def levels(draw, dice):
         return Data(values=values, carries=some(list(items), 2), drops=some(list(items), 1))
 
     def lock():
-        if items and rng.random() < 0.25:
+        if items and rng.random() < (0.35 if maze else 0.2):
             return Data(
                 keys=sorted(set(rng.choices(list(items), k=rng.choice([1, 1, 2])))), consumes=rng.random() < 0.6
             )
         return None
 
-    items = {f"item{at}": [effect() for _ in range(rng.choice([0, 0, 1, 2]))] for at in range(draw(st.integers(0, 4)))}
-    heroes = {f"hero{at}": character(40, 2) for at in range(draw(st.integers(1, 3)))}
-    foes = {f"foe{at}": character(12, 0) for at in range(draw(st.integers(0, 3)))}
-    ids = [f"place{at}" for at in range(draw(st.integers(1, 9)))]
+    items = {f"item{at}": [effect() for _ in range(rng.choice([0, 0, 1, 2]))] for at in range(rng.randint(0, 4))}
+    heroes = {f"hero{at}": character(50, 2) for at in range(rng.randint(1, 3))}
+    foes = {f"foe{at}": character(20, 0) for at in range(0 if maze else rng.randint(1, 3))}
+    ids = [f"place{at}" for at in range(draw(st.integers(6, 11) if maze else st.integers(1, 9)))]
     places = {id: Data(foes=some(list(foes), 3), loot=some(list(items), 3), lock=lock(), exits=[]) for id in ids}
     pairs = [(id, rng.choice(ids[:at])) for at, id in enumerate(ids) if at] + [
         (rng.choice(ids), id) for id in some(ids, 6)
@@ -58,13 +58,13 @@ def levels(draw, dice):
     choices = (*_TARGETING, "random", "highest:d6") if dice else _TARGETING
     settings = {
         "battle": draw(st.sampled_from(BATTLES)),
-        "movement": draw(st.sampled_from(MOVEMENTS)),
+        "movement": draw(st.sampled_from(("shortest", "explore") if maze else MOVEMENTS)),
         **{name: rng.choice(choices) for name in ("hero_targeting", "foe_targeting", "item_recipient")},
         "attack_bonus": number(0, 2),
         "defense_bonus": number(0, 1),
         "head_start": number(0, 1),
         "foes_first": "chance(50%)" if dice else rng.randint(0, 1),
-        "max_turns": 80,
+        "max_turns": rng.choice([12, 80, 80, 80]),
         "max_moves": 25,
     }
     goals = {ids[-1], *some(ids[2:], 1)}
