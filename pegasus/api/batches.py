@@ -8,14 +8,16 @@ from typing import Any
 
 from pegasus.api import sources
 from pegasus.api.result import Result
-from pegasus.api.running import run
+from pegasus.api.running import is_stored_in, run
 from pegasus.api.sources import PathLike
 from pegasus.api.worlds import Overrides, as_texts, load
 from pegasus.errors import PegasusError
+from pegasus.results.manifest import is_result
 from pegasus.world.loading import short_name
 from pegasus.world.model import BASE, World
 
 _REPORTS = Path("reports")
+_OWN = "world"  # where a batch puts the result of a world.xml that has other worlds beside or below it
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ def run_batch(
             try:
                 world = load(file, scenario=scenario, overrides=overrides)
                 # A result never holds another result.
-                folder = default_folder(world, name / "world" if name in parents else name, out)
+                folder = default_folder(world, name / _OWN if name in parents else name, out)
                 yield run(world, out=_unique(folder, taken), **options)
             except PegasusError as error:
                 yield Broken(file, scenario, error)
@@ -63,11 +65,15 @@ def run_batch(
 def default_folder(world: World, name: Path | None = None, below: PathLike | None = None) -> Path:
     """`reports/NAME` or the world's `output`, with `-SCENARIO` after it."""
     folder = Path(_REPORTS if below is None else below) / (name or short_name(Path(world.source.file)))
+    if name is None and not is_result(folder) and is_result(folder / _OWN):
+        folder /= _OWN
     if below is None and world.settings.output:
         folder = Path(world.settings.output)
         if not folder.resolve().is_relative_to(Path.cwd().resolve()):
             raise PegasusError(f"{world.origin.file}: its output, {folder}, leads out of the working directory")
-    return folder if world.origin.scenario == BASE else folder.with_name(f"{folder.name}-{world.origin.scenario}")
+    if world.origin.scenario != BASE:
+        folder = folder.with_name(f"{folder.name}-{world.origin.scenario}")
+    return folder.with_name(f"{folder.name}-rerun") if is_stored_in(world, folder) else folder
 
 
 def _entries(source: str) -> list[tuple[str, Path] | Broken]:

@@ -9,7 +9,6 @@ from pegasus.api.sources import PathLike
 from pegasus.api.worlds import load
 from pegasus.errors import PegasusError
 from pegasus.results import folder as folders
-from pegasus.results import manifest as manifests
 from pegasus.results import store
 from pegasus.results.metrics import Estimate
 from pegasus.results.summary import Summary
@@ -48,7 +47,7 @@ class Result:
         """The world as it was played."""
         self._check_current()
         path = self._home / folders.WORLD
-        if not path.is_file() or manifests.digest(path.read_bytes()) != self._manifest.world_sha256:
+        if not path.is_file() or folders.is_edited(self._home, self._manifest):
             raise PegasusError(f"{self.folder / folders.WORLD}: this is no longer the world that was played")
         return load(path)
 

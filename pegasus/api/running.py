@@ -13,6 +13,7 @@ from typing import Literal
 from pegasus.api.result import Result
 from pegasus.api.sources import PathLike
 from pegasus.api.worlds import load
+from pegasus.errors import PegasusError
 from pegasus.reporting import text
 from pegasus.results import folder as folders
 from pegasus.results import manifest as manifests
@@ -48,6 +49,8 @@ def run(
     counts = _how_many("record", record, runs), _how_many("detail", detail, runs)
     check_workers(workers)
     folder = Path(tempfile.mkdtemp(prefix="pegasus-") if out is None else out)
+    if is_stored_in(world, folder):
+        raise PegasusError(f"{folder}: the result would replace the world that it plays; choose another with --out")
     try:
         _store(world, folder, *counts, reports, workers, progress)
         result = Result(folder)
@@ -59,6 +62,10 @@ def run(
         weakref.finalize(result, shutil.rmtree, folder, ignore_errors=True)
     result.world = world
     return result
+
+
+def is_stored_in(world: World, folder: Path) -> bool:
+    return manifests.is_result(folder) and Path(world.source.file).resolve() == (folder / folders.WORLD).resolve()
 
 
 def _store(

@@ -43,6 +43,7 @@ def is_folder(source: str) -> bool:
 
 def worlds_in(source: str) -> list[str]:
     if not is_folder(source):
+        file_of(source)  # refuses an unknown example
         return [source]
     if is_result(Path(source)):
         cause = f"this is a result; for the world that it played, name {Path(source, 'world.xml')}"

@@ -43,11 +43,9 @@ def validate(*worlds: PathLike, scenario: str | None = None, overrides: Override
             problems += error.problems
             continue
         for file in files:
-            scenarios = [scenario or BASE]
-            for name in scenarios:
+            for name in [scenario] if scenario else [BASE, *loading.scenarios_in(sources.file_of(file))]:
                 try:
-                    world = load(file, scenario=name, overrides=overrides)
-                    scenarios += world.scenarios if scenario is None and name == BASE else ()
+                    load(file, scenario=name, overrides=overrides)
                 except WorldError as error:
                     problems += error.problems
     return list(dict.fromkeys(problems))

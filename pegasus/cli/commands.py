@@ -17,26 +17,31 @@ NOT_FOUND, BAD_INPUT, ENVIRONMENT = 1, 2, 3
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         logging.getLogger("pegasus").handlers = [output.Notices()]
+        as_json = "--json" in ctx.args  # even if the other arguments will not parse
         try:
             return super().invoke(ctx)
         except KeyboardInterrupt:
             interrupted()
+        except click.UsageError as error:
+            if as_json:
+                _fail(as_json, error.format_message(), BAD_INPUT)
+            raise
         except api.PegasusError as error:
-            _fail(ctx, str(error), NOT_FOUND if isinstance(error, api.NoSuchRunError) else BAD_INPUT)
+            _fail(as_json, str(error), NOT_FOUND if isinstance(error, api.NoSuchRunError) else BAD_INPUT)
         except BrokenPipeError:
             raise  # click leaves quietly
         except OSError as error:
             where = f"{error.filename}: " if error.filename else ""
-            _fail(ctx, f"{where}{error.strerror or error}", ENVIRONMENT)
+            _fail(as_json, f"{where}{error.strerror or error}", ENVIRONMENT)
         except MemoryError:
-            _fail(ctx, "out of memory", ENVIRONMENT)
+            _fail(as_json, "out of memory", ENVIRONMENT)
 
 
-def _fail(context: click.Context, message: str, status: int) -> NoReturn:
+def _fail(as_json: bool, message: str, status: int) -> NoReturn:
     output.complain(message)
-    if context.meta.get(options.JSON):
+    if as_json:
         output.print_json({"error": message})
-    context.exit(status)
+    raise click.exceptions.Exit(status)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})

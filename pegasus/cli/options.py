@@ -6,8 +6,6 @@ from typing import Any
 
 import click
 
-JSON = "pegasus.json"  # in the context, so that an error can be JSON too
-
 
 class Count(click.ParamType[Any]):
     """A whole number as people type one: 10000, 10_000, 10,000 or 1e4."""
@@ -28,11 +26,6 @@ class Count(click.ParamType[Any]):
         return number
 
 
-def _note_json(context: click.Context, option: click.Parameter, wanted: bool) -> bool:
-    context.meta[JSON] = wanted
-    return wanted
-
-
 def _hush(context: click.Context, option: click.Parameter, quiet: bool) -> bool:
     logging.getLogger("pegasus.execution").setLevel(logging.ERROR if quiet else logging.NOTSET)
     return quiet
@@ -45,8 +38,6 @@ overrides = click.option(
     "--set", "overrides", metavar="PATH=VALUE", multiple=True, help="Change a value; also +=, -= and *=. Repeatable."
 )
 workers = click.option("--workers", type=Count(1), help="Threads. Default: one per core. Never changes a result.")
-as_json = click.option(
-    "--json", "as_json", is_flag=True, callback=_note_json, help="Print one JSON document, and no more."
-)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON document, and no more.")
 quiet = click.option("--quiet", "-q", is_flag=True, callback=_hush, help="Show no progress; keep results and warnings.")
 no_charts = click.option("--no-charts", is_flag=True, expose_value=False, help="Draw no charts. This version has none.")

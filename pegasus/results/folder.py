@@ -33,6 +33,8 @@ def staging(folder: Path) -> Iterator[Path]:
     with _locked(folder):
         _settle(folder)
         _refuse_foreign(folder)
+        if manifests.is_result(folder) and is_edited(folder, manifests.read(folder)):
+            raise PegasusError(f"{folder / WORLD}: this was edited, and a new result would replace it; move it away")
         (folder / _NEW).mkdir()
         try:
             yield folder / _NEW
@@ -40,6 +42,11 @@ def staging(folder: Path) -> Iterator[Path]:
             _settle(folder)
             if not existed and [entry.name for entry in folder.iterdir()] == [_WORK]:
                 _remove_unused(folder)
+
+
+def is_edited(folder: Path, manifest: Manifest) -> bool:
+    world = folder / WORLD
+    return world.is_file() and manifests.digest(world.read_bytes()) != manifest.world_sha256
 
 
 def staged_files(new: Path) -> list[str]:
@@ -52,7 +59,7 @@ def seal(folder: Path, manifest: Manifest) -> None:
     for file in manifest.files:
         path = folder / file
         if (file not in ours and path.exists()) or path.is_dir() or path.parent.is_file():
-            raise PegasusError(f"{path}: Pegasus did not write this and will not replace it; move it, or use --out")
+            raise PegasusError(f"{path}: Pegasus did not write this and will not replace it; move it away")
     manifest.write(folder / _NEW / manifests.NAME)
 
 

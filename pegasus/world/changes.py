@@ -1,14 +1,16 @@
 """Overrides and scenarios: edits to a document, made before it is built."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 
 from pegasus.world import document as documents
 from pegasus.world import paths
 from pegasus.world.formula.parser import parse
 from pegasus.world.formula.tokens import FormulaError
+from pegasus.world.formula.tree import Call, Name, Read
 from pegasus.world.model import BASE
-from pegasus.world.names import key
+from pegasus.world.names import key, keyword
 from pegasus.world.nodes import Node, Value
 from pegasus.world.problems import Problems, Source
 from pegasus.world.schema import TAGS, Kind
@@ -73,7 +75,7 @@ def apply(document: Node, changes: list[Change], problems: Problems) -> None:
         try:
             for slot in paths.resolve(document, change.path):
                 text = _wrapped(document, slot, change) if change.operator else change.text
-                _put(slot, Value(slot.name, text, change.source))
+                _put(document, slot, Value(slot.name, text, change.source))
         except paths.PathError as error:
             problems.add(change.source, "bad-path", str(error))
         except FormulaError as error:
@@ -103,9 +105,29 @@ def _implied(document: Node, slot: paths.Slot) -> str:
     raise paths.PathError(f"{slot.path} has no value to build on; set it with =")
 
 
-def _put(slot: paths.Slot, value: Value) -> None:
+def _put(document: Node, slot: paths.Slot, value: Value) -> None:
+    values = list(slot.node.values.items())
+    at = len(values)
     # A character's values are rolled in order, and the written ones may read the default that this one replaces.
-    if slot.node.tag == "character" and slot.name not in slot.node.values and "self" not in key(value.text):
-        slot.node.values = {slot.name: value, **slot.node.values}
-    else:
-        slot.node.values[slot.name] = value
+    # So it goes as early as it can: just after those that it reads itself.
+    if slot.node.tag == "character" and slot.name not in slot.node.values:
+        read = _own_attributes_in(document, value.text)
+        read |= {"life"} if "max-life" in read else set()
+        at = max((position for position, (name, _) in enumerate(values, 1) if name in read), default=0)
+    slot.node.values = dict([*values[:at], (slot.name, value), *values[at:]])
+
+
+def _own_attributes_in(document: Node, formula: str) -> set[str]:
+    params = {key(node.text("id")): node.text("value") for node in document.all("param")}
+    read: set[str] = set()
+    with suppress(FormulaError):  # the reader reports it
+        terms = [parse(formula)]
+        while terms:
+            match terms.pop():
+                case Read("self", attribute):
+                    read.add(keyword(attribute))
+                case Call(_, arguments):
+                    terms += arguments
+                case Name(name) if name in params:
+                    terms.append(parse(params.pop(name)))
+    return read

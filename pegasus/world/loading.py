@@ -40,6 +40,12 @@ def load(path: Path, origin: Origin, strategies: Strategies) -> World:
     return world
 
 
+def scenarios_in(path: Path) -> list[str]:
+    """Their ids, even if the world does not load."""
+    document = documents.read(path, Problems())
+    return [node.text("id") for node in document.all("scenario")] if document else []
+
+
 def with_sample(world: World, runs: int | None, seed: int | None) -> World:
     """The same world with another number of runs or another seed, as `--runs` and `--seed` ask."""
     settings, origin = world.settings, world.origin

@@ -1,6 +1,6 @@
 """A world as written: tags and text, each with its file and line. Overrides edit this form."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from pegasus.world.problems import Source
 from pegasus.world.schema import TAGS
@@ -25,6 +25,7 @@ class Node:
     source: Source
     values: dict[str, Value] = field(default_factory=dict)
     children: list["Node"] = field(default_factory=list)
+    lost_children: bool = False  # to mistakes that are reported already
 
     def get(self, name: str) -> Value | None:
         """The value as written, else its default."""
@@ -48,4 +49,4 @@ class Node:
         return [child for child in self.children if child.tag == tag]
 
     def copy(self) -> "Node":
-        return Node(self.tag, self.source, dict(self.values), [child.copy() for child in self.children])
+        return replace(self, values=dict(self.values), children=[child.copy() for child in self.children])

@@ -89,7 +89,9 @@ class _Search:
         for node in found:
             for slot in self.below(node, position + 1, f"{node.tag}.{node.text('id')}"):
                 # Making every foe tougher must not make a fighter of one that has no life.
-                if not (every and slot.name in ("life", "max-life") and "life" not in node.values):
+                if every and slot.name in ("life", "max-life") and "life" not in node.values:
+                    self.fail(position, "none of them has life", [])
+                else:
                     yield slot
 
     def below(self, node: Node, position: int, path: str) -> Iterator[Slot]:

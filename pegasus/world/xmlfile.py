@@ -23,6 +23,12 @@ _FIXES: dict[int, str] = {
     etree.ErrorTypes.ERR_ENTITYREF_SEMICOL_MISSING: "XML allows no bare '&'; write &amp;",
     etree.ErrorTypes.ERR_ATTRIBUTE_NOT_STARTED: 'a value needs straight quotes around it, as in life="10"',
     etree.ErrorTypes.ERR_INVALID_ENCODING: "this is not UTF-8 text; save the file as UTF-8",
+    etree.ErrorTypes.ERR_SPACE_REQUIRED: "a quote, a space between attributes or the tag's closing > is missing",
+    etree.ErrorTypes.ERR_HYPHEN_IN_COMMENT: "XML allows no '--' inside a comment",
+}
+_LEFT_OPEN: dict[int, str] = {
+    etree.ErrorTypes.ERR_LT_IN_ATTRIBUTE: "a value lacks its closing quote",
+    etree.ErrorTypes.ERR_NAME_REQUIRED: "a tag lacks its closing /> or >",
 }
 
 
@@ -34,8 +40,8 @@ def read(path: Path, roots: tuple[str, ...], wanted_at: Source, problems: Proble
     try:
         root = etree.fromstring(data, etree.XMLParser(resolve_entities=False, no_network=True, load_dtd=False))
     except etree.XMLSyntaxError as error:
-        cause = _FIXES.get(error.code) or re.sub(r",\s*line \d+, column \d+$", "", error.msg).strip()
-        problems.add(Source(str(path), error.lineno or 1), "bad-xml", f"not well-formed XML: {cause}")
+        line, cause = _explained(error, data)
+        problems.add(Source(str(path), line), "bad-xml", f"not well-formed XML: {cause}")
         return None
     if root.getroottree().docinfo.doctype:
         problems.add(Source(str(path), 1), "doctype", "a world file may not have a DOCTYPE; remove it")
@@ -82,10 +88,22 @@ def _bytes(path: Path, wanted_at: Source, problems: Problems) -> bytes | None:
     return None
 
 
+def _explained(error: etree.XMLSyntaxError, data: bytes) -> tuple[int, str]:
+    line, column = error.position
+    above = _text(data).split("\n")[:line]
+    # The parser notices what was left open only when it meets the next line's tag.
+    if error.code in _LEFT_OPEN and above and above.pop()[:column].strip() == "<" and "".join(above).strip():
+        return "\n".join(above).rstrip().count("\n") + 1, _LEFT_OPEN[error.code]
+    return line or 1, _FIXES.get(error.code) or re.sub(r",\s*line \d+, column \d+$", "", error.msg).strip()
+
+
+def _text(data: bytes) -> str:
+    return data.decode(json.detect_encoding(data), "replace").replace("\r\n", "\n").replace("\r", "\n")
+
+
 def _lines(data: bytes) -> Iterator[list[int]]:
     """For each element in turn, the line of its tag and then of each attribute. lxml knows only where a tag ends."""
-    text = data.decode(json.detect_encoding(data), "replace").replace("\r\n", "\n").replace("\r", "\n")
-    line, counted = 1, 0
+    text, line, counted = _text(data), 1, 0
     for tag in _MARKUP.finditer(text):
         if tag[1] is None:
             continue
@@ -149,10 +167,12 @@ class _Reader:
         if stray:
             message = f"<{node.tag}> holds the text '{' '.join(stray)[:40]}'; values go in attributes, remarks in note"
             self.problems.add(node.source, "stray-text", message)
-        for child in element.iterchildren(etree.Element):
+        children = list(element.iterchildren(etree.Element))
+        for child in children:
             written = etree.QName(child).localname
             if keyword(written) not in allowed:
                 message = f"<{node.tag}> cannot hold <{written}>"
                 self.problems.unknown(self.source(child), "unknown-tag", message, written, allowed)
             elif made := self.node(child, keyword(written)):
                 node.children.append(made)
+        node.lost_children = len(node.children) < len(children)

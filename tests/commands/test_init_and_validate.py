@@ -27,3 +27,8 @@ def test_validate_lists_every_error_of_every_world_and_scenario():
     first, _ = document("validate a.xml b.xml", 2)["problems"]
     assert first | {"message": ""} == {"file": "a.xml", "line": 4, "severity": "error", "code": "bad-id", "message": ""}
     command("validate b.xml --scenario base")
+
+
+def test_an_error_in_the_base_world_hides_none_in_a_scenario():
+    level = world(ADA, ARENA, '<item id="a b"/>', '<scenario id="s"><set path="ada.life" value="4-7"/></scenario>')
+    assert [problem["line"] for problem in document(f"validate {level}", 2)["problems"]] == [4, 5]

@@ -106,8 +106,9 @@ def test_bad_usage_writes_nothing(line, message):
     assert contents(".") == {}
 
 
-def test_an_error_is_json_too():
-    assert "no such file" in document("run missing.xml", 2)["error"]
+@pytest.mark.parametrize(("flags", "message"), [("", "no such file"), ("-n 0", "whole number"), ("--rns 5", "--runs")])
+def test_an_error_is_json_too(flags, message):
+    assert message in document(f"run missing.xml {flags}", 2)["error"]
 
 
 def test_progress_counts_up_to_the_end():
@@ -148,3 +149,11 @@ def test_a_batch_of_scenarios_is_a_table():
     assert len(table) == 3
     for row, folder in zip(table[1:], ("paper", "paper-refined"), strict=True):
         assert f" {pegasus.Result(f'reports/{folder}')['victory'].value:.1%} " in row
+
+
+def test_a_world_run_alone_after_its_batch_replaces_its_own_result():
+    for file in ("levels/forest/world.xml", "levels/forest/boss.xml"):
+        world(ADA, ARENA, file=file)
+    command("run levels -n 1")
+    command("run levels/forest/world.xml -n 2")
+    assert [len(pegasus.Result(f"reports/forest/{name}").runs) for name in ("world", "boss")] == [2, 1]

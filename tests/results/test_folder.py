@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
-from support.commands import command
+from support.commands import command, document
 from support.worlds import contents, play, write
 
 import pegasus
@@ -138,3 +138,17 @@ def test_a_second_job_waits_for_the_first(first_fails, caplog):
     assert isinstance(first.exception(), InterruptedError) == first_fails
     assert "Waiting for another job" in caplog.text
     assert len(second.runs) == 5
+
+
+def test_running_a_results_own_world_leaves_it_alone():
+    command("run example:tutorial -n 300")
+    before, line = contents("reports/tutorial"), "run reports/tutorial/world.xml --set ogre.attack-=1"
+    assert document(line) == document(line) == pegasus.Result("reports/tutorial-rerun").to_json()
+    assert "would replace the world that it plays" in command(f"{line} --out reports/tutorial", 2).stderr
+    assert contents("reports/tutorial") == before
+
+
+def test_an_edited_world_in_a_result_is_not_replaced(earlier):
+    edited = write("out/world.xml", earlier["world.xml"] + b"<!-- mine -->").read_bytes()
+    assert "was edited" in command("run example:paper --out out", 2).stderr
+    assert contents("out") == earlier | {"world.xml": edited}

@@ -67,10 +67,19 @@ def test_a_timed_change_is_rolled_once():
 
 
 def test_a_change_is_taken_back_even_fatally():
-    brew = '<item id="brew"><change attribute="life" by="9" battles="1"/></item>'
+    brew = tag("item", *(tag("change", attribute=name, by=9, battles=1) for name in ("life", "agility")), id="brew")
     ogre = '<character id="ogre" life="1" attack="6"/>'
     level = corridor(brew + ogre, loot("brew"), '<foe ref="ogre"/>' + loot("brew"), foes_first=True)
     assert figures(level, "defeat", "place.1.ada.life", "hero.ada.life", "items") == (1, 7, 0, 1)
+    assert [event.event for event in events(level)][-3:] == ["expire", "death", "end"]
+
+
+def test_changes_that_cancel_out_leave_nothing():
+    """An attack of 1e-17 would strike, with the whole bonus."""
+    tea = '<item id="tea"><change attribute="attack" by="uniform(1, 3)" battles="1"/></item>'
+    monk = '<character id="ada" life="1"/>'
+    result = play(corridor(tea, loot("tea", 3), RAT, RAT, heroes=monk, attack_bonus=5, max_turns=2), 500)
+    assert (result["stalemate"].value, result["hero.ada.attack"]) == (1, (0, 0, 0))
 
 
 THREE = """<character id="a" life="9" attack="1"/><character id="b" life="5" max_life="9"/>

@@ -140,3 +140,44 @@ def test_a_paid_lock_stays_open_both_ways_but_not_for_the_next_run():
 def test_a_lock_at_the_far_end_holds_too():
     level = world(ADA + KEY, places(a="end"), '<place id="end"><exit to="a" requires="key"/></place>')
     assert figures(level, "stuck") == (1,)
+
+
+@pytest.mark.parametrize(("held", "won"), [("key", 1), ("gem", 1), ("rope", 0)])
+@pytest.mark.parametrize("start", ["a", "b"])
+def test_two_doors_between_two_places_each_have_their_lock(held, won, start):
+    level = world(
+        f'<character id="ada" life="1"><carry ref="{held}"/></character><party><member ref="ada"/></party>',
+        KEY + '<item id="gem"/><item id="rope"/>',
+        '<place id="a"><exit to="b" requires="key"/><exit to="b" requires="gem"/></place><place id="b"/>',
+        start=start,
+        goal="a" if start == "b" else "b",
+        movement="shortest",
+    )
+    assert figures(level, "victory") == (won,)
+
+
+def test_facing_one_way_exits_each_have_their_lock():
+    level = world(
+        ADA + KEY,
+        '<place id="a"><exit to="b" one-way="true"/></place>',
+        '<place id="b"><exit to="a" one-way="true" requires="key"/></place><place id="end"/>',
+    )
+    assert route(level) == "a b"
+
+
+def test_shortest_sees_a_shut_door_from_afar():
+    shut = '<place id="b"><exit to="end" requires="key"/></place>'
+    assert routes(world(ADA + KEY, places(a="b c", c="end"), shut, places(end=""), movement="shortest")) == {
+        "a c end": 1
+    }
+
+
+def test_shortest_goes_round_when_one_key_turns_out_too_few():
+    level = world(
+        ADA + KEY,
+        '<place id="a"><loot ref="key"/><exit to="b"/></place>',
+        '<place id="b"><exit to="end" requires="key" consumes="true"/><exit to="c"/><exit to="d"/></place>',
+        places(c="end", d="") + '<place id="end" requires="key"/>',
+        movement="shortest",
+    )
+    assert routes(level) == {"a b c end": 1}

@@ -47,6 +47,10 @@ KEY = '<item id="key"/>'
         ('<param id="a" value="1 < 2"/>', "bad-xml", "&lt;"),
         ('<place id="b" name="Bed & board"/>', "bad-xml", "&amp;"),
         ("<place id=b/>", "bad-xml", "quotes"),
+        ('<place id="b/>', "bad-xml", "closing quote"),
+        ('<place id="b"\n\n', "bad-xml", "closing />"),
+        ('<place id="b name="Bed"/>', "bad-xml", "a quote"),
+        ("<!-- try --seed 2 -->", "bad-xml", "no '--'"),
     ],
 )
 def test_a_mistake_gets_one_error_with_its_line(mistake, code, message):
@@ -70,6 +74,7 @@ def test_a_mistake_gets_one_error_with_its_line(mistake, code, message):
         (f'<world goal="arena vault">{ADA}{ARENA}</world>', "unknown-id", "'vault'"),
         (f"<world>{ADA}{ARENA}</world>".replace('ref="ada"', 'ref="ada" count="d4"'), "bad-formula", "constant"),
         (f"<world>{ADA}{ARENA}</world>".replace('ref="ada"', 'ref="ada" count="1e300"'), "limit", "1,000"),
+        (f"<world>{ADA}{ARENA}</world>".replace(' ref="ada"', ""), "missing-attribute", "needs ref"),
     ],
 )
 def test_a_file_that_is_no_world(text, code, message):
@@ -78,7 +83,7 @@ def test_a_file_that_is_no_world(text, code, message):
     assert message in problem.message
 
 
-@pytest.mark.parametrize("far_end", ['one-way="true"', 'requires="key" consumes="true"'])
+@pytest.mark.parametrize("far_end", ['one-way="true"', 'requires="key" consumes="true"', '/><exit to="a"'])
 def test_the_two_ends_of_an_exit_must_agree(far_end):
     near = '<place id="a"><exit to="b" requires="key"/></place>'
     (problem,) = problems(world(ADA + KEY, near, f'<place id="b"><exit to="a" {far_end}/></place>'))

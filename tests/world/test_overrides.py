@@ -2,7 +2,7 @@
 
 import pytest
 from lxml import etree
-from support.worlds import figures, play, problems, world
+from support.worlds import battle, figures, play, problems, world
 
 import pegasus
 
@@ -57,6 +57,22 @@ def test_a_path_reaches_its_value(level, override, where, expected):
 )
 def test_operators_wrap_the_old_formula(level, overrides, metric, expected):
     assert figures(pegasus.load(level, overrides=overrides), f"hero.ada.{metric}") == (expected,)
+
+
+@pytest.mark.parametrize(
+    ("override", "expected"),
+    [("ada.max_life+=10", (2, 0)), ("ada.defense=half", (1, 5)), ("ada.agility=self.max_life / 2", (5, 0))],
+)
+def test_a_default_that_is_overridden_is_rolled_when_it_is_needed(override, expected):
+    ada = {"life": 10, "attack": "self.max_life / 10 * self.agility"}
+    level = pegasus.load(battle({"ada": ada}, {}, '<param id="half" value="self.life / 2"/>'), overrides=override)
+    assert figures(level, "hero.ada.attack", "hero.ada.defense") == expected
+
+
+def test_every_foe_when_none_has_life():
+    assert (
+        "none of them has life" in problems(battle({"a": {"life": 1}}, {"x": {}}), overrides="foe.*.life=2")[0].message
+    )
 
 
 @pytest.mark.parametrize(("scenario", "life"), [("base", 100), ("HARD", 80), ("harder", 40)])

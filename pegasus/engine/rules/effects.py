@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from pegasus.engine.native.marks import compiled, inlined
 from pegasus.engine.rules.fighters import cell, is_hero, leave_living, value_of
 from pegasus.engine.rules.formulas import evaluate, evaluate_count
@@ -84,7 +86,10 @@ def shift(game: Game, happening: Happening, actor: int, target: int, attribute: 
     value = value_of(game, target, attribute) + amount
     if not math.isfinite(value):
         halt(game, Fault.NOT_FINITE, site, 0, 0)
-    fatal = attribute == LIFE and value <= EPSILON
+    # Changes that cancel out must leave nothing: an attack of 1e-17 would strike, with its whole bonus.
+    if abs(value - np.rint(value)) <= EPSILON:
+        value = float(np.rint(value)) + 0.0
+    fatal = attribute == LIFE and value <= 0
     game.cells[cell(game, target, attribute)] = 0.0 if fatal else value
     record_value(game, happening, actor, target, attribute, amount)
     if fatal:

@@ -78,13 +78,13 @@ def read_party(reader: Reader, document: Node) -> tuple[Hero, ...]:
 
 def _members(reader: Reader, party: Node) -> list[tuple[str, int]] | None:
     """Each character's key and count, or `None` after a mistake."""
-    nodes = party.children
     if team := party.get("team"):
-        if nodes:
+        if party.children:
             reader.refuse(team, "bad-value", "a party has either a team or members of its own")
         if (key := reader.reference(team, "team")) is None:
             return None
-        nodes = reader.definitions["team"][key].children
+        party = reader.definitions["team"][key]
+    nodes = party.children
     entries = [(reader.reference(node["ref"], "character"), reader.constant(node["count"])) for node in nodes]
     members = [(key, int(max(count + limits.EPSILON, 0))) for key, count in entries if key and count is not None]
-    return members if len(members) == len(entries) else None
+    return members if len(members) == len(entries) and not party.lost_children else None

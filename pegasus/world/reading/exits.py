@@ -30,33 +30,41 @@ def read_lock(reader: Reader, node: Node) -> Lock | None:
 def read_exits(reader: Reader) -> dict[str, tuple[Exit, ...]]:
     """Each place's own exits as written, then those declared at their other end."""
     places = reader.definitions["place"]
-    ways: dict[str, dict[str, _Passage]] = {here: {} for here in places}
+    written: list[tuple[str, str, _Passage]] = []
+    between: dict[tuple[str, str], list[_Passage]] = {}
     for here, place in places.items():
         for node in place.all("exit"):
             to = reader.reference(node["to"], "place")
             passage = _Passage(reader.flag(node["one-way"]), read_lock(reader, node), node.source)
             if to is not None:
-                facing = ways[to].get(here)
-                # Two one-way exits that face each other are two exits, each with its own lock.
-                apart = facing is not None and facing.one_way and passage.one_way
-                twin = ways[here].get(to) or (None if apart else facing)
-                ways[here][to] = _merged(reader, twin, passage) if twin else passage
-    for here in places:
-        for to, passage in ways[here].items():
-            if not passage.one_way:
-                ways[to].setdefault(here, passage)
-    return {here: tuple(Exit(to, passage.lock) for to, passage in ways[here].items()) for here in places}
+                written.append((here, to, passage))
+                between.setdefault((here, to), []).append(passage)
+
+    for (here, to), near in between.items():
+        if here < to and (far := between.get((to, here))):
+            _join(reader, near, far)
+    exits: dict[str, list[Exit]] = {here: [] for here in places}
+    for here, to, passage in written:
+        exits[here].append(Exit(to, passage.lock))
+    for here, to, passage in written:
+        if not passage.one_way and (to, here) not in between:
+            exits[to].append(Exit(here, passage.lock))
+    return {here: tuple(ways) for here, ways in exits.items()}
 
 
-def _merged(reader: Reader, first: _Passage, second: _Passage) -> _Passage:
-    def refuse(difference: str) -> None:
-        message = f"this exit is also declared at {first.source}, and the two disagree on {difference}"
-        reader.problems.add(second.source, "exit-conflict", message)
-
-    if first.one_way != second.one_way:
-        refuse("whether it is one-way")
+def _join(reader: Reader, near: list[_Passage], far: list[_Passage]) -> None:
+    """Makes one exit of what two places declare towards each other. One-way exits stay apart, each with its lock."""
+    if all(passage.one_way for passage in near + far):
+        return
+    first, second = sorted((near[0], far[0]), key=lambda passage: passage.source.line or 0)
     one, other = first.lock, second.lock
-    if one and other and (set(one.items), one.consumes) != (set(other.items), other.consumes):
-        refuse("its lock")
-    first.lock = one or other
-    return first
+    if len(near + far) > 2:
+        conflict = "it is unclear which of several is meant; declare them all at one end"
+    elif first.one_way != second.one_way:
+        conflict = "the two disagree on whether it is one-way"
+    elif one and other and (set(one.items), one.consumes) != (set(other.items), other.consumes):
+        conflict = "the two disagree on its lock"
+    else:
+        first.lock = second.lock = one or other
+        return
+    reader.problems.add(second.source, "exit-conflict", f"this exit is also declared at {first.source}, and {conflict}")
