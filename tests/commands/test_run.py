@@ -113,7 +113,7 @@ def test_an_error_is_json_too(flags, message):
 
 def test_progress_counts_up_to_the_end():
     seen = []
-    play("example:paper", 3000, progress=lambda done, runs: seen.append((done, runs)))
+    play("example:paper", 3000, workers=1, progress=lambda done, runs: seen.append((done, runs)))
     assert seen == sorted(seen)
     assert seen[0] < seen[-1] == (3000, 3000)
 
