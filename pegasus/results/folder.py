@@ -33,8 +33,6 @@ def staging(folder: Path) -> Iterator[Path]:
     with _locked(folder):
         _settle(folder)
         _refuse_foreign(folder)
-        if manifests.is_result(folder) and is_edited(folder, manifests.read(folder)):
-            raise PegasusError(f"{folder / WORLD}: this was edited, and a new result would replace it; move it away")
         (folder / _NEW).mkdir()
         try:
             yield folder / _NEW
@@ -75,7 +73,8 @@ def open_result(folder: Path) -> Manifest:
 
 def _refuse_foreign(folder: Path) -> None:
     if manifests.is_result(folder):
-        manifests.read(folder)
+        if is_edited(folder, manifests.read(folder)):
+            raise PegasusError(f"{folder / WORLD}: this was edited, and a new result would replace it; move it away")
     elif any(path.is_file() for path in (folder, *folder.parents)):
         raise PegasusError(f"{folder}: a file is in the way of this folder; choose another with --out")
     elif folder.is_dir() and any(entry.name != _WORK for entry in folder.iterdir()):

@@ -106,14 +106,16 @@ def _implied(document: Node, slot: paths.Slot) -> str:
 
 
 def _put(document: Node, slot: paths.Slot, value: Value) -> None:
-    values = list(slot.node.values.items())
-    at = len(values)
+    if slot.node.tag != "character" or slot.name in slot.node.values:
+        slot.node.values[slot.name] = value
+        return
     # A character's values are rolled in order, and the written ones may read the default that this one replaces.
     # So it goes as early as it can: just after those that it reads itself.
-    if slot.node.tag == "character" and slot.name not in slot.node.values:
-        read = _own_attributes_in(document, value.text)
-        read |= {"life"} if "max-life" in read else set()
-        at = max((position for position, (name, _) in enumerate(values, 1) if name in read), default=0)
+    read = _own_attributes_in(document, value.text)
+    if "max-life" in read:
+        read.add("life")
+    values = list(slot.node.values.items())
+    at = max((position for position, (name, _) in enumerate(values, 1) if name in read), default=0)
     slot.node.values = dict([*values[:at], (slot.name, value), *values[at:]])
 
 

@@ -10,11 +10,10 @@ LIFE, MAX_LIFE, ATTACK, DEFENSE, AGILITY = range(len(ATTRIBUTES))
 
 def words(codes: type[IntEnum]) -> tuple[str, ...]:
     """The names that users see, in the order of their codes."""
-    return tuple(code.name.lower().replace("_", "-") for code in codes if code >= 0)
+    return tuple(code.name.lower().replace("_", "-") for code in codes)
 
 
 class Outcome(IntEnum):
-    UNDECIDED = -1
     VICTORY = 0
     DEFEAT = 1
     STUCK = 2

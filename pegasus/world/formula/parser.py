@@ -20,7 +20,6 @@ _INFIX = {
 _SYNONYMS = {"==": "=", "**": "^", "..": "rand"}
 _NO_CHAINS = {_COMPARE: "comparisons do not chain; join them with 'and'", _RANGE: "a range has just two ends"}
 _TRUTH = {"true": 1.0, "false": 0.0}
-KEYWORDS = ("and", "or", "not", *_TRUTH)
 TOO_DEEP = f"a formula may be nested at most {limits.FORMULA_DEPTH} deep"
 
 
