@@ -79,7 +79,7 @@ def folder_of_levels() -> Iterator[Figure]:
 
 
 def warnings_in_run() -> Iterator[Figure]:
-    from pegasus.balance.analysis.faults import warnings_before_a_run
+    from pegasus.tools.validate import warnings_before_a_run
 
     def milliseconds(world: pegasus.World) -> float:
         started = time.process_time()

@@ -16,7 +16,7 @@ def main() -> None:
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # its own pool holds on to 30 MB
     sys.stdout, sys.stderr = _sturdy(sys.stdout), _sturdy(sys.stderr)
     try:
-        from pegasus.cli.commands import pegasus
+        from pegasus.cli.group import pegasus
 
         pegasus(prog_name="pegasus")
     except KeyboardInterrupt:

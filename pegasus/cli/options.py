@@ -1,7 +1,12 @@
-"""The options that several commands share."""
+"""The options that several commands share.
+
+The options that choose charts. They reach a command as `charts`, `attributes` and `svg`.
+"""
 
 import logging
 import re
+from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 import click
@@ -41,7 +46,7 @@ class Share(click.ParamType[float]):
 
 
 def _hush(context: click.Context, option: click.Parameter, quiet: bool) -> bool:
-    for chatty in ("pegasus.execution.engine", "pegasus.engine.native.cache", "pegasus.api.watching"):
+    for chatty in ("pegasus.strategies.compiler", "pegasus.engine.jit.cache", "pegasus.tools.watch"):
         logging.getLogger(chatty).setLevel(logging.ERROR if quiet else logging.NOTSET)
     return quiet
 
@@ -72,3 +77,34 @@ plugin = click.option(
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON document, and no more.")
 quiet = click.option("--quiet", "-q", is_flag=True, callback=_hush, help="Show no progress; keep results and warnings.")
+
+_CHART_OPTIONS = (
+    click.option("--charts", metavar="NAMES", multiple=True, help="Draw only these, as in map,endings; or all."),
+    click.option("--no-charts", is_flag=True, help="Draw no charts; the page keeps its words and tables."),
+    click.option("--attributes", metavar="NAMES", multiple=True, help="Chart these, or all. Default: those that vary."),
+    click.option("--svg", is_flag=True, help="Save charts as SVG in place of PNG."),
+)
+
+
+def charts(command: Callable[..., None]) -> Callable[..., None]:
+    @wraps(command)
+    def chosen(charts: tuple[str, ...], no_charts: bool, attributes: tuple[str, ...], **others: Any) -> None:
+        if charts and no_charts:
+            raise click.UsageError("give either --charts or --no-charts")
+        command(charts=False if no_charts else charts or None, attributes=attributes or None, **others)
+
+    decorated: Callable[..., None] = chosen
+    for option in reversed(_CHART_OPTIONS):
+        decorated = option(decorated)
+    return decorated
+
+
+scenario = click.option("--scenario", metavar="ID", default="base", help="Start from this scenario.")
+
+
+def study(command: Callable[..., None]) -> Any:
+    out = click.option("--out", metavar="DIR", help=f"The page's folder. Default: reports/NAME-{command.__name__}.")
+    shared = seed, overrides, out, workers, scheduler, plugin
+    for option in reversed((*shared, as_json, quiet)):
+        command = option(command)
+    return command

@@ -1,4 +1,7 @@
-"""Results go to standard output; progress, warnings and errors to standard error."""
+"""Results go to standard output; progress, warnings and errors to standard error.
+
+What the commands `compare`, `sweep`, `explain` and `tune` share.
+"""
 
 import json
 import logging
@@ -11,13 +14,17 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from pegasus.reporting.printable import printable
+from pegasus.reporting.escaping import printable
 from pegasus.version import FORMAT
 
 if TYPE_CHECKING:
     from rich.text import Text
 
     from pegasus import Broken, Result, World
+    from pegasus.tools.compare import Comparison
+    from pegasus.tools.explain import Explanation
+    from pegasus.tools.sweep import Sweep
+    from pegasus.tools.tune import Tuning
 
 _BAR_AFTER, _LINE_EVERY = 1.0, 10.0  # seconds
 
@@ -66,8 +73,8 @@ def show(result: "Result") -> None:
 def show_batch(results: "Sequence[Result | Broken]", indexed_in: Path | None) -> None:
     """A row for each world; the whole screen when there is only one."""
     from pegasus import Broken
-    from pegasus.api.reports import index_in
     from pegasus.reporting import screen
+    from pegasus.tools.batch import index_in
 
     if len(results) == 1 and not isinstance(results[0], Broken):
         show(results[0])
@@ -84,7 +91,7 @@ def show_batch(results: "Sequence[Result | Broken]", indexed_in: Path | None) ->
 
 
 def warn_of_design(world: "World") -> None:
-    from pegasus.balance.analysis.faults import warnings_before_a_run
+    from pegasus.tools.validate import warnings_before_a_run
 
     for line in warnings_before_a_run(world):
         complain(line)
@@ -149,3 +156,10 @@ class _Bar(_Lines):
         if self.bar.live.is_started:
             self.bar.stop()
             self.bar.reset(self.task)
+
+
+def show_study(found: "Comparison | Sweep | Explanation | Tuning", as_json: bool) -> None:
+    if as_json:
+        print_json(found.to_json())
+    else:
+        say(f"{found}\n\nPage: {found.folder and found.folder / 'report.html'}")

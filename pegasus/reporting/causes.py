@@ -1,12 +1,17 @@
-"""Why parties fall in a place, from the sampled runs."""
+"""Why parties fall in a place, from the sampled runs.
+
+How victory goes with a route or an item, in the sampled runs. Neither need be its cause.
+"""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from pegasus.reporting.rows import rows
-from pegasus.reporting.stored import OTHER, Stored, codes, numbers, subset
+from pegasus import stats
+from pegasus.engine.layout.rows import Array
+from pegasus.reporting.stored import OTHER, Stored, codes, numbers, once, rows, subset
 from pegasus.world.names import key
 
 HAZARD = "a hazard or another effect"
@@ -78,3 +83,78 @@ def arrivals(stored: Stored, place: str, at_least: int) -> Arrivals | None:
     fell = stored.ended("defeat", [place])
     fallen, others = life[(visit > 1) & fell], life[(visit > 1) & ~fell]
     return Arrivals(fallen.mean(), others.mean()) if min(len(fallen), len(others)) >= at_least else None
+
+
+ROUTES = 8
+
+
+class Wins(NamedTuple):
+    won: int
+    runs: int
+
+    @property
+    def share(self) -> float:
+        return self.won / self.runs
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        tally = np.array((self.runs, 0, self.won), [(name, int) for name in ("runs", "first", "total")])
+        _, low, high = stats.share(tally)
+        return float(low), float(high)
+
+
+def gap(groups: Sequence[Wins]) -> float:
+    """What is left between the best group's interval and the worst's, so that a handful of runs cannot stand out."""
+    lows, highs = zip(*(wins.interval for wins in groups), strict=True)
+    return float(max(lows) - min(highs))
+
+
+@once
+def by_route(stored: Stored) -> dict[tuple[str, ...], Wins]:
+    """Of the commonest routes that end at a goal, and that more than one run took."""
+    route, at_goal = np.zeros(stored.sampled, np.uint64), np.zeros(stored.sampled, bool)
+    for runs, batch in stored.sample("visits", "visit", "place"):
+        steps = numbers(batch["visit"]).astype(np.int64) * len(stored.places) + codes(batch["place"], stored.places)
+        np.add.at(route, runs, _hashed(steps))
+    for runs, batch in stored.sample("runs", "ended_at"):
+        at_goal[runs] = codes(batch["ended_at"], list(stored.goals)) != OTHER
+    arrived, won = np.flatnonzero(at_goal), stored.ended("victory", stored.places)
+    _, firsts, counts = np.unique(route[arrived], return_index=True, return_counts=True)
+    commonest = arrived[[firsts[at] for at in np.lexsort((firsts, -counts))[:ROUTES] if counts[at] > 1]].tolist()
+
+    places: dict[int, list[str]] = {run: [] for run in commonest}
+    for runs, batch in stored.sample("visits", "place"):
+        wanted = np.isin(runs, commonest)
+        for run, place in zip(runs[wanted], codes(batch["place"], stored.places)[wanted], strict=True):
+            places[run].append(stored.places[place])
+    return {tuple(places[run]): _wins(won[route == route[run]]) for run in commonest}
+
+
+@once
+def by_item(stored: Stored) -> dict[str, tuple[Wins, Wins]]:
+    """With and without each item that some runs found and others did not, the clearest gap first."""
+    won = stored.ended("victory", stored.places)
+    items = [id for id in stored.labels.items if stored.summary.value(f"item.{id}.found")]
+    found = np.zeros((len(items), stored.sampled), bool)
+    for runs, batch in stored.sample("events", "event", "item") if items else ():
+        finds = np.flatnonzero(codes(batch["event"], ["find"]) != OTHER)
+        item = codes(batch["item"], items)[finds]
+        found[item[item != OTHER], runs[finds[item != OTHER]]] = True
+    sides = {
+        id: (_wins(won[had]), _wins(won[~had]))
+        for id, had in zip(items, found, strict=True)
+        if 0 < had.sum() < len(had)
+    }
+    return dict(sorted(sides.items(), key=lambda each: -gap(each[1])))
+
+
+def _wins(won: Array) -> Wins:
+    return Wins(int(won.sum()), len(won))
+
+
+def _hashed(steps: Array) -> Array:
+    """SplitMix64's mixer, so that the sums of two different routes all but never agree."""
+    mixed = steps.astype(np.uint64)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
+        mixed = (mixed ^ mixed >> np.uint64(shift)) * np.uint64(factor)
+    return mixed

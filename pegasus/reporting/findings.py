@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from pegasus.reporting import associations, causes
+from pegasus.reporting import causes
 from pegasus.reporting.stored import Stored
 from pegasus.reporting.wording import average, percent, route
 from pegasus.world.names import key
@@ -141,21 +141,21 @@ def _associated(stored: Stored) -> Iterator[Finding]:
 
 
 def _by_route(stored: Stored) -> Iterator[tuple[float, str, str]]:
-    routes = {places: wins for places, wins in associations.by_route(stored).items() if len(places) <= _STEPS}
+    routes = {places: wins for places, wins in causes.by_route(stored).items() if len(places) <= _STEPS}
     if routes:
         best = max(routes, key=lambda places: routes[places].interval[0])
         worst = min(routes, key=lambda places: routes[places].interval[1])
         point = f"{rounded(routes[best].share)} of the parties that get to a goal by {route(best, _STEPS)} win."
         detail = f"By {route(worst, _STEPS)}, {rounded(routes[worst].share)} do."
-        yield associations.gap(list(routes.values())), point, detail
+        yield causes.gap(list(routes.values())), point, detail
 
 
 def _by_item(stored: Stored) -> Iterator[tuple[float, str, str]]:
     """Not one that every winner has, which may only lie near the goal."""
-    for id, (found, missed) in associations.by_item(stored).items():
+    for id, (found, missed) in causes.by_item(stored).items():
         if found.share > missed.share > 0:
             point = f"{rounded(found.share)} of the parties that find {stored.labels.items[id]} win."
-            yield associations.gap([found, missed]), point, f"Of the rest, {rounded(missed.share)} do."
+            yield causes.gap([found, missed]), point, f"Of the rest, {rounded(missed.share)} do."
 
 
 def _unreached(stored: Stored) -> Iterator[Finding]:

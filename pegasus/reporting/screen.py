@@ -7,7 +7,7 @@ from pathlib import Path
 from rich.text import Text
 
 from pegasus.reporting import tables
-from pegasus.reporting.printable import printable
+from pegasus.reporting.escaping import printable
 from pegasus.reporting.wording import UNSEEN, Labels, average, percent, plural, share_interval
 from pegasus.results.manifest import Manifest
 from pegasus.results.summary import Summary

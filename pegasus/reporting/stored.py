@@ -1,24 +1,61 @@
-"""A stored result, as the page and the charts read it: a piece at a time, so that memory does not grow with runs."""
+"""Reads stored tables row by row, in step with one another and in bounded memory.
+
+A stored result, as the page and the charts read it: a piece at a time, so that memory does not grow with runs.
+
+The numbers behind the charts that the summary does not hold.
+"""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter, namedtuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, wraps
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
 
-from pegasus.engine.tables.codes import OUTCOMES
-from pegasus.engine.tables.rows import Array
+from pegasus.engine.layout.codes import OUTCOMES
+from pegasus.engine.layout.rows import Array
 from pegasus.reporting.wording import Labels, plural
 from pegasus.results import store
 from pegasus.results.manifest import Manifest
-from pegasus.results.metrics import Estimate
-from pegasus.results.records import booleans
+from pegasus.results.store import booleans
 from pegasus.results.summary import Summary
+from pegasus.stats import Estimate
 from pegasus.world.model import World
+
+
+def rows(batches: Iterable[pa.Table]) -> Iterator[Any]:
+    """Each row as a named tuple."""
+    for batch in batches:
+        row = namedtuple("row", batch.column_names, rename=True)  # type: ignore[misc]
+        for piece in batch.to_batches(max_chunksize=8192):
+            yield from map(row._make, zip(*map(_values, piece.columns), strict=True))
+
+
+def _values(column: Any) -> list[Any]:
+    if not pa.types.is_dictionary(column.type):
+        return list(column.to_pylist())
+    return list(column.dictionary_decode().to_pylist())
+
+
+class Cursor:
+    """Rows in order of run and visit, handed out as the reader gets to them."""
+
+    def __init__(self, batches: Iterable[pa.Table]) -> None:
+        self._rows = rows(batches)
+        self._next = next(self._rows, None)
+
+    def take(self, run: int, visit: int | None = None) -> Iterator[Any]:
+        """The rows of that run, or of that one visit. Earlier rows are passed over."""
+        while (row := self._next) is not None and (row.run, row.visit) <= (run, row.visit if visit is None else visit):
+            self._next = next(self._rows, None)
+            if row.run == run and visit in (None, row.visit):
+                yield row
+
 
 # Runs are independent, so the first of them are a fair sample. More than this would not change a picture.
 SAMPLE = 50_000
@@ -142,4 +179,66 @@ def codes(column: Any, ids: Sequence[str]) -> Array:
     array, position = column.combine_chunks(), {id: at for at, id in enumerate(ids)}
     known = np.array([*(position.get(name, OTHER) for name in array.dictionary.to_pylist()), OTHER])
     found: Array = known.take(numbers(array.indices, OTHER))
+    return found
+
+
+_FRAME = 250_000  # rows
+
+
+def lengths(stored: Stored) -> "pd.Series[int]":
+    """How many of all the runs there are, by `outcome` and then by `turns`, in order."""
+    total = None
+    for frame in _frames(stored.batches("runs", "outcome", "turns")):
+        counts = frame.groupby(["outcome", "turns"], observed=True).size()
+        total = counts if total is None else total.add(counts, fill_value=0).astype(int)
+    assert total is not None
+    return total.sort_index()
+
+
+def _frames(batches: Iterator[pa.Table]) -> Iterator[pd.DataFrame]:
+    """A job's parts are small, and pandas is slow by the call."""
+    waiting, rows = [], 0
+    for batch in batches:
+        waiting.append(batch)
+        if (rows := rows + len(batch)) >= _FRAME:
+            yield pa.concat_tables(waiting).to_pandas()
+            waiting, rows = [], 0
+    if waiting:
+        yield pa.concat_tables(waiting).to_pandas()
+
+
+def turns(stored: Stored, places: Sequence[str]) -> Array:
+    """By sampled run and place, over all its visits. NaN where the run did not enter."""
+    total, entered = np.zeros((stored.sampled, len(places))), np.zeros((stored.sampled, len(places)), bool)
+    for runs, batch in stored.sample("visits", "place", "turns"):
+        place = codes(batch["place"], places)
+        shown = place != OTHER
+        np.add.at(total, (runs[shown], place[shown]), numbers(batch["turns"])[shown])
+        entered[runs[shown], place[shown]] = True
+    return np.where(entered, total, np.nan)
+
+
+def attribute(stored: Stored, name: str, places: Sequence[str], heroes: Sequence[str]) -> Array:
+    """By sampled run, place and hero, as the first conflict there ends. NaN where the run did not enter."""
+    first = np.full((stored.sampled, len(places)), np.iinfo(np.int64).max)
+    values = np.full((stored.sampled, len(places), len(heroes)), np.nan)
+    for runs, batch in stored.sample("heroes", "visit", "place", "hero", name):
+        place, hero, visit = codes(batch["place"], places), codes(batch["hero"], heroes), numbers(batch["visit"])
+        rows = np.flatnonzero((place != OTHER) & (hero != OTHER))
+        np.minimum.at(first, (runs[rows], place[rows]), visit[rows].astype(np.int64))
+        rows = rows[visit[rows] == first[runs[rows], place[rows]]]
+        values[runs[rows], place[rows], hero[rows]] = numbers(batch[name])[rows]
+    return values
+
+
+def moves(stored: Stored) -> Counter[tuple[str, str]]:
+    """How often the sampled runs went from one place straight to another."""
+    found: Counter[tuple[str, str]] = Counter()
+    last, ids = OTHER, stored.places
+    for _, batch in stored.sample("visits", "visit", "place"):
+        to = codes(batch["place"], ids)
+        steps = (np.append(last, to[:-1]) * len(ids) + to)[numbers(batch["visit"]) > 1]
+        for step, count in zip(*np.unique(steps, return_counts=True), strict=True):
+            found[ids[step // len(ids)], ids[step % len(ids)]] += int(count)
+        last = to[-1]
     return found

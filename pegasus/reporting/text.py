@@ -7,10 +7,9 @@ from typing import Any
 
 import pyarrow as pa
 
-from pegasus.reporting import story, tables
-from pegasus.reporting.printable import printable
-from pegasus.reporting.rows import Cursor, rows
-from pegasus.reporting.stored import OTHER, codes, subset
+from pegasus.reporting import log, tables
+from pegasus.reporting.escaping import printable
+from pegasus.reporting.stored import OTHER, Cursor, codes, rows, subset
 from pegasus.reporting.wording import Labels, percent, plural, route, share_interval, with_interval
 from pegasus.results import store
 from pegasus.results.manifest import Manifest
@@ -65,13 +64,13 @@ class _Report:
         visits = Cursor(self.table("visits"))
         found = Cursor(map(finds, self.table("events", "run", "visit", "event", "item", "amount")))
         for run in islice(rows(self.table("runs")), self.manifest.recorded):
-            yield from story.brief(self.labels, run, visits, found)
+            yield from log.brief(self.labels, run, visits, found)
             yield ""
 
     def in_detail(self, how_many: int) -> Iterator[str]:
         events, heroes = Cursor(self.table("events")), Cursor(self.table("heroes"))
         for run in islice(rows(self.table("runs")), how_many):
-            yield from story.detailed(self.labels, run.run, run, events.take(run.run), heroes)
+            yield from log.detailed(self.labels, run.run, run, events.take(run.run), heroes)
             yield ""
 
     def consolidated(self) -> Iterator[str]:

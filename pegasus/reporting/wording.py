@@ -4,10 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 
-from pegasus.results.metrics import Estimate
+from pegasus.stats import Estimate
 from pegasus.world.model import World
-from pegasus.world.names import key
-from pegasus.world.numbering import with_number
+from pegasus.world.names import key, with_number
 
 UNSEEN = "-"
 

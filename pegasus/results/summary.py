@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from pegasus.results.metrics import Estimate
+from pegasus.stats import Estimate
 from pegasus.version import FORMAT
 
 ROUTES = 20
@@ -49,3 +49,18 @@ class Summary:
             metrics={name: Estimate(**figures) for name, figures in stored["metrics"].items()},
             routes=tuple(Route(tuple(route["places"]), route["runs"]) for route in stored["routes"]),
         )
+
+
+Setting = int | float | str  # a number, a formula or a keyword
+
+
+@dataclass(frozen=True)
+class SampleInfo:
+    """Which world, and how it was sampled."""
+
+    world: str
+    file: str
+    scenario: str
+    overrides: tuple[str, ...]
+    runs: int
+    seed: int

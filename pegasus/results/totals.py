@@ -1,11 +1,39 @@
-"""Adds up the chunks of a job, in order, in memory that does not grow with the runs."""
+"""Percentiles over any number of runs, in bounded memory.
+
+Adds up the chunks of a job, in order, in memory that does not grow with the runs.
+"""
 
 import numpy as np
 
-from pegasus.engine.tables.codes import OUTCOMES
-from pegasus.engine.tables.rows import Array, dtype
-from pegasus.engine.tables.state import Tally
-from pegasus.results import percentiles
+from pegasus.engine.layout.codes import OUTCOMES
+from pegasus.engine.layout.output import Tally
+from pegasus.engine.layout.rows import Array, dtype
+
+# Past this many different values, the last binary digits are dropped until they fit. What is left does not depend on
+# the order of the runs, and whole numbers up to this one stay exact.
+_VALUES = 2**16
+COUNTS = np.dtype([("metric", np.int64), ("value", np.float64), ("runs", np.int64), ("dropped", np.int64)])
+
+
+def counted(counts: Array, metric: int, values: Array) -> Array:
+    """One metric's counts, by value, after more runs. NaN is a run that did not observe it."""
+    values, dropped = values[~np.isnan(values)], int(counts["dropped"].max(initial=0))
+    runs = np.concatenate([counts["runs"], np.ones(len(values), np.int64)])
+    values = np.concatenate([counts["value"], values])
+    while True:
+        distinct, which = np.unique(_coarse(values, dropped) + 0.0, return_inverse=True)
+        if len(distinct) <= _VALUES:
+            break
+        dropped += 1
+    merged = np.zeros(len(distinct), COUNTS)
+    merged["metric"], merged["value"], merged["dropped"] = metric, distinct, dropped
+    np.add.at(merged["runs"], which, runs)
+    return merged
+
+
+def _coarse(values: Array, dropped: int) -> Array:
+    return (values.view(np.int64) >> dropped << dropped).view(np.float64)
+
 
 # Routes are counted from their first run and never dropped, so every count is exact. One that first appears after
 # this many others is left out: a route taken by 1 run in 5,000 stays unseen for that long once in 20,000 jobs.
@@ -18,7 +46,7 @@ class Totals:
         self.runs = 0
         self.tallies = np.zeros(0, dtype(Tally))
         self.examples: dict[str, int] = {}  # the first run with each outcome
-        self.counts = np.zeros(0, percentiles.COUNTS)  # of the metrics that are percentiles
+        self.counts = np.zeros(0, COUNTS)  # of the metrics that are percentiles
         self._routes = np.zeros(0, [("hash", np.uint64), ("first", np.int64), ("runs", np.int64)])  # by hash
 
     def add(self, tallies: Array, runs: Array, ranked: Array) -> None:
@@ -30,7 +58,7 @@ class Totals:
             self.examples.setdefault(OUTCOMES[outcome], int(runs["run"][first]))
         self._count_routes(runs)
         if ranked.size:
-            merged = [percentiles.counted(self.counts_of(at), at, values) for at, values in enumerate(ranked.T)]
+            merged = [counted(self.counts_of(at), at, values) for at, values in enumerate(ranked.T)]
             self.counts = np.concatenate(merged)
 
     def counts_of(self, metric: int) -> Array:

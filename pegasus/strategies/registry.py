@@ -8,12 +8,11 @@ from functools import cache
 from importlib.metadata import entry_points
 from typing import TypeVar, overload
 
-from pegasus.engine.native.marks import Function
-from pegasus.engine.rules.choosing import ask_battle, ask_targeting
-from pegasus.engine.rules.moving import ask_movement
+from pegasus.engine.jit.marks import Function
+from pegasus.engine.rules.decisions import ask_battle, ask_movement, ask_targeting
 from pegasus.errors import PegasusError
 from pegasus.world.names import is_id, keyword
-from pegasus.world.reading.reader import Known, Strategies
+from pegasus.world.readers.reader import Known, Strategies
 
 F = TypeVar("F", bound=Function)
 

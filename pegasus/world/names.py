@@ -1,10 +1,13 @@
-"""How ids and keywords are compared, and how a misspelt one is answered."""
+"""How ids and keywords are compared, and how a misspelt one is answered.
+
+Tells repeats of one character apart: `archer`, `archer-2`.
+"""
 
 import difflib
 import heapq
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from itertools import pairwise
 
 _LISTED = 20
@@ -58,3 +61,17 @@ def suggest(name: str, valid: Iterable[str], otherwise: str = "") -> str:
 def to_declare(attribute: str) -> str:
     """What to add about an attribute that is no misspelling."""
     return f'. To add it, write <attribute id="{attribute}"/>' if attribute.isidentifier() else ""
+
+
+def numbered(id: str, name: str, repeat: int, characters: Container[str]) -> tuple[str, str]:
+    """The id and name of a character's nth repeat, from 1. A number is skipped when another character has that id."""
+    number, prefix = 1, key(id)
+    for _ in range(repeat - 1):
+        number += 1
+        while f"{prefix}-{number}" in characters:
+            number += 1
+    return (id, name) if number == 1 else with_number(id, name, number)
+
+
+def with_number(id: str, name: str, number: int) -> tuple[str, str]:
+    return f"{id}-{number}", f"{name}-{number}" if name == id else f"{name} {number}"

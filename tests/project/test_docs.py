@@ -10,10 +10,10 @@ from support.manual import PAGES, XML, blocks, with_fragment, world_of
 from support.worlds import play, write
 
 import pegasus
-from pegasus.cli.commands import pegasus as commands
-from pegasus.engine.tables.codes import Happening, words
+from pegasus.cli.group import pegasus as commands
+from pegasus.engine.layout.codes import LogEvent, words
 from pegasus.strategies.registry import STRATEGIES
-from pegasus.world.formula.functions import FUNCTIONS
+from pegasus.world.formula.tree import FUNCTIONS
 from pegasus.world.schema import EFFECTS, LIBRARIES, TAGS, USES
 
 FORMAT = ("docs/worlds.md", "docs/effects.md", "docs/formulas.md")
@@ -74,7 +74,7 @@ def test_the_papers_table_has_our_figures():
             "docs/",
             [flag for it in commands.commands.values() for one in it.params for flag in one.opts if flag[0] == "-"],
         ),
-        ("docs/results.md", words(Happening)),
+        ("docs/results.md", words(LogEvent)),
         ("docs/python.md", pegasus.__all__),
     ],
 )

@@ -10,9 +10,10 @@ from matplotlib.text import Text
 from support.worlds import ADA, battle, places, play, tag, world
 
 import pegasus
-from pegasus.reporting import palette
+from pegasus.reporting import pictures
+from pegasus.reporting import stored as measures
 from pegasus.reporting import stored as storing
-from pegasus.reporting.charts import canvas, choice, drawing, layout, measures, symbols
+from pegasus.reporting.charts import canvas, choice, gallery, layout, map
 from pegasus.reporting.charts.parts import NothingToDraw
 from pegasus.reporting.stored import Stored
 
@@ -31,7 +32,7 @@ def opened(result):
 
 def plot(result, *chart):
     with canvas.style():
-        return drawing.one(opened(result), *chart).figure.axes[0]
+        return gallery.one(opened(result), *chart).figure.axes[0]
 
 
 def labelled(artists):
@@ -52,7 +53,7 @@ def recorded_routes(result):
 
 
 def test_every_name_has_a_chart():
-    assert sorted(choice.NAMES) == sorted([*drawing.OF_THE_RESULT, *drawing.OF_AN_ATTRIBUTE])
+    assert sorted(choice.NAMES) == sorted([*gallery.OF_THE_RESULT, *gallery.OF_AN_ATTRIBUTE])
 
 
 @pytest.mark.parametrize(("chart", "column"), [("outcomes", "outcome"), ("endings-pie", "ended_at")])
@@ -68,7 +69,7 @@ def test_where_runs_end(paper):
     ids = [name[-2] for name in words(axes.get_yticklabels())]
     for outcome, bars in labelled(axes.containers).items():
         assert widths(bars) == [counts[outcome, id] for id in ids]
-        assert to_hex(bars[0].get_facecolor()) == palette.OUTCOMES[outcome]
+        assert to_hex(bars[0].get_facecolor()) == pictures.OUTCOMES[outcome]
     assert sum(widths(axes.patches)) == RUNS
 
 
@@ -77,7 +78,7 @@ def test_means():
     means = result.heroes.drop_duplicates(["run", "place", "hero"]).groupby(["hero", "place"]).life.mean()
     for at, (hero, line) in enumerate(zip(HEROES, plot(result, "means", "life").lines, strict=True)):
         assert list(line.get_ydata()) == pytest.approx([means[hero, place] for place in PLACES])
-        assert line.get_color() == palette.colour(at)
+        assert line.get_color() == pictures.colour(at)
 
 
 def test_boxes_and_dots_are_of_first_visits(paper):
@@ -169,7 +170,7 @@ def test_the_map(paper):
     scale = max(roads.values()) / max(traffic.values())
     assert roads == pytest.approx({ends: count * scale for ends, count in traffic.items()})
     for place in PLACES:
-        assert shapes[place].get_facecolor() == symbols.HEAT(paper[f"place.{place}.lethality"].value / 0.9)
+        assert shapes[place].get_facecolor() == map.HEAT(paper[f"place.{place}.lethality"].value / 0.9)
     assert sorted(PLACES, key=lambda place: shapes[place].get_x()) == list("1342567")
     for mark, place in (("lock", "6"), ("key", "2")):
         ((x, y),) = next(line for line in axes.lines if line.get_label() == mark).get_xydata()
@@ -182,7 +183,7 @@ def test_a_map_where_nobody_dies_shows_where_runs_stop():
     )
     axes = plot(result, "map")
     colours = {id: labelled(axes.patches)[id].get_facecolor() for id in ("a", "pit")}
-    assert colours == {"a": symbols.HEAT(0.0), "pit": symbols.HEAT(1.0)}
+    assert colours == {"a": map.HEAT(0.0), "pit": map.HEAT(1.0)}
     assert {"Unfinished  0%", "100% end stuck"} < set(words(axes.texts))
 
 
@@ -239,7 +240,7 @@ def test_labels_stay_apart_and_on_the_sheet(level):
     for kind in choice.NAMES:
         with canvas.style():
             try:
-                figure = drawing.one(opened(result), kind, "life" if kind in drawing.OF_AN_ATTRIBUTE else None).figure
+                figure = gallery.one(opened(result), kind, "life" if kind in gallery.OF_AN_ATTRIBUTE else None).figure
             except NothingToDraw:
                 assert kind.startswith("victory-by")
                 continue

@@ -9,7 +9,7 @@ from support.commands import command
 from support.worlds import ADA, battle, places, tag, world, write
 
 import pegasus
-from pegasus.reporting.charts import canvas, drawing
+from pegasus.reporting.charts import canvas, gallery
 from pegasus.reporting.stored import Stored
 
 # Ada buys the key, and dies in the lair's second turn. She wakes in town with the life to win in three more.
@@ -52,7 +52,7 @@ def test_the_map_has_jumps_conditions_and_keys_for_sale():
     result = pegasus.run(world(*QUEST), runs=2, reports=False)
     stored = Stored(result.world, result._summary, result._manifest, result.folder)
     with canvas.style():
-        axes, gold = drawing.one(stored, "map").figure.axes[0], drawing.one(stored, "means", "gold").figure
+        axes, gold = gallery.one(stored, "map").figure.axes[0], gallery.one(stored, "means", "gold").figure
     roads = {shape.get_label(): shape.get_linestyle() for shape in axes.patches if " " in (shape.get_label() or "")}
     assert {name: style == "solid" for name, style in roads.items()} == {
         "town road": True,

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 
 from click.testing import CliRunner
 
-from pegasus.cli.commands import pegasus
+from pegasus.cli.group import pegasus
 
 
 def command(line, status=0):

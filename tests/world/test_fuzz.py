@@ -18,13 +18,11 @@ from support.worlds import ADA, ARENA, play, tag, world, write
 
 import pegasus
 from pegasus.strategies.registry import vocabulary
-from pegasus.world.formula.functions import FUNCTIONS
-from pegasus.world.formula.parser import parse
-from pegasus.world.formula.tokens import FormulaError
-from pegasus.world.formula.tree import Term
-from pegasus.world.loading import as_played
+from pegasus.world.formula.parser import FormulaError, parse
+from pegasus.world.formula.tree import FUNCTIONS, Term
+from pegasus.world.load import as_played
 from pegasus.world.schema import TAGS, USES, Kind
-from pegasus.world.xmlfile import as_xml_text
+from pegasus.world.xml import as_xml_text
 from pegasus.world.xsd import xsd
 
 BRIEF = ("settings.max-turns=40", "settings.max-moves=15")

@@ -9,7 +9,7 @@ from support.commands import command
 from support.worlds import ADA, ARENA, contents, problems, tag, world, write
 
 import pegasus
-from pegasus.cli.commands import pegasus as commands
+from pegasus.cli.group import pegasus as commands
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs links and pipes")
 CODE = "open('ran', 'w')"

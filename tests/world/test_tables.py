@@ -11,8 +11,8 @@ from support.tables import bestiary, values
 from support.worlds import ADA, ARENA, figures, play, problems, world, write
 
 import pegasus
-from pegasus.world.loading import files_of
-from pegasus.world.table.editing import with_cells
+from pegasus.world.importers.table.csvfile import with_cells
+from pegasus.world.load import files_of
 
 CLEAN = "name,life,max_life,attack,defense\nGiant Rat,7,9,2d6+3,-1\nFée,1.5,,5.5%,\n"
 READ = {

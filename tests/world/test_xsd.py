@@ -10,8 +10,8 @@ from support.manual import PAGES, XML, blocks, world_of
 from support.worlds import ADA, ARENA, problems, world
 
 import pegasus
-from pegasus.world.hints import hint
 from pegasus.world.schema import TAGS
+from pegasus.world.xsd import hint
 
 FILES = sorted(path for folder in ("worlds", "tests/cases") for path in (ROOT / folder).rglob("*.xml"))
 MANA = '<attribute id="mana"/><action id="zap"/>'

@@ -2,34 +2,38 @@
 
 import math
 
-from pegasus.engine.native.marks import compiled, inlined
-from pegasus.engine.rules.candidates import affect_listed, is_area, list_candidates
+from pegasus.engine.jit.marks import compiled, inlined
+from pegasus.engine.layout.codes import ATTACK, DEFENSE, NONE, LogEvent
+from pegasus.engine.layout.game import Game
+from pegasus.engine.layout.level import Action, Bonus, Can
 from pegasus.engine.rules.causes import begin_use, count_effect, new_stamp
-from pegasus.engine.rules.choosing import choose_target
+from pegasus.engine.rules.decisions import choose_target
 from pegasus.engine.rules.dice import below
-from pegasus.engine.rules.effects import apply_effects, apply_effects_inline
+from pegasus.engine.rules.effects import affect_listed, apply_effects, apply_effects_inline, is_area, list_candidates
 from pegasus.engine.rules.fighters import is_hero, list_start, side_size, side_start, value_of
 from pegasus.engine.rules.formulas import evaluate, evaluate_count, holds, read
-from pegasus.engine.rules.life import damage, shift
+from pegasus.engine.rules.life import change_attribute, damage
 from pegasus.engine.rules.recording import record
-from pegasus.engine.tables.codes import ATTACK, DEFENSE, NONE, Happening
-from pegasus.engine.tables.level import Action, Bonus, Can
-from pegasus.engine.tables.state import Game
 from pegasus.world.limits import EPSILON
 
 
 @inlined
-def strike(game: Game, actor: int) -> bool:
+def try_strike(game: Game, actor: int) -> bool:
     """Takes the action `attack` if it is usable. Some enemy lives."""
     blow, attack = game.rules.blow, value_of(game, actor, ATTACK)
     if not blow.plain:
-        return attempt(game, game.rules.strike, actor)
+        return try_action(game, game.rules.strike, actor)
     if attack <= 0:
         return False
-    target = _any_enemy(game, blow.targeting, actor)
+    target = _choose_enemy(game, blow.targeting, actor)
     _count_use(game, game.rules.strike.action)
     game.run.effects += 1
-    amount = attack + _roll(game, blow.attack_bonus) - value_of(game, target, DEFENSE) - _roll(game, blow.defense_bonus)
+    amount = (
+        attack
+        + _roll_bonus(game, blow.attack_bonus)
+        - value_of(game, target, DEFENSE)
+        - _roll_bonus(game, blow.defense_bonus)
+    )
     if not math.isfinite(amount):
         amount = evaluate(game, blow.amount, actor, target)  # which reports it
     damage(game, actor, target, amount, blow.amount.site)
@@ -38,27 +42,27 @@ def strike(game: Game, actor: int) -> bool:
 
 
 @inlined
-def _roll(game: Game, bonus: Bonus) -> float:
+def _roll_bonus(game: Game, bonus: Bonus) -> float:
     return bonus.least + below(game, bonus.sides) if bonus.sides else bonus.least
 
 
 @compiled
-def attempt(game: Game, can: Can, actor: int) -> bool:
+def try_action(game: Game, can: Can, actor: int) -> bool:
     """Takes the action if it is usable."""
     if not can.simple:
-        return _attempt_in_full(game, can, actor)
+        return _try_general_action(game, can, actor)
     action = game.actions[can.action]
     if side_size(game, not is_hero(game, actor)) == 0 or not holds(game, action.condition, actor, actor):
         return False
-    target = _any_enemy(game, action.targeting, actor)
-    _begin(game, can.action, actor, target)
+    target = _choose_enemy(game, action.targeting, actor)
+    _begin_action(game, can.action, actor, target)
     apply_effects_inline(game, action.effects, actor, target)
     game.run.cause.action = NONE
     return True
 
 
 @inlined
-def _any_enemy(game: Game, targeting: int, actor: int) -> int:
+def _choose_enemy(game: Game, targeting: int, actor: int) -> int:
     hero = is_hero(game, actor)
     choice = game.choices[targeting + hero]
     return choose_target(game, choice, actor, side_start(game, not hero), side_size(game, not hero))
@@ -75,38 +79,38 @@ def _count_use(game: Game, action: int) -> None:
 
 
 @inlined
-def _begin(game: Game, action: int, actor: int, target: int) -> None:
+def _begin_action(game: Game, action: int, actor: int, target: int) -> None:
     _count_use(game, action)
     begin_use(game)
     if game.run.recording and game.actions[action].announced:
-        record(game, Happening.ACT, actor, target)
+        record(game, LogEvent.ACT, actor, target)
 
 
 @compiled
-def _attempt_in_full(game: Game, can: Can, actor: int) -> bool:
+def _try_general_action(game: Game, can: Can, actor: int) -> bool:
     run, action, state = game.run, game.actions[can.action], game.fighters[actor]
-    if _is_cooling(game, action, actor) or not holds(game, can.chance, actor, actor):
+    if _is_on_cooldown(game, action, actor) or not holds(game, can.chance, actor, actor):
         return False
-    size = _list_passing(game, can, actor) if _can_pay(game, action, actor) else 0
+    size = _list_valid_targets(game, can, actor) if _roll_and_check_costs(game, action, actor) else 0
     if size == 0:
         return False
-    target = _choose(game, action, actor, size)
-    _begin(game, can.action, actor, target)
+    target = _choose_listed(game, action, actor, size)
+    _begin_action(game, can.action, actor, target)
     if action.clock != NONE and run.in_turn:
         cooldown, turns = game.cooldowns[actor, action.clock], evaluate_count(game, action.cooldown, actor, actor)
         cooldown.battle, cooldown.until = run.battles + 1, state.turns + turns if turns else 0
     times = evaluate_count(game, action.times, actor, actor)
     for row in range(action.costs.start, action.costs.end):
         cost = game.costs[row]
-        shift(game, Happening.PAY, actor, actor, cost.attribute, -game.scratch[row], cost.amount.site)
+        change_attribute(game, LogEvent.PAY, actor, actor, cost.attribute, -game.scratch[row], cost.amount.site)
     if times == 0:
         count_effect(game, action.site)
     for time in range(times):
         if time > 0:
-            size = _list_passing(game, can, actor) if state.alive else 0
+            size = _list_valid_targets(game, can, actor) if state.alive else 0
             if size == 0:
                 break
-            target, run.cause.round = _choose(game, action, actor, size), new_stamp(game)
+            target, run.cause.round = _choose_listed(game, action, actor, size), new_stamp(game)
         before = run.effects
         if target == NONE:
             affect_listed(game, action.effects, actor, size)
@@ -119,7 +123,7 @@ def _attempt_in_full(game: Game, can: Can, actor: int) -> bool:
 
 
 @inlined
-def _is_cooling(game: Game, action: Action, actor: int) -> bool:
+def _is_on_cooldown(game: Game, action: Action, actor: int) -> bool:
     if action.clock == NONE or not game.run.in_turn:
         return False
     cooldown = game.cooldowns[actor, action.clock]
@@ -127,7 +131,7 @@ def _is_cooling(game: Game, action: Action, actor: int) -> bool:
 
 
 @inlined
-def _can_pay(game: Game, action: Action, actor: int) -> bool:
+def _roll_and_check_costs(game: Game, action: Action, actor: int) -> bool:
     """Rolls each cost into `game.scratch`. Two in the same attribute add up."""
     for row in range(action.costs.start, action.costs.end):
         cost, due = game.costs[row], 0.0
@@ -140,7 +144,7 @@ def _can_pay(game: Game, action: Action, actor: int) -> bool:
 
 
 @compiled
-def _list_passing(game: Game, can: Can, actor: int) -> int:
+def _list_valid_targets(game: Game, can: Can, actor: int) -> int:
     action = game.actions[can.action]
     start, size, kept = list_start(game), list_candidates(game, action.aim, actor), 0
     for at in range(start, start + size):
@@ -154,7 +158,7 @@ def _list_passing(game: Game, can: Can, actor: int) -> int:
 
 
 @compiled
-def _choose(game: Game, action: Action, actor: int, size: int) -> int:
+def _choose_listed(game: Game, action: Action, actor: int, size: int) -> int:
     """`NONE` for all who are listed."""
     if is_area(action.aim):
         return NONE

@@ -3,18 +3,18 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from pegasus.engine.native.marks import handle, hash_of, inlined
+from pegasus.engine.jit.marks import handle, hash_of, inlined
+from pegasus.engine.layout.codes import AGILITY, ATTACK, DEFENSE, LIFE, MAX_LIFE, NONE, Note
+from pegasus.engine.layout.game import Game
+from pegasus.engine.layout.level import StrategyCall
+from pegasus.engine.layout.names import AttributeId, IdKind, StatusId
 from pegasus.engine.rules.dice import below, fraction
 from pegasus.engine.rules.fighters import is_hero, value_of
 from pegasus.engine.rules.formulas import evaluate, read
-from pegasus.engine.tables.codes import AGILITY, ATTACK, DEFENSE, LIFE, MAX_LIFE, NONE, Note
-from pegasus.engine.tables.level import Choice
-from pegasus.engine.tables.named import AttributeId, Kind, StatusId
-from pegasus.engine.tables.state import Game
 
 
 @inlined
-def row_of(game: Game, kind: Kind, hash: int) -> int:
+def row_of(game: Game, kind: IdKind, hash: int) -> int:
     """See `tables.named`."""
     last = len(game.named) - 1
     at = hash & last
@@ -26,7 +26,7 @@ def row_of(game: Game, kind: Kind, hash: int) -> int:
 
 
 @inlined
-def checked(at: int, size: int) -> int:
+def checked_index(at: int, size: int) -> int:
     """An index as Python takes it."""
     if not -size <= at < size:
         raise IndexError("that index is out of range")
@@ -42,10 +42,10 @@ class Fighter:
     order: int  # heroes first, then foes, each as listed
 
     def __getattr__(self, attribute: AttributeId) -> float:
-        return read(self._game, self.order, row_of(self._game, Kind.ATTRIBUTE, hash_of(attribute)))
+        return read(self._game, self.order, row_of(self._game, IdKind.ATTRIBUTE, hash_of(attribute)))
 
     def __getitem__(self, attribute: AttributeId) -> float:
-        return read(self._game, self.order, row_of(self._game, Kind.ATTRIBUTE, hash_of(attribute)))
+        return read(self._game, self.order, row_of(self._game, IdKind.ATTRIBUTE, hash_of(attribute)))
 
     def __eq__(self, other: "Fighter") -> bool:  # type: ignore[override]
         return self.order == other.order
@@ -87,7 +87,7 @@ class Fighter:
         return is_hero(self._game, self.order)
 
     def has(self, status: StatusId) -> bool:
-        return self._game.bearings[self.order, row_of(self._game, Kind.STATUS, hash_of(status))].active
+        return self._game.bearings[self.order, row_of(self._game, IdKind.STATUS, hash_of(status))].active
 
 
 @handle
@@ -98,14 +98,14 @@ class Fighters:
     _game: Game
     _start: int  # in `Game.living`
     _size: int
-    _choice: Choice
+    _choice: StrategyCall
     _chooser: int
 
     def __len__(self) -> int:
         return self._size
 
     def __getitem__(self, at: int) -> Fighter:
-        return Fighter(self._game, self._game.living[self._start + checked(at, self._size)])
+        return Fighter(self._game, self._game.living[self._start + checked_index(at, self._size)])
 
     def __iter__(self) -> Iterator[Fighter]:
         return (self[at] for at in range(self._size))

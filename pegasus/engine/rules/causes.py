@@ -1,10 +1,34 @@
-"""Keeps track of what the running effects come from, and stops those that would never end."""
+"""How a run is given up.
 
-from pegasus.engine.native.marks import inlined
-from pegasus.engine.rules.halting import halt
-from pegasus.engine.tables.codes import NONE, Fault
-from pegasus.engine.tables.state import Game
+Keeps track of what the running effects come from, and stops those that would never end.
+
+Effects set off triggers and items, which hold effects. These are the ways round that circle.
+"""
+
+from pegasus.engine.jit.marks import ahead, inlined
+from pegasus.engine.layout.codes import NONE, Fault, TriggerEvent
+from pegasus.engine.layout.game import Game
 from pegasus.world.limits import EFFECTS, MAX_TURNS, TRIGGER_DEPTH
+
+ANYWHERE = 0  # the site of a fault that no formula caused
+
+
+class HaltError(Exception):
+    """`Game.failure` says why."""
+
+
+@inlined
+def halt(game: Game, fault: Fault, site: int, a: float, b: float) -> None:
+    failure = game.failure
+    failure.fault, failure.site, failure.a, failure.b = fault, site, a, b
+    raise HaltError
+
+
+@inlined
+def halt_if_stopped(game: Game) -> None:
+    """Compiled code does not see Ctrl-C, so every loop that may be long calls this."""
+    if game.job.stop:
+        halt(game, Fault.STOPPED, ANYWHERE, 0, 0)
 
 
 @inlined
@@ -14,7 +38,7 @@ def new_stamp(game: Game) -> int:
 
 
 @inlined
-def moment(game: Game) -> int:
+def turn_stamp(game: Game) -> int:
     """A stamp for this turn."""
     return game.run.battles * (MAX_TURNS + 1) + game.run.turn * game.run.in_turn
 
@@ -64,3 +88,24 @@ def resume(game: Game, locals: int) -> None:
     cause.use, cause.round = saved.use, saved.round
     for local in range(locals):
         game.cells[game.rules.locals + local] = game.saved_locals[run.depth, local]
+
+
+@inlined
+def has_triggers(game: Game, event: TriggerEvent) -> bool:
+    """Whether any trigger of the world waits for the event."""
+    return game.rules.events & (1 << int(event)) != 0
+
+
+@ahead
+def fire_triggers(game: Game, event: TriggerEvent, owner: int, other: int, amount: float) -> None:
+    """Runs the owner's triggers for the event."""
+
+
+@ahead
+def resolve_death(game: Game, victim: int, killer: int, site: int) -> None:
+    """What follows a death: `kill`, `death`, and the end of the victim's statuses."""
+
+
+@ahead
+def give(game: Game, item: int, count: int, site: int) -> None:
+    """Adds to the bag, or takes from it, from within other effects."""

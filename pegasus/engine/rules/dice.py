@@ -4,8 +4,8 @@ from enum import IntEnum
 
 import numpy as np
 
-from pegasus.engine.native.marks import inlined
-from pegasus.engine.tables.state import Game
+from pegasus.engine.jit.marks import inlined
+from pegasus.engine.layout.game import Game
 
 _STEP = np.uint64(0x9E3779B97F4A7C15)
 _FIRST, _SECOND = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
@@ -41,7 +41,7 @@ def combine(key: np.uint64, number: int) -> np.uint64:
 
 
 @inlined
-def key_run(game: Game) -> None:
+def seed_run(game: Game) -> None:
     game.run.key = combine(combine(game.job.seed, 0), game.run.number)
 
 

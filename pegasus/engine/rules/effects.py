@@ -1,21 +1,21 @@
-"""Runs effects: who gets each, and what it does."""
+"""Runs effects: who gets each, and what it does.
+
+Whom an action or an item may be aimed at.
+"""
 
 import math
 
-from pegasus.engine.native.marks import compiled, inlined
-from pegasus.engine.rules.causes import count_effect
-from pegasus.engine.rules.changes import change_for_battles
-from pegasus.engine.rules.fighters import first_of_side, is_hero, past_side, value_of
+from pegasus.engine.jit.marks import compiled, inlined
+from pegasus.engine.layout.codes import NONE, Aim, EffectKind, LogEvent, Who
+from pegasus.engine.layout.game import Game
+from pegasus.engine.layout.level import Effect
+from pegasus.engine.layout.rows import Span
+from pegasus.engine.rules.causes import count_effect, give, halt_if_stopped
+from pegasus.engine.rules.fighters import end_of_side, first_of_side, is_hero, list_start, value_of
 from pegasus.engine.rules.formulas import HUGE, evaluate, holds, read
-from pegasus.engine.rules.halting import heed_stop
-from pegasus.engine.rules.hooks import give
-from pegasus.engine.rules.life import damage, heal, is_shared, put, revive, shift
+from pegasus.engine.rules.life import change_attribute, damage, heal, is_shared, revive, set_attribute
 from pegasus.engine.rules.recording import record_go
-from pegasus.engine.rules.statuses import apply_status, end_status
-from pegasus.engine.tables.codes import NONE, EffectKind, Happening, Who
-from pegasus.engine.tables.level import Effect
-from pegasus.engine.tables.rows import Span
-from pegasus.engine.tables.state import Game
+from pegasus.engine.rules.statuses import apply_status, change_for_battles, end_status
 from pegasus.world.limits import EPSILON
 
 
@@ -26,35 +26,35 @@ def apply_effects_inline(game: Game, effects: Span, actor: int, target: int) -> 
         effect = game.effects[row]
         count_effect(game, effect.amount.site)
         if not effect.plain:
-            _apply(game, row, actor, target)
+            _apply_one(game, row, actor, target)
         elif game.fighters[target].alive:
             damage(game, actor, target, evaluate(game, effect.amount, actor, target), effect.amount.site)
 
 
 @compiled
 def apply_effects(game: Game, effects: Span, actor: int, target: int) -> None:
-    heed_stop(game)
+    halt_if_stopped(game)
     apply_effects_inline(game, effects, actor, target)
 
 
 @compiled
-def _apply(game: Game, row: int, actor: int, target: int) -> None:
+def _apply_one(game: Game, row: int, actor: int, target: int) -> None:
     effect = game.effects[row]
     if effect.kind == EffectKind.LET:
         if not (effect.once and game.effect_stamps[row] == game.run.cause.use):
             game.effect_stamps[row] = game.run.cause.use
             game.cells[effect.ref] = evaluate(game, effect.amount, actor, target)
     elif effect.who == Who.TARGET or effect.who == Who.SELF:
-        _reach(game, row, actor, target, target if effect.who == Who.TARGET else actor)
+        _apply_to_recipient(game, row, actor, target, target if effect.who == Who.TARGET else actor)
     else:
         heroes = is_hero(game, actor) == (effect.who == Who.ALLIES)
-        for fighter in range(first_of_side(game, heroes), past_side(game, heroes)):
+        for fighter in range(first_of_side(game, heroes), end_of_side(game, heroes)):
             if game.fighters[fighter].alive or effect.kind == EffectKind.REVIVE:
-                _reach(game, row, actor, fighter, fighter)
+                _apply_to_recipient(game, row, actor, fighter, fighter)
 
 
 @compiled
-def _reach(game: Game, row: int, actor: int, target: int, recipient: int) -> None:
+def _apply_to_recipient(game: Game, row: int, actor: int, target: int, recipient: int) -> None:
     effect, cause, state = game.effects[row], game.run.cause, game.fighters[recipient]
     shared = _is_change(effect) and is_shared(game, recipient, effect.ref)
     if shared:
@@ -70,7 +70,7 @@ def _reach(game: Game, row: int, actor: int, target: int, recipient: int) -> Non
     if shared:
         game.effect_stamps[row] = cause.round
     if holds(game, effect.chance, actor, target):
-        _do(game, effect, actor, target, recipient)
+        _carry_out(game, effect, actor, target, recipient)
 
 
 @inlined
@@ -79,24 +79,24 @@ def _is_change(effect: Effect) -> bool:
 
 
 @inlined
-def _do(game: Game, effect: Effect, actor: int, target: int, recipient: int) -> None:
+def _carry_out(game: Game, effect: Effect, actor: int, target: int, recipient: int) -> None:
     kind, amount, site = effect.kind, evaluate(game, effect.amount, actor, target), effect.amount.site
     if kind == EffectKind.DAMAGE:
         damage(game, actor, recipient, amount, site)
     elif kind == EffectKind.HEAL:
         heal(game, actor, recipient, amount)
     elif kind == EffectKind.CHANGE:
-        shift(game, Happening.CHANGE, actor, recipient, effect.ref, amount, site)
+        change_attribute(game, LogEvent.CHANGE, actor, recipient, effect.ref, amount, site)
     elif kind == EffectKind.TIMED_CHANGE:
         change_for_battles(game, effect, actor, target, recipient, amount)
     elif kind == EffectKind.SET:
         now = read(game, recipient, effect.ref)
         rolled = now - value_of(game, recipient, effect.ref)  # 0, unless the attribute is live
-        put(game, Happening.CHANGE, actor, recipient, effect.ref, amount - rolled, amount - now, site)
+        set_attribute(game, LogEvent.CHANGE, actor, recipient, effect.ref, amount - rolled, amount - now, site)
     elif kind == EffectKind.APPLY:
         apply_status(game, effect.ref, actor, recipient)
     elif kind == EffectKind.CURE:
-        end_status(game, Happening.CURE, effect.ref, actor, recipient)
+        end_status(game, LogEvent.CURE, effect.ref, actor, recipient)
     elif kind == EffectKind.REVIVE:
         revive(game, actor, recipient, amount, site)
     elif kind == EffectKind.GIVE:
@@ -110,3 +110,39 @@ def _go(game: Game, actor: int, to: int) -> None:
     if to != NONE and to != game.run.going:  # from the start there is nowhere to flee
         game.run.going = to
         record_go(game, actor, to)
+
+
+@inlined
+def is_hostile(aim: int) -> bool:
+    return aim == Aim.ENEMY or aim == Aim.ALL_ENEMIES
+
+
+@inlined
+def is_area(aim: int) -> bool:
+    return aim == Aim.ALL_ENEMIES or aim == Aim.ALL_ALLIES
+
+
+@compiled
+def list_candidates(game: Game, aim: int, me: int) -> int:
+    """Lists them in `game.living` from `list_start`, and returns how many."""
+    start, size = list_start(game), 0
+    if aim == Aim.SELF:
+        game.living[start] = me
+        return 1
+    heroes = is_hero(game, me) != is_hostile(aim)
+    for fighter in range(first_of_side(game, heroes), end_of_side(game, heroes)):
+        state = game.fighters[fighter]
+        if state.alive != (aim == Aim.DEAD_ALLY) and game.characters[state.character].fights:
+            game.living[start + size] = fighter
+            size += 1
+    return size
+
+
+@compiled
+def affect_listed(game: Game, effects: Span, actor: int, size: int) -> None:
+    """A pass for each listed fighter who still lives. Without an actor, each is its own."""
+    start = list_start(game)
+    for at in range(start, start + size):
+        target = game.living[at]
+        if game.fighters[target].alive:
+            apply_effects(game, effects, target if actor == NONE else actor, target)

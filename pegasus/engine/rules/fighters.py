@@ -1,7 +1,7 @@
 """Who is in play: their attributes, and the list of the living."""
 
-from pegasus.engine.native.marks import inlined
-from pegasus.engine.tables.state import Game
+from pegasus.engine.jit.marks import inlined
+from pegasus.engine.layout.game import Game
 from pegasus.world.limits import FIGHTERS
 
 
@@ -34,7 +34,7 @@ def first_of_side(game: Game, heroes: bool) -> int:
 
 
 @inlined
-def past_side(game: Game, heroes: bool) -> int:
+def end_of_side(game: Game, heroes: bool) -> int:
     return game.rules.heroes if heroes else game.run.fighters
 
 

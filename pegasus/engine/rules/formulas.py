@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
-from pegasus.engine.native.marks import compiled, inlined
+from pegasus.engine.jit.marks import compiled, inlined
+from pegasus.engine.layout.codes import NONE, Fault, Group, Op, RunMeasure, Who, Whose
+from pegasus.engine.layout.game import Game
+from pegasus.engine.layout.level import Code, Instruction, Operand
+from pegasus.engine.rules.causes import halt, halt_if_stopped
 from pegasus.engine.rules.dice import fraction
 from pegasus.engine.rules.fighters import cell, is_hero, side_size, side_start, value_of
-from pegasus.engine.rules.halting import halt, heed_stop
-from pegasus.engine.tables.codes import NONE, Fault, Group, Op, RunMeasure, Who, Whose
-from pegasus.engine.tables.level import Code, Instruction, Operand
-from pegasus.engine.tables.state import Game
 from pegasus.world.limits import DICE, EPSILON
 
 HUGE = 1e15  # past every limit, and still a safe integer
@@ -53,7 +53,7 @@ def total(game: Game, heroes: bool, attribute: int) -> float:
     """Over the living of one side. What the party shares counts once."""
     if heroes and game.attributes[attribute].shared:
         return value_of(game, 0, attribute)
-    heed_stop(game)
+    halt_if_stopped(game)
     start, summed = side_start(game, heroes), 0.0
     for slot in range(start, start + side_size(game, heroes)):
         summed += read(game, game.living[slot], attribute)
@@ -80,7 +80,7 @@ def _operand(game: Game, operand: Operand) -> float:
 
 
 @inlined
-def _aim(game: Game, me: int, target: int) -> None:
+def _set_origins(game: Game, me: int, target: int) -> None:
     game.origins[Whose.SELF], game.origins[Whose.TARGET] = cell(game, me, 0), cell(game, target, 0)
 
 
@@ -88,7 +88,7 @@ def _aim(game: Game, me: int, target: int) -> None:
 def _execute(game: Game, formula: Code, me: int, target: int) -> float:
     """Only what is common and takes few registers is here, since every call pays to set them up."""
     at, end, result = formula.start, formula.end, 0.0
-    _aim(game, me, target)
+    _set_origins(game, me, target)
     while at < end:
         step = game.code[at]
         at += 1
@@ -135,16 +135,16 @@ def _execute(game: Game, formula: Code, me: int, target: int) -> float:
         elif op == Op.PICK:
             result = game.cells[step.b.cell + int(min(max(a, 1.0), b))]
         else:
-            result = _work_out(game, step, a, b, me, target)
+            result = _execute_rare(game, step, a, b, me, target)
         if not math.isfinite(result):
-            _refuse(game, step, a, b)
+            _report_fault(game, step, a, b)
             return math.nan
         game.cells[step.out] = result
     return result  # whichever way a formula goes, its last instruction writes its value
 
 
 @compiled
-def _refuse(game: Game, step: Instruction, a: float, b: float) -> None:
+def _report_fault(game: Game, step: Instruction, a: float, b: float) -> None:
     """What is read only for the record has no value instead, or `--record` would decide whether a job fails."""
     op, fault = step.op, Fault.NOT_FINITE
     if (op == Op.DIVIDE or op == Op.FLOOR_DIVIDE or op == Op.MOD) and b == 0:
@@ -160,13 +160,13 @@ def _refuse(game: Game, step: Instruction, a: float, b: float) -> None:
 
 
 @compiled
-def _work_out(game: Game, step: Instruction, a: float, b: float, me: int, target: int) -> float:
+def _execute_rare(game: Game, step: Instruction, a: float, b: float, me: int, target: int) -> float:
     if step.op < Op.RAND:
         return _calculate(step.op, a, b)
     if step.op < Op.SUM:
         return _roll(game, step.op, a, b)
     value = _look_up(game, step.op, int(a), int(b), me, target)
-    _aim(game, me, target)  # a live attribute has a formula of its own
+    _set_origins(game, me, target)  # a live attribute has a formula of its own
     return value
 
 
@@ -199,7 +199,7 @@ def _roll(game: Game, op: int, a: float, b: float) -> float:
     if op == Op.DICE:
         if not _are_dice(a, b):
             return math.nan
-        heed_stop(game)
+        halt_if_stopped(game)
         rolled, sides = float(np.floor(a + EPSILON)), float(np.floor(b + EPSILON))
         for _ in range(int(rolled)):
             rolled += np.floor(fraction(game) * sides)

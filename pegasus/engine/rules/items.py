@@ -1,20 +1,154 @@
-"""Using items: on pickup, before a battle, or as a turn."""
+"""What the party has: the bag, and what its heroes wear.
 
-from pegasus.engine.native.marks import compiled, defines, inlined
-from pegasus.engine.rules.bag import add_items, count_held, find_stack, fits, remove_items, unstack, wear
-from pegasus.engine.rules.candidates import affect_listed, is_area, is_hostile, list_candidates
-from pegasus.engine.rules.causes import begin_step, begin_use, check_depth, interrupt, moment, resume
-from pegasus.engine.rules.choosing import choose_target
-from pegasus.engine.rules.effects import apply_effects
+Using items: on pickup, before a battle, or as a turn.
+"""
+
+from pegasus.engine.jit.marks import compiled, defines, inlined
+from pegasus.engine.layout.codes import NONE, Aim, Fault, LogEvent, Use
+from pegasus.engine.layout.game import Game
+from pegasus.engine.rules.causes import (
+    begin_step,
+    begin_use,
+    check_depth,
+    give,
+    halt,
+    halt_if_stopped,
+    interrupt,
+    new_stamp,
+    resume,
+    turn_stamp,
+)
+from pegasus.engine.rules.decisions import choose_target
+from pegasus.engine.rules.effects import affect_listed, apply_effects, is_area, is_hostile, list_candidates
 from pegasus.engine.rules.fighters import leader, list_start
 from pegasus.engine.rules.formulas import evaluate_count, holds
-from pegasus.engine.rules.halting import halt, heed_stop
-from pegasus.engine.rules.hooks import give
 from pegasus.engine.rules.life import is_wounded
 from pegasus.engine.rules.recording import record, record_items
-from pegasus.engine.tables.codes import NONE, Aim, Fault, Happening, Use
-from pegasus.engine.tables.state import Game
+from pegasus.engine.rules.statuses import apply_held_changes, take_back_life, undo_held_changes
 from pegasus.world.limits import BAG
+
+
+@compiled
+def add_items(game: Game, item: int, count: int, owner: int, site: int) -> int:
+    """Returns the stamp of their stack. Those without an owner were found."""
+    run, state = game.run, game.item_states[item]
+    if run.held + count > BAG:
+        halt(game, Fault.TOO_MANY_ITEMS, site, 0, 0)
+    if not state.handled:
+        state.handled = True
+        game.handled[run.handled] = item
+        run.handled += 1
+    adjust_held(game, item, count)
+    if owner == NONE:
+        state.found += count
+        run.items += count
+    return add_stack(game, item, count, owner) if game.items[item].use else NONE
+
+
+@inlined
+def adjust_held(game: Game, item: int, more: int) -> None:
+    game.item_states[item].held += more
+    game.run.held += more
+    game.run.lock_changes += game.items[item].opens_locks
+
+
+@inlined
+def add_stack(game: Game, item: int, count: int, owner: int) -> int:
+    new = game.bag[game.run.bag]
+    game.run.bag += 1
+    new.item, new.owner, new.left, new.stamp = item, owner, count, new_stamp(game)
+    return new.stamp
+
+
+@inlined
+def find_stack(game: Game, stamp: int) -> int:
+    """Where the stack with that stamp is, or else the next newer one. Using an item may move them all."""
+    low, high = 0, game.run.bag
+    while low < high:
+        middle = (low + high) // 2
+        if game.bag[middle].stamp < stamp:
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
+@inlined
+def take_from_stack(game: Game, at: int, count: int) -> None:
+    game.bag[at].left -= count
+    if game.bag[at].left == 0:
+        game.run.bag -= 1
+        for later in range(at, game.run.bag):
+            game.bag[later] = game.bag[later + 1]
+
+
+@compiled
+def remove_items(game: Game, item: int, count: int) -> None:
+    """The oldest in the bag, and then those that are worn. The party has that many."""
+    kind, at = game.items[item], 0
+    if not kind.use:
+        adjust_held(game, item, -count)
+        return
+    while count and at < game.run.bag:
+        if game.bag[at].item == item:
+            taken = min(count, game.bag[at].left)
+            count -= taken
+            adjust_held(game, item, -taken)
+            take_from_stack(game, at, taken)
+        else:
+            at += 1
+    for hero in range(game.rules.heroes):
+        if count and game.worn[hero, kind.slot] == item:
+            count -= 1
+            adjust_held(game, item, -1)
+            outer, game.run.cause.item = game.run.cause.item, item
+            take_back_life(game, kind.effects, hero, _take_off(game, item, hero))
+            game.run.cause.item = outer
+
+
+@inlined
+def fits(game: Game, item: int, fighter: int) -> bool:
+    kind = game.items[item]
+    if kind.slot == NONE or game.worn[fighter, kind.slot] == NONE:
+        return True
+    return game.items[game.worn[fighter, kind.slot]].rank < kind.rank
+
+
+@compiled
+def wear(game: Game, item: int, fighter: int, keeps_old: bool) -> int:
+    """Returns the stamp of the old piece in the bag, if any. Its life goes last, lest a better amulet kill."""
+    cause, kind = game.run.cause, game.items[item]
+    outer, old, life, stamp = cause.item, game.worn[fighter, kind.slot], 0.0, NONE
+    if old != NONE:
+        cause.item = old
+        life = _take_off(game, old, fighter)
+        stamp = add_stack(game, old, 1, NONE) if keeps_old else NONE
+    game.worn[fighter, kind.slot], cause.item = item, item
+    record(game, LogEvent.WEAR, fighter, NONE)
+    apply_held_changes(game, kind.effects, fighter, kind.held)
+    if old != NONE:
+        cause.item = old
+        take_back_life(game, game.items[old].effects, fighter, life)
+    cause.item = outer
+    return stamp
+
+
+@inlined
+def _take_off(game: Game, item: int, fighter: int) -> float:
+    kind = game.items[item]
+    game.worn[fighter, kind.slot] = NONE
+    record(game, LogEvent.REMOVE, fighter, NONE)
+    return undo_held_changes(game, kind.effects, fighter, kind.held)
+
+
+@inlined
+def empty_bag(game: Game) -> None:
+    run = game.run
+    for at in range(run.handled):
+        state = game.item_states[game.handled[at]]
+        state.held, state.found, state.used, state.handled = 0, 0, 0, False
+    run.handled, run.bag, run.held = 0, 0, 0
+    run.lock_changes += 1
 
 
 @compiled
@@ -25,7 +159,7 @@ def find_items(game: Game, item: int, count: int, site: int) -> None:
 @inlined
 def _add_found(game: Game, item: int, count: int, site: int) -> int:
     stamp = add_items(game, item, count, NONE, site)
-    record_items(game, Happening.FIND, NONE, item, count)
+    record_items(game, LogEvent.FIND, NONE, item, count)
     return stamp
 
 
@@ -44,7 +178,7 @@ def _give(game: Game, item: int, count: int, site: int) -> None:
     if count > 0:
         stamp = _add_found(game, item, count, site)
     else:
-        record_items(game, Happening.LOSE, NONE, item, -count)
+        record_items(game, LogEvent.LOSE, NONE, item, -count)
     interrupt(game, game.rules.most_locals)
     check_depth(game, site)
     if count > 0:
@@ -69,11 +203,11 @@ def use_stack(game: Game, stamp: int, occasions: int) -> None:
     first = game.bag[find_stack(game, stamp)]
     rolls, going = game.items[first.item].rolls, game.run.going
     for _ in range(first.left):
-        next_up = _use_one(game, stamp, NONE)
+        next_up = _try_item(game, stamp, NONE)
         if (next_up == NONE and not rolls) or game.run.going != going:
             return
         while next_up > 0 and _is_for(game, next_up, occasions):
-            next_up = _use_one(game, next_up, NONE)
+            next_up = _try_item(game, next_up, NONE)
 
 
 @inlined
@@ -82,20 +216,20 @@ def _is_for(game: Game, stamp: int, occasions: int) -> bool:
 
 
 @compiled
-def use_in_battle(game: Game, hero: int) -> bool:
+def try_item_in_battle(game: Game, hero: int) -> bool:
     """Returns whether an item took the hero's turn."""
     run = game.run
     for at in range(run.bag):
         item = game.bag[at].item
-        if game.items[item].use & Use.IN_BATTLE and game.item_states[item].tried != moment(game):
-            game.item_states[item].tried = moment(game)
-            if _use_one(game, game.bag[at].stamp, hero) != NONE:
+        if game.items[item].use & Use.IN_BATTLE and game.item_states[item].tried != turn_stamp(game):
+            game.item_states[item].tried = turn_stamp(game)
+            if _try_item(game, game.bag[at].stamp, hero) != NONE:
                 return True
     return False
 
 
 @compiled
-def _use_one(game: Game, stamp: int, user: int) -> int:
+def _try_item(game: Game, stamp: int, user: int) -> int:
     """Returns `NONE` if no one is eligible; else the stamp of the piece that it displaced, or 0.
 
     Without a user, the one who gets it is also the one who uses it; the leader throws what is meant for enemies.
@@ -110,14 +244,18 @@ def _use_one(game: Game, stamp: int, user: int) -> int:
     size = _list_eligible(game, item, user)
     if size == 0:
         return NONE
-    target = NONE if is_area(kind.aim) else _recipient(game, item, owner, leader(game) if user == NONE else user, size)
-    heed_stop(game)
+    target = (
+        NONE
+        if is_area(kind.aim)
+        else _choose_recipient(game, item, owner, leader(game) if user == NONE else user, size)
+    )
+    halt_if_stopped(game)
     begin_step(game)
-    unstack(game, at, 1)
+    take_from_stack(game, at, 1)
     game.item_states[item].used += 1
     if kind.slot != NONE:
         return max(wear(game, item, target, True), 0)
-    count_held(game, item, -1)
+    adjust_held(game, item, -1)
     _take_effect(game, item, user, target, size)
     return 0
 
@@ -136,7 +274,7 @@ def _list_eligible(game: Game, item: int, user: int) -> int:
 
 
 @inlined
-def _recipient(game: Game, item: int, owner: int, me: int, size: int) -> int:
+def _choose_recipient(game: Game, item: int, owner: int, me: int, size: int) -> int:
     start = list_start(game)
     for at in range(start, start + size):
         if game.living[at] == owner:
@@ -150,7 +288,7 @@ def _take_effect(game: Game, item: int, user: int, target: int, listed: int) -> 
     cause, effects = game.run.cause, game.items[item].effects
     cause.item = item
     actor = target if user == NONE else user
-    record(game, Happening.USE, actor, NONE if actor == target else target)
+    record(game, LogEvent.USE, actor, NONE if actor == target else target)
     begin_use(game)
     if target == NONE:
         affect_listed(game, effects, user, listed)

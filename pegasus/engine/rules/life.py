@@ -4,14 +4,13 @@ import math
 
 import numpy as np
 
-from pegasus.engine.native.marks import compiled, inlined
+from pegasus.engine.jit.marks import compiled, inlined
+from pegasus.engine.layout.codes import LIFE, MAX_LIFE, NONE, Fault, LogEvent, Note, TriggerEvent
+from pegasus.engine.layout.game import Game
+from pegasus.engine.rules.causes import fire_triggers, halt, has_triggers, resolve_death
 from pegasus.engine.rules.fighters import cell, is_hero, leave_living, rejoin_living, value_of
 from pegasus.engine.rules.formulas import evaluate
-from pegasus.engine.rules.halting import halt
-from pegasus.engine.rules.hooks import fire, is_awaited, mourn
 from pegasus.engine.rules.recording import record, record_value
-from pegasus.engine.tables.codes import LIFE, MAX_LIFE, NONE, Event, Fault, Happening, Note
-from pegasus.engine.tables.state import Game
 from pegasus.world.limits import EPSILON
 
 
@@ -19,41 +18,41 @@ from pegasus.world.limits import EPSILON
 def damage(game: Game, actor: int, target: int, amount: float, site: int) -> None:
     amount = max(amount, 0.0)
     if game.rules.resists:
-        amount = _resisted(game, actor, target, amount)
+        amount = _apply_resistance(game, actor, target, amount)
     life = value_of(game, target, LIFE)
     fatal = life - amount <= EPSILON
     removed = life if fatal else amount
     game.cells[cell(game, target, LIFE)] = life - removed
     game.fighters[target].taken += removed
     game.fighters[actor].dealt += removed if actor != target else 0.0
-    record_value(game, Happening.DAMAGE, actor, target, LIFE, amount)
-    if fatal or is_awaited(game, Event.HIT) or is_awaited(game, Event.HURT):
-        _after_blow(game, actor, target, amount, fatal, site)
+    record_value(game, LogEvent.DAMAGE, actor, target, LIFE, amount)
+    if fatal or has_triggers(game, TriggerEvent.HIT) or has_triggers(game, TriggerEvent.HURT):
+        _resolve_blow(game, actor, target, amount, fatal, site)
 
 
 @compiled
-def _resisted(game: Game, actor: int, target: int, amount: float) -> float:
+def _apply_resistance(game: Game, actor: int, target: int, amount: float) -> float:
     game.cells[game.rules.incoming] = amount
     return max(evaluate(game, game.rules.damage_taken, actor, target), 0.0)
 
 
 @compiled
-def _after_blow(game: Game, actor: int, target: int, amount: float, fatal: bool, site: int) -> None:
+def _resolve_blow(game: Game, actor: int, target: int, amount: float, fatal: bool, site: int) -> None:
     if fatal:
-        _fall(game, target)
+        _die(game, target)
     if amount > 0 and game.run.cause.trigger == NONE:
-        if actor != target and is_awaited(game, Event.HIT):
-            fire(game, Event.HIT, actor, target, amount)
-        if is_awaited(game, Event.HURT):
-            fire(game, Event.HURT, target, actor, amount)
+        if actor != target and has_triggers(game, TriggerEvent.HIT):
+            fire_triggers(game, TriggerEvent.HIT, actor, target, amount)
+        if has_triggers(game, TriggerEvent.HURT):
+            fire_triggers(game, TriggerEvent.HURT, target, actor, amount)
     if fatal and (game.rules.events or game.fighters[target].statuses):
-        mourn(game, target, actor, site)
+        resolve_death(game, target, actor, site)
 
 
 @inlined
-def _fall(game: Game, fighter: int) -> None:
+def _die(game: Game, fighter: int) -> None:
     leave_living(game, fighter)
-    record(game, Happening.DEATH, NONE, fighter)
+    record(game, LogEvent.DEATH, NONE, fighter)
 
 
 @inlined
@@ -61,7 +60,7 @@ def heal(game: Game, actor: int, target: int, amount: float) -> None:
     life = value_of(game, target, LIFE)
     healed = max(life, min(life + amount, value_of(game, target, MAX_LIFE)))
     game.cells[cell(game, target, LIFE)] = healed
-    record_value(game, Happening.HEAL, actor, target, LIFE, healed - life)
+    record_value(game, LogEvent.HEAL, actor, target, LIFE, healed - life)
 
 
 @inlined
@@ -78,18 +77,20 @@ def revive(game: Game, actor: int, target: int, share: float, site: int) -> None
         game.cells[cell(game, target, LIFE)] = life
         game.notes[Note.CLOCK, target], game.notes[Note.GAUGE, target] = -math.inf, 0.0
         rejoin_living(game, target)
-        record_value(game, Happening.REVIVE, actor, target, LIFE, life)
+        record_value(game, LogEvent.REVIVE, actor, target, LIFE, life)
 
 
 @inlined
-def shift(game: Game, happening: Happening, actor: int, target: int, attribute: int, amount: float, site: int) -> None:
+def change_attribute(
+    game: Game, happening: LogEvent, actor: int, target: int, attribute: int, amount: float, site: int
+) -> None:
     """Adds to an attribute, capping nothing."""
-    put(game, happening, actor, target, attribute, value_of(game, target, attribute) + amount, amount, site)
+    set_attribute(game, happening, actor, target, attribute, value_of(game, target, attribute) + amount, amount, site)
 
 
 @compiled
-def put(
-    game: Game, happening: Happening, actor: int, target: int, attribute: int, value: float, amount: float, site: int
+def set_attribute(
+    game: Game, happening: LogEvent, actor: int, target: int, attribute: int, value: float, amount: float, site: int
 ) -> None:
     """Makes `value` of an attribute, which moves it by `amount`. The life of the dead stays 0."""
     if attribute == LIFE and not game.fighters[target].alive:
@@ -107,8 +108,8 @@ def put(
     if amount != 0:
         record_value(game, happening, actor, target, attribute, amount)
     if fatal:
-        _fall(game, target)
-        mourn(game, target, target if actor == NONE else actor, site)
+        _die(game, target)
+        resolve_death(game, target, target if actor == NONE else actor, site)
 
 
 @inlined

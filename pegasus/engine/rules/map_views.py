@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from pegasus.engine.native.marks import compiled, handle, hash_of, inlined
-from pegasus.engine.rules.battle_views import Fighter, checked, row_of
+from pegasus.engine.jit.marks import compiled, handle, hash_of, inlined
+from pegasus.engine.layout.codes import NONE, Encounter, Search
+from pegasus.engine.layout.game import Game
+from pegasus.engine.layout.names import IdKind, ItemId, PlaceId
+from pegasus.engine.rules.battle_views import Fighter, checked_index, row_of
 from pegasus.engine.rules.dice import fraction
-from pegasus.engine.rules.locks import foresee_tolls, looks_open
-from pegasus.engine.rules.pathfinding import is_first_step, plan_paths
-from pegasus.engine.tables.codes import NONE, Encounter, Search
-from pegasus.engine.tables.named import ItemId, Kind, PlaceId
-from pegasus.engine.tables.state import Game
+from pegasus.engine.rules.paths import is_first_step, looks_open, plan_paths, read_distant_exits
 
 
 @handle
@@ -24,14 +23,14 @@ class Party:
         return self._game.run.heroes_alive
 
     def __getitem__(self, at: int) -> Fighter:
-        return Fighter(self._game, self._game.living[checked(at, self._game.run.heroes_alive)])
+        return Fighter(self._game, self._game.living[checked_index(at, self._game.run.heroes_alive)])
 
     def __iter__(self) -> Iterator[Fighter]:
         return (self[at] for at in range(len(self)))
 
     def has(self, item: ItemId) -> int:
         """How many."""
-        return self._game.item_states[row_of(self._game, Kind.ITEM, hash_of(item))].held
+        return self._game.item_states[row_of(self._game, IdKind.ITEM, hash_of(item))].held
 
 
 @handle
@@ -85,7 +84,7 @@ class Neighbours:
         return _neighbour(self._game, self._place, NONE)
 
     def __getitem__(self, at: int) -> Place:
-        return Place(self._game, _neighbour(self._game, self._place, checked(at, len(self))))
+        return Place(self._game, _neighbour(self._game, self._place, checked_index(at, len(self))))
 
     def __iter__(self) -> Iterator[Place]:
         return (self[at] for at in range(len(self)))
@@ -94,7 +93,7 @@ class Neighbours:
 @compiled
 def _neighbour(game: Game, place: int, wanted: int) -> int:
     """The one with that index; for `NONE`, how many there are."""
-    foresee_tolls(game)
+    read_distant_exits(game)
     seen = 0
     for exit in game.exits[game.places[place].exits]:
         if looks_open(game, exit):
@@ -115,13 +114,13 @@ class Map:
         return len(self._game.places)
 
     def __getitem__(self, at: int) -> Place:
-        return Place(self._game, checked(at, len(self._game.places)))
+        return Place(self._game, checked_index(at, len(self._game.places)))
 
     def __iter__(self) -> Iterator[Place]:
         return (self[at] for at in range(len(self)))
 
     def place(self, id: PlaceId) -> Place:
-        return Place(self._game, row_of(self._game, Kind.PLACE, hash_of(id)))
+        return Place(self._game, row_of(self._game, IdKind.PLACE, hash_of(id)))
 
 
 @handle
@@ -153,7 +152,7 @@ class Exits:
         return self._size
 
     def __getitem__(self, at: int) -> Exit:
-        return Exit(self._game, self._game.ways[self._start + checked(at, self._size)])
+        return Exit(self._game, self._game.ways[self._start + checked_index(at, self._size)])
 
     def __iter__(self) -> Iterator[Exit]:
         return (self[at] for at in range(self._size))
@@ -174,7 +173,7 @@ class Exits:
         for exit in self:
             if exit.to.visits == 0:
                 list_exit(self._game, exit._row)
-        return listed(self._game, start)
+        return exits_listed_since(self._game, start)
 
     def towards_goal(self) -> "Exits":
         """The first steps of the shortest open paths to a goal."""
@@ -198,7 +197,7 @@ def list_exit(game: Game, row: int) -> None:
 
 
 @inlined
-def listed(game: Game, start: int) -> Exits:
+def exits_listed_since(game: Game, start: int) -> Exits:
     return Exits(game, start, game.run.ways - start)
 
 
@@ -222,4 +221,4 @@ def _first_steps(game: Game, exits: Exits, search: Search, place: int) -> Exits:
     for exit in exits:
         if is_first_step(game, search, game.exits[exit._row]):
             list_exit(game, exit._row)
-    return listed(game, start)
+    return exits_listed_since(game, start)

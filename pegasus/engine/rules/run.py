@@ -1,20 +1,16 @@
 """A run, from the start to its outcome: section 3.3 of the paper."""
 
-from pegasus.engine.native.marks import compiled, inlined
-from pegasus.engine.rules.bag import empty_bag
-from pegasus.engine.rules.conflict import conflict
-from pegasus.engine.rules.dice import Stream, combine, key_run, use_stream_here
-from pegasus.engine.rules.halting import heed_stop
-from pegasus.engine.rules.hooks import is_awaited
-from pegasus.engine.rules.moving import move_on
-from pegasus.engine.rules.postconflict import postconflict
-from pegasus.engine.rules.preconflict import preconflict, use_bag
-from pegasus.engine.rules.recording import note_heroes, record, record_heroes, record_run, record_visit
-from pegasus.engine.rules.spawning import dismiss_foes, gather_party, spawn_foes
-from pegasus.engine.rules.tallies import tally_conflict, tally_metrics, tally_run
-from pegasus.engine.rules.triggers import fire_for_each, fire_in_place, goes_on, stands
-from pegasus.engine.tables.codes import NONE, Encounter, Event, Happening, Outcome, Use
-from pegasus.engine.tables.state import Game
+from pegasus.engine.jit.marks import compiled, inlined
+from pegasus.engine.layout.codes import NONE, Encounter, LogEvent, Outcome
+from pegasus.engine.layout.game import Game
+from pegasus.engine.rules.causes import halt_if_stopped
+from pegasus.engine.rules.dice import combine, seed_run
+from pegasus.engine.rules.items import empty_bag
+from pegasus.engine.rules.movement import move_on
+from pegasus.engine.rules.recording import record, record_run, tally_run
+from pegasus.engine.rules.spawning import dismiss_foes, gather_party
+from pegasus.engine.rules.triggers import stands
+from pegasus.engine.rules.visit import visit
 
 
 def play_runs(game: Game) -> None:
@@ -35,7 +31,7 @@ def _play(game: Game) -> Outcome:
     place = game.rules.start
     while True:
         _enter(game, place)
-        _visit(game)
+        visit(game)
         if not stands(game):
             return Outcome.DEFEAT
         if run.undecided:
@@ -50,54 +46,9 @@ def _play(game: Game) -> Outcome:
 
 
 @inlined
-def _visit(game: Game) -> None:
-    run, place, here = game.run, game.places[game.run.here], game.place_states[game.run.here]
-    items_before, turns = run.items, 0
-    _arrive(game)
-    if goes_on(game) and here.encounter != Encounter.BEATEN:
-        spawn_foes(game)
-    battle_ahead = run.alive > run.heroes_alive
-
-    if goes_on(game):
-        preconflict(game, battle_ahead)
-
-    if place.hazards.start < place.hazards.end:
-        use_stream_here(game, Stream.HAZARDS)
-        fire_in_place(game, place.hazards)
-    fought = battle_ahead and goes_on(game)
-    if fought:
-        turns = conflict(game)
-    run.turns += turns
-    here.turns += turns
-    if (here.visits == 1 or run.recording) and not run.noted:
-        note_heroes(game)
-    if here.visits == 1:
-        tally_conflict(game)
-    if run.recording:
-        record_heroes(game)
-
-    if stands(game) and not run.undecided:
-        postconflict(game, fought)
-    record_visit(game, fought, turns, run.items - items_before)
-
-
-@inlined
-def _arrive(game: Game) -> None:
-    run, metrics = game.run, game.places[game.run.here].metrics
-    if run.places == 1 and game.rules.item_uses & Use.ON_PICKUP:
-        use_stream_here(game, Stream.ARRIVAL)
-        use_bag(game, Use.ON_PICKUP)  # what the heroes carry
-    if game.place_states[run.here].visits == 1 and metrics.start < metrics.end:
-        tally_metrics(game, metrics)
-    if run.places > 1 and is_awaited(game, Event.MOVE):
-        use_stream_here(game, Stream.ARRIVAL)
-        fire_for_each(game, Event.MOVE, game.rules.heroes)
-
-
-@inlined
 def _enter(game: Game, place: int) -> None:
     run, state = game.run, game.place_states[place]
-    heed_stop(game)
+    halt_if_stopped(game)
     dismiss_foes(game)
     if state.visits == 0:
         game.entered[run.entered] = place
@@ -108,7 +59,7 @@ def _enter(game: Game, place: int) -> None:
     run.route = combine(run.route, place)
     run.going, run.won, run.noted = NONE, False, False
     run.places += 1
-    record(game, Happening.ENTER, NONE, NONE)
+    record(game, LogEvent.ENTER, NONE, NONE)
 
 
 @inlined
@@ -126,4 +77,4 @@ def _reset(game: Game, number: int) -> None:
     run.places, run.turns, run.items, run.retries, run.defeated, run.undecided = 0, 0, 0, 0, False, False
     cause.action, cause.item, cause.status, cause.trigger = NONE, NONE, NONE, NONE
     run.here, run.route = NONE, game.places[game.rules.start].key
-    key_run(game)
+    seed_run(game)

@@ -1,19 +1,20 @@
-"""Brings heroes and foes into play."""
+"""Brings heroes and foes into play.
+
+Whether foes or loot are there this time: `if`, `chance` and `<one-of>`.
+"""
 
 import math
 
-from pegasus.engine.native.marks import compiled, inlined
-from pegasus.engine.rules.bag import add_items
-from pegasus.engine.rules.causes import new_stamp
-from pegasus.engine.rules.dice import Stream, use_stream
-from pegasus.engine.rules.entries import is_there, pick
+from pegasus.engine.jit.marks import compiled, inlined
+from pegasus.engine.layout.codes import LIFE, NONE, Encounter, Fault, LogEvent, Use
+from pegasus.engine.layout.game import Game
+from pegasus.engine.layout.level import Entry, Foes
+from pegasus.engine.rules.causes import ANYWHERE, halt, halt_if_stopped, new_stamp
+from pegasus.engine.rules.dice import Stream, fraction, use_stream
 from pegasus.engine.rules.fighters import cell, is_hero, join_living, leader, value_of
-from pegasus.engine.rules.formulas import evaluate, evaluate_count
-from pegasus.engine.rules.halting import ANYWHERE, halt, heed_stop
+from pegasus.engine.rules.formulas import evaluate, evaluate_count, holds
+from pegasus.engine.rules.items import add_items
 from pegasus.engine.rules.recording import record_items, record_value
-from pegasus.engine.tables.codes import LIFE, NONE, Encounter, Fault, Happening, Use
-from pegasus.engine.tables.level import Foes
-from pegasus.engine.tables.state import Game
 from pegasus.world.limits import EPSILON, FIGHTERS
 
 
@@ -32,15 +33,15 @@ def gather_party(game: Game) -> None:
             count = evaluate_count(game, carried.number, hero, hero)
             if count:
                 add_items(game, carried.ref, count, hero, carried.number.site)
-                record_items(game, Happening.CARRY, hero, carried.ref, count)
+                record_items(game, LogEvent.CARRY, hero, carried.ref, count)
         game.repeats[member.character] = member.name % FIGHTERS + 1
     for attribute in range(game.rules.attributes):
         if game.attributes[attribute].shared:
-            _pool(game, attribute)
+            _pool_shared(game, attribute)
 
 
 @inlined
-def _pool(game: Game, attribute: int) -> None:
+def _pool_shared(game: Game, attribute: int) -> None:
     pooled = 0.0
     for member in range(len(game.party)):
         pooled += value_of(game, member, attribute)
@@ -68,9 +69,9 @@ def spawn_foes(game: Game) -> None:
     for foes in game.foes[place.foes]:
         if foes.entry.picks:
             use_stream(game, Stream.SPAWN, game.one_ofs[foes.entry.one_of].key, here.visits)
-            pick(game, foes.entry.one_of, leader(game))
+            roll_one_of(game, foes.entry.one_of, leader(game))
         use_stream(game, Stream.SPAWN, foes.key, here.visits)
-        if is_there(game, foes.entry, leader(game)):
+        if roll_presence(game, foes.entry, leader(game)):
             repeats = evaluate_count(game, foes.repeats, leader(game), leader(game))
             if repeats > FIGHTERS:
                 halt(game, Fault.TOO_MANY_FIGHTERS, foes.repeats.site, 0, 0)
@@ -79,12 +80,12 @@ def spawn_foes(game: Game) -> None:
     if game.rules.can_go and not place.respawn:
         here.encounter, here.first_waiting = Encounter.WAITING, run.waiting
         for foe in range(len(game.party), run.fighters):
-            _remember(game, foe, game.foes[place.foes.start].repeats.site)
+            _remember_foe(game, foe, game.foes[place.foes.start].repeats.site)
         here.past_waiting = run.waiting
 
 
 @inlined
-def _remember(game: Game, foe: int, site: int) -> None:
+def _remember_foe(game: Game, foe: int, site: int) -> None:
     """If the party leaves, it will find the same foes again."""
     row = game.run.waiting
     if row == len(game.waiting):
@@ -96,7 +97,7 @@ def _remember(game: Game, foe: int, site: int) -> None:
 
 
 @inlined
-def forget_foes(game: Game) -> None:
+def mark_foes_beaten(game: Game) -> None:
     """They are beaten."""
     run, here = game.run, game.place_states[game.run.here]
     if here.encounter == Encounter.WAITING and here.past_waiting == run.waiting:
@@ -107,7 +108,7 @@ def forget_foes(game: Game) -> None:
 
 @inlined
 def _spawn_team(game: Game, foes: Foes) -> None:
-    heed_stop(game)
+    halt_if_stopped(game)
     for member in game.counted[foes.members]:
         count = evaluate_count(game, member.number, leader(game), leader(game))
         if game.run.fighters + count > FIGHTERS:
@@ -126,7 +127,7 @@ def _spawn(game: Game, character: int, remembered: int) -> None:
 @compiled
 def _enter_play(game: Game, fighter: int, character: int, name: int, remembered: int) -> None:
     kind = game.characters[character]
-    _clear(game, fighter, character, name)
+    _clear_fighter(game, fighter, character, name)
     for stat in game.stats[kind.stats]:
         if remembered == NONE:
             game.cells[cell(game, fighter, stat.attribute)] = evaluate(game, stat.value, fighter, fighter)
@@ -139,14 +140,14 @@ def _enter_play(game: Game, fighter: int, character: int, name: int, remembered:
     else:
         game.cells[cell(game, fighter, LIFE)] = 0.0
     if game.run.recording:
-        record_value(game, Happening.JOIN, NONE, fighter, LIFE, math.nan)
+        record_value(game, LogEvent.JOIN, NONE, fighter, LIFE, math.nan)
         for stat in game.stats[kind.stats]:
             if stat.varies and stat.attribute != LIFE:
-                record_value(game, Happening.ROLL, NONE, fighter, stat.attribute, math.nan)
+                record_value(game, LogEvent.ROLL, NONE, fighter, stat.attribute, math.nan)
 
 
 @inlined
-def _clear(game: Game, fighter: int, character: int, name: int) -> None:
+def _clear_fighter(game: Game, fighter: int, character: int, name: int) -> None:
     rules, state, cans = game.rules, game.fighters[fighter], game.characters[character].cans
     for status in range(len(game.statuses) if state.statuses else 0):
         game.bearings[fighter, status].active = False
@@ -156,3 +157,25 @@ def _clear(game: Game, fighter: int, character: int, name: int) -> None:
     state.turns, state.statuses, state.stuns, state.dealt, state.taken = 0, 0, 0, 0.0, 0.0
     has_items = is_hero(game, fighter) and rules.item_uses & Use.IN_BATTLE != 0
     state.only_strikes = not (cans.start < cans.end or has_items or rules.eventful_turns)
+
+
+@inlined
+def roll_presence(game: Game, entry: Entry, me: int) -> bool:
+    """If the entry picks, `pick` comes first."""
+    return (entry.one_of == NONE or game.picked[entry.one_of] == entry.option) and holds(game, entry.odds, me, me)
+
+
+@compiled
+def roll_one_of(game: Game, one_of: int, me: int) -> None:
+    options, total = game.one_ofs[one_of].options, 0.0
+    game.picked[one_of] = NONE
+    if not holds(game, game.one_ofs[one_of].odds, me, me):
+        return
+    for option in range(options.end - options.start):
+        game.scratch[option] = max(evaluate(game, game.formulas[options.start + option], me, me), 0.0)
+        total += game.scratch[option]
+    left = fraction(game) * total
+    for option in range(options.end - options.start):
+        if game.scratch[option] > 0 and left >= 0:
+            game.picked[one_of] = option
+            left -= game.scratch[option]

@@ -1,14 +1,20 @@
-"""Statuses come, are renewed, and go."""
+"""Statuses come, are renewed, and go.
+
+Changes that are taken back: after so many battles, or with the status or the worn item that holds them.
+"""
 
 import math
 
-from pegasus.engine.native.marks import compiled, inlined
-from pegasus.engine.rules.causes import moment
-from pegasus.engine.rules.changes import hold, release, take_back_life
-from pegasus.engine.rules.formulas import evaluate_count
+from pegasus.engine.jit.marks import compiled, inlined
+from pegasus.engine.layout.codes import LIFE, NONE, Fault, LogEvent
+from pegasus.engine.layout.game import Game
+from pegasus.engine.layout.level import Effect
+from pegasus.engine.layout.rows import Span
+from pegasus.engine.rules.causes import count_effect, halt, turn_stamp
+from pegasus.engine.rules.fighters import is_hero
+from pegasus.engine.rules.formulas import evaluate, evaluate_count, holds
+from pegasus.engine.rules.life import change_attribute
 from pegasus.engine.rules.recording import record_value
-from pegasus.engine.tables.codes import NONE, Happening
-from pegasus.engine.tables.state import Game
 
 
 @compiled
@@ -18,29 +24,29 @@ def apply_status(game: Game, status: int, actor: int, bearer: int) -> None:
     battles = evaluate_count(game, kind.battles, bearer, bearer)
     if turns == 0 or battles == 0:
         return
-    bearing.turns, bearing.battles, bearing.moment, bearing.since = turns, battles, moment(game), run.battles
+    bearing.turns, bearing.battles, bearing.moment, bearing.since = turns, battles, turn_stamp(game), run.battles
     outer, run.cause.status = run.cause.status, status
-    record_value(game, Happening.APPLY, actor, bearer, NONE, turns if kind.counts_turns else math.nan)
+    record_value(game, LogEvent.APPLY, actor, bearer, NONE, turns if kind.counts_turns else math.nan)
     if not bearing.active:
-        _mark(game, status, bearer, True)
-        hold(game, kind.changes, bearer, kind.held)
+        _set_active(game, status, bearer, True)
+        apply_held_changes(game, kind.changes, bearer, kind.held)
     run.cause.status = outer
 
 
 @compiled
-def end_status(game: Game, happening: Happening, status: int, actor: int, bearer: int) -> None:
+def end_status(game: Game, happening: LogEvent, status: int, actor: int, bearer: int) -> None:
     if not game.bearings[bearer, status].active:
         return
     cause, kind = game.run.cause, game.statuses[status]
     outer, cause.status = cause.status, status
-    _mark(game, status, bearer, False)
+    _set_active(game, status, bearer, False)
     record_value(game, happening, actor, bearer, NONE, math.nan)
-    take_back_life(game, kind.changes, bearer, release(game, kind.changes, bearer, kind.held))
+    take_back_life(game, kind.changes, bearer, undo_held_changes(game, kind.changes, bearer, kind.held))
     cause.status = outer
 
 
 @inlined
-def _mark(game: Game, status: int, bearer: int, active: bool) -> None:
+def _set_active(game: Game, status: int, bearer: int, active: bool) -> None:
     game.bearings[bearer, status].active = active
     state, step = game.fighters[bearer], 1 if active else -1
     state.statuses += step
@@ -52,10 +58,10 @@ def count_down_turn(game: Game, bearer: int) -> None:
     """As the bearer's turn ends."""
     for status in range(len(game.statuses)):
         bearing = game.bearings[bearer, status]
-        if bearing.active and game.statuses[status].counts_turns and bearing.moment != moment(game):
+        if bearing.active and game.statuses[status].counts_turns and bearing.moment != turn_stamp(game):
             bearing.turns -= 1
             if bearing.turns == 0:
-                end_status(game, Happening.LAPSE, status, NONE, bearer)
+                end_status(game, LogEvent.LAPSE, status, NONE, bearer)
 
 
 @compiled
@@ -66,4 +72,56 @@ def count_down_battle(game: Game, bearer: int, lasting: bool) -> None:
         if bearing.active and game.statuses[status].counts_battles == lasting and bearing.since < game.run.battles:
             bearing.battles -= 1
             if bearing.battles == 0:
-                end_status(game, Happening.LAPSE, status, NONE, bearer)
+                end_status(game, LogEvent.LAPSE, status, NONE, bearer)
+
+
+@inlined
+def change_for_battles(game: Game, effect: Effect, actor: int, target: int, recipient: int, amount: float) -> None:
+    run, battles = game.run, evaluate_count(game, effect.battles, actor, target)
+    if battles == 0:
+        return
+    if is_hero(game, recipient):  # a foe does not outlast its battle
+        if run.timed == len(game.timed):
+            halt(game, Fault.TOO_MANY_CHANGES, effect.battles.site, 0, 0)
+        timed = game.timed[run.timed]
+        run.timed += 1
+        timed.fighter, timed.attribute, timed.amount, timed.site = recipient, effect.ref, amount, effect.amount.site
+        timed.action, timed.item, timed.battles, timed.since = run.cause.action, run.cause.item, battles, run.battles
+    change_attribute(game, LogEvent.CHANGE, actor, recipient, effect.ref, amount, effect.amount.site)
+
+
+@compiled
+def apply_held_changes(game: Game, changes: Span, fighter: int, column: int) -> None:
+    """Rolls and makes the changes, life last, since that may kill. `game.held` keeps each, from `column` on."""
+    life = 0.0
+    for at in range(changes.end - changes.start):
+        change, amount = game.effects[changes.start + at], 0.0
+        count_effect(game, change.amount.site)
+        if holds(game, change.condition, fighter, fighter) and holds(game, change.chance, fighter, fighter):
+            amount = evaluate(game, change.amount, fighter, fighter)
+        game.held[fighter, column + at] = amount
+        if change.ref == LIFE:
+            life += amount
+        elif amount != 0:
+            change_attribute(game, LogEvent.CHANGE, fighter, fighter, change.ref, amount, change.amount.site)
+    if life != 0:
+        change_attribute(game, LogEvent.CHANGE, fighter, fighter, LIFE, life, game.effects[changes.start].amount.site)
+
+
+@inlined
+def take_back_life(game: Game, changes: Span, fighter: int, life: float) -> None:
+    if life != 0:
+        change_attribute(game, LogEvent.EXPIRE, NONE, fighter, LIFE, -life, game.effects[changes.start].amount.site)
+
+
+@compiled
+def undo_held_changes(game: Game, changes: Span, fighter: int, column: int) -> float:
+    """Undoes `hold`, but for the life, which it returns: taking that back may kill, and so set off anything."""
+    life = 0.0
+    for at in range(changes.end - changes.start):
+        change, amount = game.effects[changes.start + at], game.held[fighter, column + at]
+        if change.ref == LIFE:
+            life += amount
+        elif amount != 0:
+            change_attribute(game, LogEvent.EXPIRE, NONE, fighter, change.ref, -amount, change.amount.site)
+    return life

@@ -1,12 +1,16 @@
-"""The look that every chart shares. Make, draw and finish a figure inside `style`."""
+"""The look that every chart shares. Make, draw and finish a figure inside `style`.
+
+Finds installed fonts for the letters that matplotlib's own font lacks.
+"""
 
 import io
 import logging
 import threading
+import unicodedata
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from functools import lru_cache
+from contextlib import contextmanager, suppress
+from functools import cache, lru_cache
 from typing import Any
 
 import matplotlib as mpl
@@ -14,37 +18,36 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties
+from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.textpath import text_to_path
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 from matplotlib.transforms import BboxTransformTo, ScaledTranslation
 from PIL import Image
 
-from pegasus.reporting import palette
-from pegasus.reporting.charts import fonts
-from pegasus.reporting.picture import Picture
-from pegasus.reporting.printable import printable
+from pegasus.reporting import pictures
+from pegasus.reporting.escaping import printable
+from pegasus.reporting.pictures import Picture
 
 WIDTH, MARGIN = 6.4, 0.16  # inches
 TEXT, SMALL, TITLE = 10, 8.5, 12  # points
 _DPI, _HEADING = 150, 0.62
 _ONE_AT_A_TIME = threading.RLock()  # matplotlib's settings are global
-_TICKS = {"labelsize": 9, "major.size": 0, "major.pad": 5, "labelcolor": palette.INK}
+_TICKS = {"labelsize": 9, "major.size": 0, "major.pad": 5, "labelcolor": pictures.INK}
 _STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # a designer's $ stays a $
-    "text.color": palette.INK,
+    "text.color": pictures.INK,
     "font.size": TEXT,
     "axes.titlesize": TEXT,
     "axes.titlelocation": "left",
     "axes.labelsize": 9,
-    "axes.labelcolor": palette.MUTED,
-    "axes.edgecolor": palette.GREY,
+    "axes.labelcolor": pictures.MUTED,
+    "axes.edgecolor": pictures.GREY,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.axisbelow": True,
     "axes.formatter.useoffset": False,
-    "grid.color": palette.FAINT,
+    "grid.color": pictures.FAINT,
     "legend.frameon": False,
     "legend.fontsize": 9,
     "svg.hashsalt": "pegasus",  # the same chart gives the same file
@@ -62,7 +65,7 @@ def style(texts: Iterable[str] = ()) -> Iterator[None]:
         level = finder.level
         finder.setLevel(logging.ERROR)  # it remarks on each fallback font that has no bold
         try:
-            mpl.rcParams["font.family"] = list(fonts.families(frozenset("".join(texts))))
+            mpl.rcParams["font.family"] = list(families(frozenset("".join(texts))))
             yield
         finally:
             finder.setLevel(level)
@@ -76,7 +79,7 @@ def sheet(title: str, covers: str, height: float = 3.8, width: float = WIDTH) ->
     corner = figure.dpi_scale_trans + ScaledTranslation(0, 1, BboxTransformTo(figure.bbox))
     room = width - 2 * MARGIN
     figure.text(MARGIN, -0.3, fit(title, room, TITLE, "bold"), size=TITLE, weight="bold", transform=corner)
-    figure.text(MARGIN, -0.51, fit(covers, room, SMALL), size=SMALL, color=palette.MUTED, transform=corner)
+    figure.text(MARGIN, -0.51, fit(covers, room, SMALL), size=SMALL, color=pictures.MUTED, transform=corner)
     return figure
 
 
@@ -151,3 +154,34 @@ def wrap(text: str, room: float, size: float, most: int, weight: str = "normal")
         else:
             lines.append(word)
     return [fit(line, room, size, weight) for line in lines]
+
+
+_OWN = "DejaVu Sans"
+_SHOWN = 8
+
+
+@cache
+def families(letters: frozenset[str]) -> tuple[str, ...]:
+    """The fonts to try in turn. Says once if some letter is in none."""
+    chosen = [_OWN]
+    missing = _lacking(_OWN, {letter for letter in letters if unicodedata.category(letter)[0] in "LMNPS"})
+    # "Last Resort" has a box for every letter.
+    installed = {font.name for font in fontManager.ttflist if not font.name.startswith("Last Resort")}
+    for family in sorted(installed, key=lambda name: ("Sans" not in name, "Mono" in name, name)):
+        if missing and (left := _lacking(family, missing)) != missing:
+            chosen.append(family)
+            missing = left
+    if missing:
+        logging.getLogger(__name__).warning(
+            "No font that matplotlib knows has %s, so the charts show boxes there. Install one that does, such as a "
+            "Noto Sans, and delete matplotlib's fontlist cache.",
+            " ".join(sorted(missing)[:_SHOWN]) + " ..." * (len(missing) > _SHOWN),
+        )
+    return tuple(chosen)
+
+
+def _lacking(family: str, letters: set[str]) -> set[str]:
+    with suppress(OSError, RuntimeError, ValueError):  # a font that was removed, or that FreeType cannot read
+        font = get_font(findfont(FontProperties(family=[family]), fallback_to_default=False))
+        return {letter for letter in letters if not font.get_char_index(ord(letter))}
+    return letters

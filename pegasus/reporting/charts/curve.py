@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pegasus.reporting import palette
+from pegasus.reporting import pictures
 from pegasus.reporting.charts import canvas, parts
 from pegasus.reporting.charts.parts import Drawn
 from pegasus.reporting.wording import percent
-from pegasus.results.metrics import Estimate
+from pegasus.stats import Estimate
 
 _WIDTH, _FEW, _SPOKEN = 11.0, 8, 20
 
@@ -33,10 +33,10 @@ def draw(points: Sequence[Point]) -> Drawn:
     for at, scenario in enumerate(scenarios):
         known = {point.file: point.victory for point in points if point.scenario == scenario}
         value, low, high = np.array([known.get(file, (None,) * 3) for file in names], float).T
-        colour = palette.colour(at) if len(scenarios) > 1 else palette.OUTCOMES["victory"]
-        axes.plot(value, color=colour, marker=palette.marker(at), markersize=6 if len(names) <= 60 else 3)
+        colour = pictures.colour(at) if len(scenarios) > 1 else pictures.OUTCOMES["victory"]
+        axes.plot(value, color=colour, marker=pictures.marker(at), markersize=6 if len(names) <= 60 else 3)
         axes.vlines(range(len(names)), low, high, colour, linewidth=1.2)
-        entries.append((scenario, colour, palette.marker(at)))
+        entries.append((scenario, colour, pictures.marker(at)))
     parts.columns(figure, axes, list(names.values()))
     canvas.as_percent(axes.yaxis)
     axes.set(ylim=(-0.03, 1.03), ylabel="Victory")

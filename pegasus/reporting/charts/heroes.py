@@ -8,9 +8,10 @@ from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 
-from pegasus.engine.tables.rows import Array
-from pegasus.reporting import palette
-from pegasus.reporting.charts import canvas, measures, parts
+from pegasus.engine.layout.rows import Array
+from pegasus.reporting import pictures
+from pegasus.reporting import stored as measures
+from pegasus.reporting.charts import canvas, parts
 from pegasus.reporting.charts.parts import Drawn
 from pegasus.reporting.stored import Stored
 from pegasus.reporting.wording import average
@@ -40,8 +41,8 @@ def means(stored: Stored, attribute: str) -> Drawn:
     ranges = []
     for at, hero in enumerate(heroes):
         value, low, high = np.array([stored.place(place, f"{hero}.{attribute}") for place in places], float).T
-        colour, size = palette.colour(at), 5 if len(places) <= 40 else 0
-        axes.plot(value, color=colour, marker=palette.marker(at), markersize=size, linewidth=1.6 if size else 1)
+        colour, size = pictures.colour(at), 5 if len(places) <= 40 else 0
+        axes.plot(value, color=colour, marker=pictures.marker(at), markersize=size, linewidth=1.6 if size else 1)
         axes.fill_between(range(len(places)), low, high, color=colour, alpha=0.15, linewidth=0)
         if not np.isnan(value).all():
             ranges.append((heroes[hero], np.nanmin(value), np.nanmax(value)))
@@ -81,7 +82,7 @@ def _spread(stored: Stored, attribute: str, title: str) -> _Spread:
     _frame(stored, figure, axes, places, heroes, attribute, marked=False)
     step = min(0.8 / len(heroes), len(places) / 14)
     at = np.add.outer(np.arange(len(places)), (np.arange(len(heroes)) - (len(heroes) - 1) / 2) * step).ravel()
-    colours = [palette.colour(column % len(heroes)) for column in np.flatnonzero(seen).tolist()]
+    colours = [pictures.colour(column % len(heroes)) for column in np.flatnonzero(seen).tolist()]
     alt = f"each hero's {attribute} by place, from {average(np.nanmin(values), 1)} to {average(np.nanmax(values), 1)}."
     return _Spread(figure, axes, values[:, seen], at[seen], colours, step, alt)
 
@@ -109,7 +110,7 @@ def damage(stored: Stored) -> Drawn:
     heroes, note = _shown(stored)
     names, rows = list(heroes.values()), np.arange(len(heroes))
     figure, axes = canvas.chart("Damage dealt and taken", stored.all_runs + note, parts.tall(len(heroes), 0.46))
-    colours, figures = [palette.colour(at) for at in range(len(heroes))], []
+    colours, figures = [pictures.colour(at) for at in range(len(heroes))], []
     for measure, shift, alpha in (("dealt", -0.2, 1), ("taken", 0.2, 0.35)):
         values = [stored.summary.value(f"hero.{hero}.{measure}") for hero in heroes]
         axes.barh(rows + shift, values, 0.37, color=colours, alpha=alpha, label=measure)
@@ -138,7 +139,7 @@ def _frame(
     parts.amounts(axes.yaxis)
     axes.set_ylabel(canvas.fit(attribute, 1.8, parts.LABEL))
     names = enumerate(heroes.values())
-    parts.legend(figure, [(name, palette.colour(at), palette.marker(at if marked else 0)) for at, name in names])
+    parts.legend(figure, [(name, pictures.colour(at), pictures.marker(at if marked else 0)) for at, name in names])
 
 
 def _caption(attribute: str) -> str:

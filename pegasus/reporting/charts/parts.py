@@ -10,8 +10,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from pegasus.engine.tables.rows import Array
-from pegasus.reporting import palette
+from pegasus.engine.layout.rows import Array
+from pegasus.reporting import pictures
 from pegasus.reporting.charts import canvas
 from pegasus.reporting.stored import Stored
 
@@ -131,4 +131,4 @@ def dots(axes: Axes, values: Array, at: Array, room: float, colours: Sequence[st
 
 def beside(axes: Axes, x: float, y: float, text: str) -> None:
     """A figure at the end of a bar."""
-    axes.annotate(text, (x, y), (4, 0), textcoords="offset points", va="center", size=LABEL, color=palette.INK)
+    axes.annotate(text, (x, y), (4, 0), textcoords="offset points", va="center", size=LABEL, color=pictures.INK)

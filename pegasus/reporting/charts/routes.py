@@ -6,8 +6,8 @@ from itertools import groupby
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from pegasus.reporting import associations, palette
-from pegasus.reporting.associations import ROUTES, Wins
+from pegasus.reporting import causes, pictures
+from pegasus.reporting.causes import ROUTES, Wins
 from pegasus.reporting.charts import canvas, parts
 from pegasus.reporting.charts.parts import Drawn, NothingToDraw
 from pegasus.reporting.stored import Stored
@@ -27,7 +27,7 @@ def commonest(stored: Stored) -> Drawn:
     shown = parts.spaced(len(row), _ROWS)
     figure, axes = canvas.chart("The commonest route", f"{stored.all_runs}; taken in {share}", parts.tall(len(shown)))
     steps, marker = range(1, len(taken.places) + 1), "o" if len(taken.places) <= 60 else ""
-    axes.plot(steps, [row[place] for place in taken.places], color=palette.INK, marker=marker, linewidth=1.5)
+    axes.plot(steps, [row[place] for place in taken.places], color=pictures.INK, marker=marker, linewidth=1.5)
     parts.rows(axes, [stored.names[place] for place in row], shown)
     parts.amounts(axes.xaxis, whole=True)
     axes.grid(axis="y")
@@ -46,7 +46,7 @@ def frequencies(stored: Stored) -> Drawn:
     )
     names = [_steps(taken.places) for taken in routes]
     figure, axes, bar = _route_chart("How often each route is taken", covers, names)
-    kinds = {True: ("gets to a goal", palette.MUTED, "s"), False: ("ends short of a goal", "#c5cbd3", "s")}
+    kinds = {True: ("gets to a goal", pictures.MUTED, "s"), False: ("ends short of a goal", "#c5cbd3", "s")}
     arrives = [taken.places[-1] in stored.goals for taken in routes]
     axes.barh(range(len(routes)), shares, bar, color=[kinds[kind][1] for kind in arrives])
     for row, share in enumerate(shares):
@@ -59,14 +59,14 @@ def frequencies(stored: Stored) -> Drawn:
 
 def victory_by_route(stored: Stored) -> Drawn:
     _needs_victories(stored)
-    routes = associations.by_route(stored)
+    routes = causes.by_route(stored)
     if not routes:
         raise NothingToDraw("no two recorded runs took the same route to a goal")
     if len(routes) > 1 and all(wins.won == wins.runs for wins in routes.values()):
         raise NothingToDraw("on the commonest routes to a goal, every party that got there won")
     names = [_steps(places) for places in routes]
     figure, axes, bar = _route_chart("Victory by route", stored.sampled_runs + _ASSOCIATION, names)
-    right = _bars(axes, range(len(routes)), list(routes.values()), palette.BLUE, bar, "")
+    right = _bars(axes, range(len(routes)), list(routes.values()), pictures.BLUE, bar, "")
     _headed(axes, names, right, _VICTORY, bar)
     alt = "; ".join(f"{route(places, 8)}, {percent(wins.share)}" for places, wins in routes.items())
     caption = (
@@ -78,7 +78,7 @@ def victory_by_route(stored: Stored) -> Drawn:
 
 def victory_by_item(stored: Stored) -> Drawn:
     _needs_victories(stored)
-    every = associations.by_item(stored)
+    every = causes.by_item(stored)
     if not every:
         raise NothingToDraw("no item was found in some recorded runs and missed in others")
     items = list(every)[:_ITEMS]
@@ -86,11 +86,11 @@ def victory_by_item(stored: Stored) -> Drawn:
     figure, axes = canvas.chart("Victory by item found", covers, parts.tall(len(items) + 0.5, 0.62))
     found, missed = ([every[id][side] for id in items] for side in (0, 1))
     right = max(
-        _bars(axes, [row - 0.03 for row in range(len(items))], found, palette.BLUE, 0.26, "found"),
-        _bars(axes, [row + 0.27 for row in range(len(items))], missed, palette.GREY, 0.26, "not found"),
+        _bars(axes, [row - 0.03 for row in range(len(items))], found, pictures.BLUE, 0.26, "found"),
+        _bars(axes, [row + 0.27 for row in range(len(items))], missed, pictures.GREY, 0.26, "not found"),
     )
     _headed(axes, [canvas.fit(stored.labels.items[id], _ACROSS, parts.LABEL) for id in items], right, _VICTORY, 0.38)
-    parts.legend(figure, [("runs that found it", palette.BLUE, "s"), ("runs that did not", palette.GREY, "s")])
+    parts.legend(figure, [("runs that found it", pictures.BLUE, "s"), ("runs that did not", pictures.GREY, "s")])
     alt = "; ".join(f"{stored.labels.items[id]}, {' against '.join(map(_of, every[id]))}" for id in items)
     caption = "A party that lives longer finds more, whether or not the item helps. To test an item, take it away."
     return Drawn(figure, f"Bar chart of victory with and without each item: {alt}.", caption)
@@ -110,7 +110,7 @@ def _bars(axes: Axes, rows: Sequence[float], wins: Sequence[Wins], colour: str, 
     """Returns how far the axis has to go to hold the figures beside them."""
     low, high = zip(*(each.interval for each in wins), strict=True)
     axes.barh(rows, [each.share for each in wins], height, color=colour, label=label)
-    axes.hlines(rows, low, high, palette.INK, linewidth=1)
+    axes.hlines(rows, low, high, pictures.INK, linewidth=1)
     for row, end, each in zip(rows, high, wins, strict=True):
         parts.beside(axes, end, row, _of(each))
     return float(max(high) * 1.36)

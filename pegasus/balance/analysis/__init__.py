@@ -1,1 +1,0 @@
-"""Design faults, found without playing."""

@@ -1,1 +1,0 @@
-"""The difficulty gate: bands, baselines, and sampling until each is decided."""

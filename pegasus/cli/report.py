@@ -1,0 +1,25 @@
+"""`pegasus report`."""
+
+from typing import Any
+
+import click
+
+import pegasus as api
+from pegasus.cli import options, output
+
+
+@click.command()
+@click.argument("result", metavar="RESULT")
+@click.option("--detail", type=options.Count(0, or_all=True), help="Write battle logs for the first N runs, or all.")
+@options.charts
+@options.plugin
+@options.as_json
+@options.quiet
+def report(result: str, as_json: bool, quiet: bool, **given: Any) -> None:
+    """Write a result's reports again, without simulating.
+
+    \b
+    pegasus report reports/paper --detail 100
+    pegasus report reports/paper --charts map,box --attributes life --svg
+    """
+    output.show_result(api.report(result, **given), as_json)

@@ -1,0 +1,48 @@
+"""`pegasus tune`."""
+
+from typing import Any
+
+import click
+
+import pegasus as api
+from pegasus.cli import FAILED, options, output
+
+
+@click.command()
+@click.argument("source", metavar="WORLD")
+@click.option(
+    "--target", "targets", metavar="METRIC=VALUE", multiple=True, required=True, help="Or LOW..HIGH. Repeatable."
+)
+@click.option(
+    "--vary",
+    metavar="PATH=LOW..HIGH",
+    multiple=True,
+    required=True,
+    help="1..5 tries whole numbers, 1.0..5.0 any. Repeatable.",
+)
+@click.option("--tolerance", metavar="N%", help="How near is enough. Default: 1 point for a share, 2% of a mean.")
+@click.option("--write", is_flag=True, help="Put the design into the world's files, if it meets the targets.")
+@options.scenario
+@click.option(
+    "-n", "--runs", type=options.Count(1), help="Runs to confirm a design. Default: what the tolerance needs."
+)
+@options.study
+def tune(
+    source: str, scenario: str, overrides: tuple[str, ...], out: str | None, as_json: bool, quiet: bool, **given: Any
+) -> None:
+    """Find the smallest change that meets your targets.
+
+    \b
+    pegasus tune example:paper --target victory=45% --vary boss.life=50..300
+    pegasus tune level.xml --target victory=60% --target turns=150 --vary 'foe.*.life*=0.5..2' --vary rat.attack=3..9
+    """
+    from pegasus.tools.study import folder_for
+
+    world = api.load(source, scenario=scenario, overrides=overrides)
+    with output.progress(quiet) as progress:
+        found = api.tune(world, out=out or folder_for(world, "tune"), progress=progress, **given)
+    output.show_study(found, as_json)
+    if not found.reached:
+        if given["write"]:
+            output.complain("The world's files are as they were, since the targets were not reached.")
+        raise click.exceptions.Exit(FAILED)

@@ -1,0 +1,124 @@
+"""Compiles the marked functions, or loads them from the cache."""
+
+import ctypes
+import logging
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
+from functools import cache
+from typing import Any
+
+import numba
+import numpy as np
+from numba.core.compiler_lock import global_compiler_lock
+
+from pegasus.engine.jit import calls, marks, plugins, signatures
+from pegasus.engine.jit.cache import opened
+from pegasus.engine.jit.header import Header, uncompiled
+from pegasus.engine.jit.marks import Function
+from pegasus.engine.jit.signatures import signature_of
+from pegasus.engine.layout.names import IdKind
+from pegasus.engine.layout.rows import Array
+
+_CHECKED: dict[str, Any] = calls.OPTIONS | {"boundscheck": True, "error_model": "python"}
+
+
+class Program:
+    """`entry`, which takes a game alone, with all that it calls.
+
+    `extras` maps the functions that are called by address, such as strategies, to their prototypes.
+    """
+
+    def __init__(
+        self, entry: Function, extras: Mapping[Function, Function], on_compile: Callable[[], None], cache: bool = True
+    ) -> None:
+        self._cache = cache
+        self._kept: list[Any] = []  # an address is good only while its code is
+        self.ids: dict[Function, dict[tuple[IdKind, str], None]] = {}  # that each plugin names
+        with opened() if cache else nullcontext() as cached:
+            if cache and not cached:
+                on_compile()
+            _declare()
+            self._entry = self._compile(entry, signature_of(entry), nogil=True, no_cpython_wrapper=False)
+            self._functions = np.array([self._address(each, signature_of(each)) for each in calls.slots()], np.int64)
+            for extra in extras:
+                plugins.prepare(extra, calls.OPTIONS)
+            self.addresses = {extra: self._address(extra, _called(prototype)) for extra, prototype in extras.items()}
+        if not cached:
+            calls.forget_inlined()
+
+    def add(self, function: Function, prototype: Function, returns: str) -> None:
+        """Compiles a plugin, with checks. It is never cached, since it may have read anything as it was defined."""
+        with global_compiler_lock:
+            if function in self.addresses:
+                return
+            plugins.prepare(function, _CHECKED)
+            try:
+                with signatures.collecting_ids() as self.ids[function]:
+                    self.addresses[function] = self._address(function, _called(prototype), **_CHECKED, cache=False)
+            except Exception as error:  # Numba's errors have no one base class
+                raise plugins.refusal(function, error, returns) from error
+
+    def _compile(self, function: Function, sig: Any, **options: Any) -> Any:
+        return numba.njit(sig, **({"cache": self._cache} | calls.OPTIONS | options))(function)
+
+    def _address(self, function: Function, sig: Any, **options: Any) -> int:
+        self._kept.append(self._compile(function, sig, **options))
+        result = self._kept[-1].overloads[sig.args]
+        return int(result.library.get_pointer_to_function(result.fndesc.llvm_func_name))
+
+    def run(self, arrays: Mapping[str, Array]) -> None:
+        self._entry(Header({**arrays, "functions": self._functions}))
+
+    @contextmanager
+    def callback(self, function: Callable[[], None]) -> Iterator[int]:
+        """An address for `marks.call_python`. The function must not raise."""
+        pointer = ctypes.CFUNCTYPE(None)(function)
+        # Not `ctypes.cast`: its reference cycle would keep a chunk's buffers alive until the next collection.
+        yield int(ctypes.c_void_p.from_buffer(pointer).value or 0)
+
+
+class UncompiledProgram(Program):
+    """The same functions, left to Python so that a debugger can step through them."""
+
+    def __init__(self, entry: Function, extras: Mapping[Function, Function], on_compile: Callable[[], None]) -> None:
+        self._entry, self.addresses, self.ids = entry, {}, {}
+        for extra, prototype in extras.items():
+            self.add(extra, prototype, "")
+
+    def add(self, function: Function, prototype: Function, returns: str) -> None:
+        self.addresses[function], marks.UNCOMPILED[id(function)], self.ids[function] = id(function), function, {}
+
+    def run(self, arrays: Mapping[str, Array]) -> None:
+        with np.errstate(all="ignore"):
+            self._entry(uncompiled({**arrays, "functions": np.zeros(0, np.int64)}))
+
+    @contextmanager
+    def callback(self, function: Callable[[], None]) -> Iterator[int]:
+        marks.UNCOMPILED[id(function)] = function
+        try:
+            yield id(function)
+        finally:
+            del marks.UNCOMPILED[id(function)]
+
+
+def program(entry: Function, extras: Mapping[Function, Function], on_compile: Callable[[], None]) -> Program:
+    if numba.config.DISABLE_JIT:
+        return UncompiledProgram(entry, extras, on_compile)
+    try:
+        return Program(entry, extras, on_compile)
+    except OSError as error:  # a read-only or full home still runs
+        message = "Compiling the engine for this job alone, since its cache cannot be written (%s). To keep it, set %s."
+        logging.getLogger(__name__).warning(message, error, "PEGASUS_CACHE_DIR")
+        return Program(entry, extras, on_compile, cache=False)
+
+
+@cache
+def _declare() -> None:
+    calls.declare_functions()
+    calls.declare_handles()
+
+
+def _called(prototype: Function) -> Any:
+    """The signature of what a `marks.by_address` prototype calls."""
+    sig = signature_of(prototype)
+    return sig.replace(args=sig.args[1:])

@@ -1,0 +1,71 @@
+"""Presents arrays as a `Game`: to compiled code as one block of addresses, to uncompiled code as plain objects."""
+
+from collections.abc import Iterator, Mapping
+from functools import cache
+from itertools import accumulate
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+from pegasus.engine.layout.game import Game
+from pegasus.engine.layout.rows import Array, columns
+
+
+@cache
+def offsets() -> dict[str, int]:
+    """The word at which each table's address stands; its sizes follow."""
+    words = [1 + dimensions for _, dimensions in columns(Game).values()]
+    return dict(zip(columns(Game), accumulate(words, initial=0), strict=False))
+
+
+class Header:
+    def __init__(self, arrays: Mapping[str, Array]) -> None:
+        words: list[int] = []
+        for name, (row, dimensions) in columns(Game).items():
+            array = arrays[name]
+            if array.dtype != row or array.ndim != max(dimensions, 1) or not array.flags.c_contiguous:
+                raise TypeError(f"the table '{name}' is not laid out as declared")
+            words += [array.ctypes.data, *array.shape[:dimensions]]
+        self._kept = arrays, np.array(words, np.uint64)
+        self.address = self._kept[1].ctypes.data
+
+
+def uncompiled(arrays: Mapping[str, Array]) -> SimpleNamespace:
+    tables = {name: (_Table(arrays[name]), dimensions) for name, (_, dimensions) in columns(Game).items()}
+    return SimpleNamespace(**{name: table if dimensions else table[0] for name, (table, dimensions) in tables.items()})
+
+
+def _plain(value: Any) -> Any:
+    """Floats stay NumPy's, which overflow and divide by zero as compiled ones do."""
+    if isinstance(value, np.void):
+        return _Row(value)
+    return value.item() if isinstance(value, np.int64 | np.bool_) else value
+
+
+class _Row:
+    def __init__(self, row: np.void) -> None:
+        self.__dict__["_row"] = row
+
+    def __getattr__(self, name: str) -> Any:
+        return _plain(self._row[name])
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self._row[name] = value
+
+
+class _Table:
+    def __init__(self, array: Array) -> None:
+        self.array = array
+
+    def __len__(self) -> int:
+        return len(self.array)
+
+    def __iter__(self) -> Iterator[Any]:
+        return map(_plain, self.array)
+
+    def __getitem__(self, at: Any) -> Any:
+        return _Table(self.array[at.start : at.end]) if isinstance(at, _Row) else _plain(self.array[at])
+
+    def __setitem__(self, at: Any, value: Any) -> None:
+        self.array[at] = value._row if isinstance(value, _Row) else value

@@ -1,0 +1,252 @@
+"""The small numbers that stand for names in the tables."""
+
+from enum import IntEnum
+from typing import TypeVar
+
+from pegasus.world.schema import ATTRIBUTES
+
+E = TypeVar("E", bound=IntEnum)
+NONE = -1  # no fighter, item, lock, ...
+LIFE, MAX_LIFE, ATTACK, DEFENSE, AGILITY = range(len(ATTRIBUTES))
+
+
+def words(codes: type[IntEnum]) -> tuple[str, ...]:
+    """The names that users see, in the order of their codes."""
+    return tuple(code.name.lower().replace("_", "-") for code in codes)
+
+
+def code_of(codes: type[E], word: str) -> E:
+    return codes[word.upper().replace("-", "_")]
+
+
+class Outcome(IntEnum):
+    VICTORY = 0
+    DEFEAT = 1
+    STUCK = 2
+    STALEMATE = 3
+    LOST = 4
+
+
+OUTCOMES = words(Outcome)
+
+
+class LogEvent(IntEnum):
+    """The kinds of event. docs/results.md says what each one's columns hold."""
+
+    JOIN = 0
+    ROLL = 1
+    CARRY = 2
+    ENTER = 3
+    USE = 4
+    HEAL = 5
+    CHANGE = 6
+    BATTLE = 7
+    DAMAGE = 8
+    WAIT = 9
+    DEATH = 10
+    WON = 11
+    EXPIRE = 12
+    FIND = 13
+    UNLOCK = 14
+    END = 15
+    ACT = 16
+    PAY = 17
+    SKIP = 18
+    APPLY = 19
+    CURE = 20
+    LAPSE = 21
+    REVIVE = 22
+    WEAR = 23
+    REMOVE = 24
+    LOSE = 25
+    BUY = 26
+    GO = 27
+    WIPE = 28
+    RETRY = 29
+
+
+class TriggerEvent(IntEnum):
+    """What a trigger waits for."""
+
+    BATTLE_START = 0
+    TURN = 1
+    HIT = 2
+    HURT = 3
+    KILL = 4
+    DEATH = 5
+    BATTLE_WON = 6
+    MOVE = 7
+    WIPED = 8
+    ENTER = 9
+    CLEARED = 10
+
+
+class EffectKind(IntEnum):
+    DAMAGE = 0
+    HEAL = 1
+    CHANGE = 2
+    TIMED_CHANGE = 3
+    SET = 4
+    LET = 5
+    APPLY = 6
+    CURE = 7
+    REVIVE = 8
+    GIVE = 9
+    GO = 10
+
+
+class Aim(IntEnum):
+    """The `target` of an action or an item."""
+
+    ENEMY = 0
+    ALL_ENEMIES = 1
+    ALLY = 2
+    ALL_ALLIES = 3
+    DEAD_ALLY = 4
+    SELF = 5
+
+
+class Who(IntEnum):
+    TARGET = 0
+    SELF = 1
+    ALLIES = 2
+    ENEMIES = 3
+
+
+class Encounter(IntEnum):
+    """How things stand with a place's foes."""
+
+    UNROLLED = 0
+    WAITING = 1
+    BEATEN = 2
+
+
+class Use(IntEnum):
+    """The occasions for an item or an action, as bits."""
+
+    BEFORE_BATTLE = 1
+    ON_PICKUP = 2
+    ON_ENTRY = 4
+    IN_BATTLE = 8
+
+
+class Op(IntEnum):
+    """The instructions of formulas. Each reads two operands and writes one register, or jumps."""
+
+    ADD = 0
+    SUBTRACT = 1
+    MULTIPLY = 2
+    DIVIDE = 3
+    FLOOR_DIVIDE = 4
+    EQUAL = 5
+    UNEQUAL = 6
+    LESS = 7
+    LESS_OR_EQUAL = 8
+    MIN = 9
+    MAX = 10
+    COPY = 11
+    ROLL = 12  # a range known to be sound: one end, and how many numbers it holds (negative to count down)
+    CHANCE = 13
+    JUMP_IF_EQUAL = 14
+    JUMP_UNLESS_EQUAL = 15
+    JUMP_IF_LESS = 16
+    JUMP_UNLESS_LESS = 17
+    JUMP_INTO = 18  # into the table of jumps that follows: n, the table's length
+    PICK = 19  # n; the table's length, in the cell before its entries
+    MOD = 20
+    POWER = 21
+    FLOOR = 22
+    CEIL = 23
+    ROUND = 24
+    ABS = 25
+    SQRT = 26
+    RAND = 27
+    UNIFORM = 28
+    DICE = 29
+    SUM = 30  # over a group: the group, the attribute
+    ALIVE = 31
+    HAS = 32
+    VISITS = 33
+    TURN = 34
+    OWN_TURNS = 35
+    TARGET_TURNS = 36
+    LIVE = 37  # whose, by `Who`; the attribute
+    BEARS = 38  # whose; the status
+    RUN = 39  # a `RunMeasure`
+    ENDED = 40  # an `Outcome`
+
+
+class Whose(IntEnum):
+    """What an operand's cell is counted from."""
+
+    NO_ONES = 0
+    SELF = 1
+    TARGET = 2
+
+
+class Group(IntEnum):
+    PARTY = 0
+    ALLIES = 1
+    ENEMIES = 2
+
+
+class Fault(IntEnum):
+    """Why the engine gave up. `faults.py` has the words."""
+
+    STOPPED = 0
+    NOT_FINITE = 1
+    DIVISION_BY_ZERO = 2
+    REVERSED_RANGE = 3
+    EMPTY_RANGE = 4
+    BAD_DICE = 5
+    TOO_MANY_FIGHTERS = 6
+    TOO_MANY_ITEMS = 7
+    TOO_MANY_CHANGES = 8
+    NOT_OFFERED = 9
+    TOO_MANY_EFFECTS = 10
+    TRIGGERS_TOO_DEEP = 11
+    TOO_MANY_PURCHASES = 12
+    TOO_MANY_WAITING = 13
+
+
+class RunMeasure(IntEnum):
+    TURNS = 0
+    PLACES = 1
+    ITEMS = 2
+    DEATHS = 3
+    RETRIES = 4
+    TURNS_PER_PLACE = 5
+
+
+class PlaceMeasure(IntEnum):
+    REACHED = 0
+    ENDED = 1
+    LETHALITY = 2
+    TURNS = 3
+
+
+class HeroMeasure(IntEnum):
+    SURVIVED = 0
+    DEALT = 1
+    TAKEN = 2
+
+
+class ItemMeasure(IntEnum):
+    FOUND = 0
+    USED = 1
+
+
+class Search(IntEnum):
+    """What a path search looks for."""
+
+    GOAL = 0
+    UNVISITED = 1
+    PLACE = 2
+
+
+class Note(IntEnum):
+    """What a battle strategy may keep for each fighter."""
+
+    CLOCK = 0
+    GAUGE = 1
+    RANK = 2

@@ -1,0 +1,191 @@
+"""The rows of effects, and of the triggers, actions, statuses and items that hold them."""
+
+from collections.abc import Iterable, Sequence
+
+from pegasus.engine.layout import level
+from pegasus.engine.layout.bytecode import as_bonus
+from pegasus.engine.layout.codes import NONE, Aim, EffectKind, TriggerEvent, Use, Who, code_of, words
+from pegasus.engine.layout.rows import Span
+from pegasus.engine.layout.writer import Writer
+from pegasus.world import model
+from pegasus.world.formula.tree import Call, Formula, Read, parts
+from pegasus.world.model import Item
+
+NO_TRIGGERS = 0  # the first spans of `Level.reactions` are empty
+_MOST_SIDES = 2048  # that `dice.below` can roll
+
+
+def effects(out: Writer, written: Iterable[model.Effect]) -> Span:
+    return out.add("effects", (_effect(out, effect) for effect in written))
+
+
+def _effect(out: Writer, effect: model.Effect) -> level.Effect:
+    kind, ref, amount = _core(out, effect)
+    return level.Effect(
+        kind=kind,
+        plain=kind == EffectKind.DAMAGE and effect.who == "target" and effect.odds == model.ALWAYS,
+        once=isinstance(effect, model.Let) and effect.once,
+        who=code_of(Who, effect.who),
+        ref=ref,
+        amount=out.code(amount) if amount else out.site(effect.source, f"<{kind.name.lower()}>"),
+        battles=out.code(effect.battles if isinstance(effect, model.Change) else None),
+        condition=out.condition(effect.odds.condition),
+        chance=out.chance(effect.odds.chance),
+    )
+
+
+def _core(out: Writer, effect: model.Effect) -> tuple[EffectKind, int, Formula | None]:
+    match effect:
+        case model.Damage(amount):
+            return EffectKind.DAMAGE, NONE, amount
+        case model.Heal(amount):
+            return EffectKind.HEAL, NONE, amount
+        case model.Change(attribute, amount, replaces, battles):
+            kind = EffectKind.SET if replaces else EffectKind.TIMED_CHANGE if battles else EffectKind.CHANGE
+            return kind, out.attribute(attribute), amount
+        case model.Let(slot, value):
+            return EffectKind.LET, out.assembler.locals + slot, value
+        case model.Apply(status):
+            return EffectKind.APPLY, out.names.status(status), None
+        case model.Cure(status):
+            return EffectKind.CURE, out.names.status(status), None
+        case model.Revive(share):
+            return EffectKind.REVIVE, NONE, share
+        case model.Give(item, count):
+            return EffectKind.GIVE, out.names.item(item), count
+        case model.Go(to):
+            return EffectKind.GO, out.names.place(to) if to else NONE, None
+
+
+def triggers(out: Writer, written: Iterable[model.Trigger], event: str) -> Span:
+    return out.add("triggers", (_trigger(out, trigger) for trigger in written if trigger.event == event))
+
+
+def reactions(out: Writer, written: Sequence[model.Trigger]) -> int:
+    if not written:
+        return NO_TRIGGERS
+    return out.add("reactions", [triggers(out, written, event) for event in words(TriggerEvent)]).start
+
+
+def _trigger(out: Writer, trigger: model.Trigger) -> level.Trigger:
+    return level.Trigger(
+        event=code_of(TriggerEvent, trigger.event),
+        label=out.names.trigger(trigger.name),
+        condition=out.condition(trigger.odds.condition),
+        chance=out.chance(trigger.odds.chance),
+        effects=effects(out, trigger.effects),
+        locals=1 + sum(isinstance(effect, model.Let) for effect in trigger.effects),
+        once=out.columns("fired") if trigger.once else NONE,
+        repeat=trigger.repeat and bool(trigger.effects),
+        all_allies=trigger.all_allies,
+        site=out.site(trigger.source, f'<when event="{trigger.event}">').site,
+    )
+
+
+def action(out: Writer, written: model.Action) -> level.Action:
+    sides = out.world.settings.foe_targeting, out.world.settings.hero_targeting
+    return level.Action(
+        aim=code_of(Aim, written.target),
+        condition=out.condition(written.condition),
+        targeting=out.add("choices", (out.choice("targeting", written.targeting or side) for side in sides)).start,
+        effects=effects(out, written.effects),
+        costs=out.add("costs", (level.Cost(out.attribute(it.attribute), out.code(it.amount)) for it in written.costs)),
+        cooldown=out.code(written.cooldown),
+        clock=out.columns("cooldowns") if written.cooldown else NONE,
+        times=out.code(written.times, default_one=True),
+        announced=not written.built_in,
+        site=out.site(written.source, f"the action '{written.id}'").site,
+    )
+
+
+def can(out: Writer, written: model.Can) -> level.Can:
+    action = out.world.actions[written.action]
+    conditions = [condition for condition in (action.condition, written.odds.condition) if condition]
+    # The built-in strike's own condition is rolled once, even if attack is live.
+    rolled = [it for it in conditions if out.rolls(it) and not (action.built_in and it is action.condition)]
+    alike = not (rolled or any(map(_reads_target, conditions)))
+    once_for_free = not (action.costs or action.cooldown or action.times)
+    return level.Can(
+        action=out.names.action(written.action),
+        condition=out.condition(written.odds.condition),
+        chance=out.chance(written.odds.chance),
+        use=_uses(written.use),
+        free=written.free,
+        simple=alike and once_for_free and action.target == "enemy" and written.odds == model.ALWAYS,
+        alike=alike,
+    )
+
+
+def blow(out: Writer, strike: level.Can) -> level.PlainStrike:
+    action, world, nothing = out.rows["actions"][strike.action], out.world, level.Bonus(0, 0)
+    more, less = as_bonus(world.settings.attack_bonus), as_bonus(world.settings.defense_bonus)
+    as_built_in = world.actions[model.STRIKE].built_in and world.live.isdisjoint(("attack", "defense"))
+    if as_built_in and more and less and max(more.sides, less.sides) <= _MOST_SIDES:
+        return level.PlainStrike(True, action.targeting, out.rows["effects"][action.effects.start].amount, more, less)
+    return level.PlainStrike(False, action.targeting, out.code(None), nothing, nothing)
+
+
+def cans(out: Writer, written: Iterable[model.Can]) -> Span:
+    return out.add("cans", (can(out, each) for each in written))
+
+
+def _reads_target(formula: Formula) -> bool:
+    return any(
+        (isinstance(part, Read) and part.subject == "target")
+        or (isinstance(part, Call) and part.function == "target.has")
+        for part in parts(formula)
+    )
+
+
+def _uses(occasions: Iterable[str]) -> int:
+    return sum(code_of(Use, occasion) for occasion in occasions)
+
+
+def status(out: Writer, written: model.Status) -> level.Status:
+    return level.Status(
+        turns=out.code(written.turns, default_one=True),
+        battles=out.code(written.battles, default_one=True),
+        counts_turns=written.turns is not None,
+        counts_battles=written.battles is not None,
+        skips_turn=written.skips_turn,
+        changes=effects(out, written.changes),
+        held=out.columns("held", len(written.changes)),
+        triggers=reactions(out, written.triggers),
+    )
+
+
+def items(out: Writer) -> list[level.Item]:
+    widest: dict[str, int] = {}  # the pieces for one slot share its columns
+    for item in out.world.items.values():
+        if item.slot:
+            widest[item.slot] = max(widest.get(item.slot, 0), len(item.effects))
+    slots = {slot: (out.columns("worn"), out.columns("held", width)) for slot, width in widest.items()}
+    keys = set(out.rows["keys"])
+    return [
+        _item(out, item, *(slots[item.slot] if item.slot else (NONE, 0)), row in keys)
+        for row, item in enumerate(out.world.items.values())
+    ]
+
+
+def _item(out: Writer, item: Item, slot: int, held: int, opens_locks: bool) -> level.Item:
+    settings, hostile = out.world.settings, item.target in ("enemy", "all-enemies")
+    doing = [effect for effect in item.effects if not isinstance(effect, model.Let)]
+    healed = {effect.who if isinstance(effect, model.Heal) else None for effect in doing}
+    heals_user = healed == {"self"} and item.target in ("ally", "self")
+    return level.Item(
+        effects=effects(out, item.effects),
+        condition=out.condition(item.condition),
+        aim=Aim.SELF if heals_user else code_of(Aim, item.target),
+        targeting=out.choice(
+            "targeting", item.targeting or (settings.hero_targeting if hostile else settings.item_recipient)
+        ),
+        use=_uses(item.use) if item.effects or item.slot else 0,
+        slot=slot,
+        rank=item.rank,
+        held=held,
+        cans=cans(out, item.cans),
+        triggers=reactions(out, item.triggers),
+        only_heals=heals_user or healed == {"target"},
+        rolls=out.rolls(item.condition),
+        opens_locks=opens_locks,
+    )

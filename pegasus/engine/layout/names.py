@@ -1,0 +1,109 @@
+"""Which row of the tables each id of a world is, and back.
+
+Lets a strategy, which is compiled before any world is known, name attributes, statuses, items and places.
+"""
+
+import hashlib
+from collections.abc import Sequence
+from enum import IntEnum
+from typing import Annotated
+
+import numpy as np
+
+from pegasus.engine.layout.codes import NONE
+from pegasus.engine.layout.rows import Array, dtype
+from pegasus.world import limits
+from pegasus.world.model import World
+from pegasus.world.names import key, numbered
+
+
+class Names:
+    """A fighter's name is `character * limits.FIGHTERS + repeat`, from 0: foes are counted only as they appear."""
+
+    def __init__(self, world: World) -> None:
+        self.attributes = world.attributes
+        self.heroes = tuple(hero.id for hero in world.heroes)
+        self.items = tuple(item.id for item in world.items.values())
+        self.places = tuple(place.id for place in world.places.values())
+        self.actions = tuple(action.id for action in world.actions.values())
+        self.statuses = tuple(status.id for status in world.statuses.values())
+        self.metrics = tuple(world.metrics.values())
+        self.triggers = tuple(dict.fromkeys(trigger.name for trigger in world.every_trigger()))
+        self._trigger_rows = {name: row for row, name in enumerate(self.triggers)}
+        self._action_rows = {name: row for row, name in enumerate(world.actions)}
+        self._status_rows = {name: row for row, name in enumerate(world.statuses)}
+        self._characters = [(character.id, character.name) for character in world.characters.values()]
+        self._character_rows = {name: row for row, name in enumerate(world.characters)}
+        self._item_rows = {name: row for row, name in enumerate(world.items)}
+        self._place_rows = {name: row for row, name in enumerate(world.places)}
+
+    def character(self, id: str) -> int:
+        return self._character_rows[key(id)]
+
+    def item(self, id: str) -> int:
+        return self._item_rows[key(id)]
+
+    def place(self, id: str) -> int:
+        return self._place_rows[key(id)]
+
+    def action(self, id: str) -> int:
+        return self._action_rows[key(id)]
+
+    def status(self, id: str) -> int:
+        return self._status_rows[key(id)]
+
+    def trigger(self, name: str) -> int:
+        return self._trigger_rows[name]
+
+    def fighter(self, name: int) -> str:
+        character, repeat = divmod(name, limits.FIGHTERS)
+        return numbered(*self._characters[character], repeat + 1, self._character_rows)[0]
+
+
+class IdEntry:
+    hash: int
+    kind: int
+    row: int
+
+
+class IdKind(IntEnum):
+    ATTRIBUTE = 0
+    STATUS = 1
+    ITEM = 2
+    PLACE = 3
+
+
+# Compiled code takes each as a string literal, and sees only its hash.
+AttributeId = Annotated[str, IdKind.ATTRIBUTE]
+StatusId = Annotated[str, IdKind.STATUS]
+ItemId = Annotated[str, IdKind.ITEM]
+PlaceId = Annotated[str, IdKind.PLACE]
+
+
+def hash_id(id: str) -> int:
+    return int.from_bytes(hashlib.blake2b(key(id).encode(), digest_size=7).digest())
+
+
+def ids_by_kind(names: Names) -> dict[IdKind, Sequence[str]]:
+    return {
+        IdKind.ATTRIBUTE: names.attributes,
+        IdKind.STATUS: names.statuses,
+        IdKind.ITEM: names.items,
+        IdKind.PLACE: names.places,
+    }
+
+
+def id_table(names: Names | None) -> Array:
+    """A hash table with open addressing, at most a quarter full. Only plugins need one with names in it."""
+    entries = [
+        (hash_id(id), kind, row)
+        for kind, each in (ids_by_kind(names) if names else {}).items()
+        for row, id in enumerate(each)
+    ]
+    rows = [(0, NONE, NONE)] * 2 ** (4 * len(entries)).bit_length()
+    for entry in entries:
+        at = entry[0] % len(rows)
+        while rows[at][1] != NONE:
+            at = (at + 1) % len(rows)
+        rows[at] = entry
+    return np.array(rows, dtype(IdEntry))

@@ -1,0 +1,86 @@
+"""What every part of the build shares: the rows so far, and formulas as code."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from pegasus.engine.layout import level
+from pegasus.engine.layout.bytecode import Assembler
+from pegasus.engine.layout.names import Names
+from pegasus.engine.layout.rows import Span, columns
+from pegasus.world.formula.tree import ROLLS, Call, Formula, Number, Read, Term, parts
+from pegasus.world.model import Choice, Odds, World
+from pegasus.world.problems import Source
+
+
+def stream_key(*ids: object) -> np.uint64:
+    """Streams are keyed by ids, not by position, so an edit elsewhere leaves these dice alone."""
+    return np.uint64(int.from_bytes(hashlib.blake2b(" ".join(map(str, ids)).encode(), digest_size=8).digest()))
+
+
+class Writer:
+    def __init__(self, world: World) -> None:
+        self.world, self.names = world, Names(world)
+        self.assembler = Assembler(self.names, world.live)
+        self.rows: dict[str, list[Any]] = {name: [] for name in columns(level.Level)}
+        self.rows["code"] = self.assembler.code
+        self.strategies: list[tuple[str, str]] = []
+        self.widths = Counter[str]()  # of the tables that have a row for each fighter
+        self._zero, self._one = (self.assembler.assemble(Formula(Number(n), world.source, "the world")) for n in (0, 1))
+        self._rolling: set[str] = set()  # the live attributes that roll dice for some character
+        values = [value for character in world.characters.values() for value in character.values]
+        while more := {name for name, value in values if name in world.live - self._rolling and self.rolls(value)}:
+            self._rolling |= more
+
+    def add(self, table: str, rows: Iterable[Any]) -> Span:
+        new = list(rows)
+        self.rows[table] += new
+        return Span(len(self.rows[table]) - len(new), len(self.rows[table]))
+
+    def columns(self, table: str, how_many: int = 1) -> int:
+        """Reserves them, and returns the first."""
+        self.widths[table] += how_many
+        return self.widths[table] - how_many
+
+    def code(self, formula: Formula | None, *, default_one: bool = False) -> level.Code:
+        return self.assembler.assemble(formula) if formula else self._one if default_one else self._zero
+
+    def site(self, source: Source, label: str) -> level.Code:
+        """Code that does nothing, but says where a fault lies."""
+        return self.code(Formula(Number(0), source, label))
+
+    def condition(self, formula: Formula | None) -> level.Code:
+        return self.assembler.assemble_condition(formula) if formula else self._one
+
+    def chance(self, share: Formula | None) -> level.Code:
+        return self.condition(_rolled(share))
+
+    def odds(self, odds: Odds) -> level.Code:
+        """Its condition, and then its chance."""
+        condition, chance = odds.condition, _rolled(odds.chance)
+        both = condition and chance and replace(condition, term=Call("and", (condition, chance)))
+        return self.condition(both or condition or chance)
+
+    def choice(self, kind: str, choice: Choice) -> level.StrategyCall:
+        if (kind, choice.strategy) not in self.strategies:
+            self.strategies.append((kind, choice.strategy))
+        strategy = self.strategies.index((kind, choice.strategy))
+        return level.StrategyCall(strategy, self.code(choice.score), choice.strategy == "random")
+
+    def attribute(self, id: str) -> int:
+        return self.names.attributes.index(id)
+
+    def rolls(self, term: Term | None) -> bool:
+        return term is not None and any(
+            (isinstance(part, Call) and part.function in ROLLS)
+            or (isinstance(part, Read) and part.attribute in self._rolling)
+            for part in parts(term)
+        )
+
+
+def _rolled(share: Formula | None) -> Formula | None:
+    return share and replace(share, term=Call("chance", (share.term,)))

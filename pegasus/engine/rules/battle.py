@@ -1,0 +1,154 @@
+"""The battle.
+
+One fighter's go: in battle, and in the preconflict.
+"""
+
+import math
+from enum import IntEnum
+
+from pegasus.engine.jit.marks import compiled, inlined
+from pegasus.engine.layout.codes import NONE, LogEvent, Note, TriggerEvent, Use
+from pegasus.engine.layout.game import Game
+from pegasus.engine.layout.rows import Span
+from pegasus.engine.rules.actions import try_action, try_strike
+from pegasus.engine.rules.causes import begin_step, fire_triggers, halt_if_stopped, has_triggers
+from pegasus.engine.rules.decisions import choose_actor
+from pegasus.engine.rules.dice import Stream, use_stream_here
+from pegasus.engine.rules.fighters import is_hero, leader
+from pegasus.engine.rules.formulas import holds
+from pegasus.engine.rules.items import try_item_in_battle, use_carried
+from pegasus.engine.rules.recording import record
+from pegasus.engine.rules.statuses import count_down_battle, count_down_turn
+from pegasus.engine.rules.triggers import fire_for_each, goes_on, stands
+
+
+@compiled
+def conflict(game: Game) -> int:
+    """Returns how many turns it took. `Run.won` and `Run.undecided` say how it ended."""
+    run, order = game.run, game.places[game.run.here].battle
+    _begin_battle(game)
+    turns = 0
+    while goes_on(game) and run.alive > run.heroes_alive and turns < game.rules.max_turns:
+        halt_if_stopped(game)
+        run.turn = turns + 1
+        actor = choose_actor(game, order)
+        if actor == NONE:
+            break
+        turns += 1
+        run.in_turn, run.last_actor, game.last_of_side[int(is_hero(game, actor))] = True, actor, actor
+        take_turn(game, actor)
+    run.in_turn = False
+    _end_battle(game)
+    return turns
+
+
+@compiled
+def _begin_battle(game: Game) -> None:
+    run = game.run
+    use_stream_here(game, Stream.BATTLE)
+    record(game, LogEvent.BATTLE, NONE, NONE)
+    for foe in range(len(game.party), run.fighters):
+        carries = game.characters[game.fighters[foe].character].carries
+        if carries.start < carries.end:
+            use_carried(game, foe)
+    if has_triggers(game, TriggerEvent.BATTLE_START):
+        fire_for_each(game, TriggerEvent.BATTLE_START, run.fighters)
+    for fighter in range(run.fighters):
+        game.notes[Note.CLOCK, fighter], game.notes[Note.GAUGE, fighter] = -math.inf, 0.0
+        game.notes[Note.RANK, fighter] = math.nan
+    run.time, run.last_actor, game.last_of_side[0], game.last_of_side[1] = 0.0, NONE, NONE, NONE
+    run.foes_first = holds(game, game.places[run.here].foes_first, leader(game), leader(game))
+
+
+@compiled
+def _end_battle(game: Game) -> None:
+    run = game.run
+    run.battles += 1
+    if goes_on(game):
+        run.undecided = run.alive > run.heroes_alive
+        run.won = not run.undecided
+    if run.won:
+        record(game, LogEvent.WON, NONE, NONE)
+        if has_triggers(game, TriggerEvent.BATTLE_WON):
+            fire_for_each(game, TriggerEvent.BATTLE_WON, game.rules.heroes)
+    run.turn = 0
+    for hero in range(game.rules.heroes):
+        game.fighters[hero].turns = 0
+    if not run.undecided:
+        count_down_statuses(game, False)
+
+
+@inlined
+def count_down_statuses(game: Game, lasting: bool) -> None:
+    for hero in range(game.rules.heroes):
+        if game.fighters[hero].statuses and stands(game):
+            begin_step(game)
+            count_down_battle(game, hero, lasting)
+
+
+class _Done(IntEnum):
+    NOTHING = 0
+    FREE_ACTIONS = 1
+    ALL = 2
+
+
+@inlined
+def take_turn(game: Game, actor: int) -> None:
+    run, state = game.run, game.fighters[actor]
+    state.turns += 1
+    run.effects = 0
+    done = _Done.NOTHING
+    if not state.only_strikes:
+        done = _act_before_striking(game, actor)
+    if done != _Done.ALL and not try_strike(game, actor) and done == _Done.NOTHING:
+        record(game, LogEvent.WAIT, actor, NONE)
+    if state.statuses:
+        count_down_turn(game, actor)
+
+
+@compiled
+def _act_before_striking(game: Game, actor: int) -> _Done:
+    if has_triggers(game, TriggerEvent.TURN):
+        fire_triggers(game, TriggerEvent.TURN, actor, actor, 0.0)
+        if not _can_keep_fighting(game, actor):
+            return _Done.ALL
+    if game.fighters[actor].stuns:
+        record(game, LogEvent.SKIP, actor, NONE)
+        return _Done.ALL
+    if game.rules.item_uses & Use.IN_BATTLE and is_hero(game, actor) and try_item_in_battle(game, actor):
+        return _Done.ALL
+    done = _Done.NOTHING
+    for source in range(1 + game.rules.slots):
+        for can in game.cans[_cans(game, actor, source)]:
+            if can.use & Use.IN_BATTLE and try_action(game, can, actor):
+                if not (can.free and _can_keep_fighting(game, actor)):
+                    return _Done.ALL
+                done = _Done.FREE_ACTIONS
+    return done
+
+
+@inlined
+def _can_keep_fighting(game: Game, actor: int) -> bool:
+    run = game.run
+    return game.fighters[actor].alive and 0 < run.heroes_alive < run.alive and run.going == NONE
+
+
+@inlined
+def _cans(game: Game, fighter: int, source: int) -> Span:
+    """Source 0 is the character, and the others are its slots."""
+    if source == 0:
+        return game.characters[game.fighters[fighter].character].cans
+    item = game.worn[fighter, source - 1]
+    return game.rules.no_rows if item == NONE else game.items[item].cans
+
+
+@compiled
+def act_out_of_battle(game: Game, actor: int, occasions: int) -> None:
+    for source in range(1 + game.rules.slots):
+        for can in game.cans[_cans(game, actor, source)]:
+            action, effects = game.actions[can.action], 0
+            while can.use & occasions and goes_on(game) and game.fighters[actor].alive:
+                game.run.effects = effects  # the repeats share one allowance, even if a wipe comes between them
+                if not try_action(game, can, actor) or action.costs.start == action.costs.end:
+                    break
+                effects = game.run.effects

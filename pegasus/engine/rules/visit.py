@@ -1,0 +1,182 @@
+"""On entering a place, and above all before a battle, the heroes use what they have.
+
+After the conflict, changes wear off, and the party takes what is there, rests and shops.
+
+The party buys what it wants and can afford.
+"""
+
+from pegasus.engine.jit.marks import compiled, inlined
+from pegasus.engine.layout.codes import NONE, Encounter, Fault, LogEvent, TriggerEvent, Use
+from pegasus.engine.layout.game import Game
+from pegasus.engine.layout.level import Offer
+from pegasus.engine.layout.rows import Span
+from pegasus.engine.rules.battle import act_out_of_battle, conflict, count_down_statuses
+from pegasus.engine.rules.causes import begin_step, halt, has_triggers
+from pegasus.engine.rules.dice import Stream, use_stream_here
+from pegasus.engine.rules.fighters import leader, value_of
+from pegasus.engine.rules.formulas import evaluate, evaluate_count, holds, total
+from pegasus.engine.rules.items import find_items, next_stack, use_stack
+from pegasus.engine.rules.life import change_attribute
+from pegasus.engine.rules.recording import (
+    record_heroes,
+    record_items,
+    record_visit,
+    snapshot_heroes,
+    tally_conflict,
+    tally_metrics,
+)
+from pegasus.engine.rules.spawning import mark_foes_beaten, roll_one_of, roll_presence, spawn_foes
+from pegasus.engine.rules.triggers import fire_for_each, fire_in_place, goes_on, stands
+from pegasus.world.limits import BAG, EPSILON
+
+
+@inlined
+def visit(game: Game) -> None:
+    run, place, here = game.run, game.places[game.run.here], game.place_states[game.run.here]
+    items_before, turns = run.items, 0
+    _arrive(game)
+    if goes_on(game) and here.encounter != Encounter.BEATEN:
+        spawn_foes(game)
+    battle_ahead = run.alive > run.heroes_alive
+
+    if goes_on(game):
+        preconflict(game, battle_ahead)
+
+    if place.hazards.start < place.hazards.end:
+        use_stream_here(game, Stream.HAZARDS)
+        fire_in_place(game, place.hazards)
+    fought = battle_ahead and goes_on(game)
+    if fought:
+        turns = conflict(game)
+    run.turns += turns
+    here.turns += turns
+    if (here.visits == 1 or run.recording) and not run.noted:
+        snapshot_heroes(game)
+    if here.visits == 1:
+        tally_conflict(game)
+    if run.recording:
+        record_heroes(game)
+
+    if stands(game) and not run.undecided:
+        postconflict(game, fought)
+    record_visit(game, fought, turns, run.items - items_before)
+
+
+@inlined
+def _arrive(game: Game) -> None:
+    run, metrics = game.run, game.places[game.run.here].metrics
+    if run.places == 1 and game.rules.item_uses & Use.ON_PICKUP:
+        use_stream_here(game, Stream.ARRIVAL)
+        use_bag(game, Use.ON_PICKUP)  # what the heroes carry
+    if game.place_states[run.here].visits == 1 and metrics.start < metrics.end:
+        tally_metrics(game, metrics)
+    if run.places > 1 and has_triggers(game, TriggerEvent.MOVE):
+        use_stream_here(game, Stream.ARRIVAL)
+        fire_for_each(game, TriggerEvent.MOVE, game.rules.heroes)
+
+
+@inlined
+def preconflict(game: Game, battle_ahead: bool) -> None:
+    occasions = Use.ON_ENTRY + Use.BEFORE_BATTLE * battle_ahead
+    items, cans = game.run.bag and game.rules.item_uses & occasions, game.rules.can_uses & occasions
+    if items or cans:
+        use_stream_here(game, Stream.PRECONFLICT)
+    if items:
+        use_bag(game, occasions)
+    for fighter in range(game.run.fighters if cans else 0):
+        act_out_of_battle(game, fighter, occasions)
+
+
+@compiled
+def use_bag(game: Game, occasions: int) -> None:
+    """Oldest first. What comes into the bag meanwhile waits for the next occasion."""
+    newest = game.run.stamp
+    stamp = next_stack(game, 0, newest, occasions)
+    while stamp != NONE:
+        use_stack(game, stamp, occasions)
+        stamp = next_stack(game, stamp, newest, occasions) if goes_on(game) else NONE
+
+
+@compiled
+def postconflict(game: Game, fought: bool) -> None:
+    run, place, here = game.run, game.places[game.run.here], game.place_states[game.run.here]
+    cleared = run.won or run.going == NONE
+    if fought:
+        _count_down_changes(game)
+        count_down_statuses(game, True)
+    if not (cleared and stands(game)):
+        return
+    mark_foes_beaten(game)
+    use_stream_here(game, Stream.DROPS)
+    for foe in range(len(game.party), run.fighters):
+        drops = game.characters[game.fighters[foe].character].drops
+        if drops.start < drops.end:
+            _collect_loot(game, drops, foe)
+    if not here.looted and place.loot.start < place.loot.end:
+        here.looted = True
+        use_stream_here(game, Stream.LOOT)
+        _collect_loot(game, place.loot, leader(game))
+    if place.rewards.start < place.rewards.end:
+        use_stream_here(game, Stream.REWARDS)
+        fire_in_place(game, place.rewards)
+    if place.offers.start < place.offers.end and goes_on(game):
+        shop(game, place.offers)
+
+
+@compiled
+def _collect_loot(game: Game, loot: Span, me: int) -> None:
+    for each in game.counted[loot]:
+        if each.entry.picks:
+            roll_one_of(game, each.entry.one_of, me)
+        if stands(game) and roll_presence(game, each.entry, me):
+            count = evaluate_count(game, each.number, me, me)
+            if count:
+                find_items(game, each.ref, count, each.number.site)
+
+
+@inlined
+def _count_down_changes(game: Game) -> None:
+    run, at, kept = game.run, 0, 0
+    while at < run.timed:  # a death may add more
+        timed = game.timed[at]
+        at += 1
+        timed.battles -= timed.since < run.battles
+        if timed.battles > 0:
+            game.timed[kept] = timed
+            kept += 1
+        elif stands(game):  # a defeat ends the run at once
+            begin_step(game)
+            run.cause.action, run.cause.item = timed.action, timed.item
+            change_attribute(game, LogEvent.EXPIRE, NONE, timed.fighter, timed.attribute, -timed.amount, timed.site)
+            run.cause.action, run.cause.item = NONE, NONE
+    run.timed = kept
+
+
+@compiled
+def shop(game: Game, offers: Span) -> None:
+    use_stream_here(game, Stream.SHOP)
+    for offer in game.offers[offers]:
+        for bought in range(evaluate_count(game, offer.stock, leader(game), leader(game))):
+            if not (goes_on(game) and _try_to_buy(game, offer)):
+                break
+            if bought == BAG:
+                halt(game, Fault.TOO_MANY_PURCHASES, offer.stock.site, 0, 0)
+
+
+@inlined
+def _try_to_buy(game: Game, offer: Offer) -> bool:
+    me, currency = leader(game), game.rules.currency
+    if not holds(game, offer.condition, me, me):
+        return False
+    due = max(evaluate(game, offer.price, me, me), 0.0)
+    if total(game, True, currency) < due - EPSILON:
+        return False
+    record_items(game, LogEvent.BUY, me, offer.item, due)
+    begin_step(game)
+    for hero in range(game.rules.heroes):  # money that is not shared comes from each in turn
+        paid = min(due, value_of(game, hero, currency))
+        if paid > 0 and game.fighters[hero].alive:
+            due -= paid
+            change_attribute(game, LogEvent.PAY, hero, hero, currency, -paid, offer.price.site)
+    find_items(game, offer.item, 1, offer.stock.site)
+    return True

@@ -1,0 +1,28 @@
+"""Keeps a designer's text from driving the terminal that shows it.
+
+CSV files in which a designer's text stays text.
+"""
+
+import csv
+import io
+import re
+from collections.abc import Iterable
+
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def as_csv(rows: Iterable[Iterable[object]]) -> bytes:
+    """Pass numbers as numbers, and `None` for an empty cell. Excel needs the byte order mark to read UTF-8."""
+    text = io.StringIO()
+    csv.writer(text).writerows(map(_cell, row) for row in rows)
+    return text.getvalue().encode("utf-8-sig", "backslashreplace")
+
+
+def _cell(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    return "'" * value.lstrip().startswith(("=", "+", "-", "@")) + printable(value)

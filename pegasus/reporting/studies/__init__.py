@@ -1,1 +1,0 @@
-"""The screens and pages of `compare`, `sweep`, `explain` and `tune`."""

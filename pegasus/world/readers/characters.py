@@ -1,0 +1,209 @@
+"""Characters, teams and the party.
+
+Declared attributes, and the order in which a character's values are rolled.
+
+The foes and the loot of a place or a character, which may stand in a `<one-of>`.
+"""
+
+from collections import Counter
+from collections.abc import Container, Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from pegasus.world import limits
+from pegasus.world.formula.scope import COUNT, FOE, HERO, LIVE, Scope
+from pegasus.world.formula.tree import Call, Formula, Number, Read, Term, parts
+from pegasus.world.model import Character, Counted, Foes, Hero, Item, Odds, OneOf
+from pegasus.world.names import key, keyword, numbered, to_declare
+from pegasus.world.nodes import Node
+from pegasus.world.readers.effects import read_cans, read_triggers
+from pegasus.world.readers.reader import Reader, name_of
+from pegasus.world.schema import ATTRIBUTES, TAGS
+
+
+def read_characters(reader: Reader, heroes: Container[str]) -> dict[str, Character]:
+    return {
+        key: Character(
+            id=node.text("id"),
+            name=name_of(node),
+            values=read_values(reader, node, HERO if key in heroes else FOE),
+            fights="life" in node.values,
+            carries=reader.counted(node.all("carry"), "item", HERO if key in heroes else COUNT),
+            drops=read_entries(reader, node, {})[1],
+            cans=tuple(read_cans(reader, node)),
+            triggers=read_triggers(reader, node),
+        )
+        for key, node in reader.definitions["character"].items()
+    }
+
+
+def check_carried(reader: Reader, foes: set[str], items: Mapping[str, Item]) -> None:
+    for carry in (carry for foe in sorted(foes) for carry in reader.definitions["character"][foe].all("carry")):
+        item = items.get(key(carry.text("ref")))
+        if item and item.target in ("enemy", "all-enemies"):
+            cause = "a foe uses what it carries on itself, and this item is for enemies; give the foe a <can>"
+            reader.refuse(carry["ref"], "bad-value", cause)
+
+
+def read_teams(reader: Reader) -> dict[str, tuple[Counted, ...]]:
+    return {key: reader.counted(node.children, "character", COUNT) for key, node in reader.definitions["team"].items()}
+
+
+def read_party(reader: Reader, document: Node) -> tuple[Hero, ...]:
+    problems, parties = reader.problems, document.all("party")
+    if not parties:
+        if not problems.unread:
+            problems.add(document.source, "no-party", 'the world needs a <party><member ref="..."/></party>')
+        return ()
+    party, *others = parties
+    for other in others:
+        problems.add(other.source, "duplicate", f"a world has one party, and there is another at {party.source}")
+
+    members = _members(reader, party)
+    if members is None:
+        return ()
+    if sum(count for _, count in members) > limits.FIGHTERS:
+        problems.add(party.source, "limit", f"a party may have at most {limits.FIGHTERS:,} members")
+        return ()
+    characters, repeats, heroes = reader.definitions["character"], Counter[str](), []
+    for ref in (ref for ref, count in members for _ in range(count)):
+        repeats[ref] += 1
+        node = characters[ref]
+        id, name = numbered(node.text("id"), name_of(node), repeats[ref], characters)
+        heroes.append(Hero(id, name, ref, "life" in node.values))
+    if not any(hero.fights for hero in heroes):
+        problems.add(party.source, "no-party", "the party needs a member with life")
+    return tuple(heroes)
+
+
+def _members(reader: Reader, party: Node) -> list[tuple[str, int]] | None:
+    """Each character's key and count, or `None` after a mistake."""
+    if team := party.get("team"):
+        if party.children:
+            reader.refuse(team, "bad-value", "a party has either a team or members of its own")
+        if (ref := reader.reference(team, "team")) is None:
+            return None
+        party = reader.definitions["team"][ref]
+    nodes = party.children
+    entries = [(reader.reference(node["ref"], "character"), reader.constant(node["count"])) for node in nodes]
+    members = [(key, int(max(count + limits.EPSILON, 0))) for key, count in entries if key and count is not None]
+    return members if len(members) == len(entries) and not party.lost_children else None
+
+
+_REDECLARED = ("attack", "defense", "agility")
+# Formulas, metrics, the stored tables and <character> use these beside a hero's attributes.
+_TAKEN = ("turns", "alive", "has", "survived", "dealt", "taken", "run", "visit", "place", "hero")
+
+
+def check_attributes(reader: Reader) -> None:
+    for name, node in reader.definitions["attribute"].items():
+        live, shared = reader.flag(node["live"]), reader.flag(node["shared"])
+        if name in ATTRIBUTES and name not in _REDECLARED:
+            reader.refuse(node["id"], "bad-id", "this is built in; only attack, defense and agility may be declared")
+        elif name not in ATTRIBUTES and (name in _TAKEN or keyword(name) in TAGS["character"].fields):
+            reader.refuse(node["id"], "bad-id", "Pegasus uses this name beside a hero's attributes; choose another")
+        elif shared and (live or name in ATTRIBUTES):
+            reader.refuse(node["shared"], "bad-value", f"a {'live' if live else 'built-in'} attribute cannot be shared")
+        if default := node.get("default"):
+            reader.formula(default, LIVE if live else FOE)
+
+
+def read_values(reader: Reader, character: Node, scope: Scope) -> tuple[tuple[str, Formula], ...]:
+    for name, value in character.values.items():
+        if name not in TAGS["character"].fields and name not in reader.attributes and not reader.problems.unread:
+            message, valid = f"<character> has no attribute '{name}'", [*reader.attributes.ids, "name", "like"]
+            fix = to_declare(name.replace("-", "_"))
+            reader.problems.unknown(value.source, "unknown-attribute", message, name, valid, fix)
+    if "max-life" in character.values and "life" not in character.values:
+        reader.refuse(character["max-life"], "missing-attribute", 'a character with max_life needs life="..." too')
+    return tuple(_Order(reader, character, scope))
+
+
+class _Order:
+    """What is written is rolled in the order written. Defaults and what `like` brings fit in after what they read."""
+
+    def __init__(self, reader: Reader, character: Node, scope: Scope) -> None:
+        self.reader, self.scope, self.live = reader, scope, {it.id for it in reader.attributes if it.live}
+        self.values = {attribute.id: attribute.of(character) for attribute in reader.attributes}
+        self.written = [attribute.id for name in character.values if (attribute := reader.attributes.get(name))]
+        self.fixed = set() if "like" in character.values else set(self.written) - self.live
+        self.of_the_run: set[str] = set()  # the live values that read more than the character's own
+        self.terms: dict[str, int] = {}  # of each value so far, with the live ones that it reads written out
+
+    def __iter__(self) -> Iterator[tuple[str, Formula]]:
+        for attribute in (*self.written, *self.values):
+            yield from self.roll(attribute, [])
+
+    def roll(self, attribute: str, waiting: list[str]) -> Iterator[tuple[str, Formula]]:
+        value = self.values[attribute]
+        if attribute in waiting:
+            circle = " -> ".join([*waiting[waiting.index(attribute) :], attribute])
+            self.reader.refuse(value, "cycle", f"this value depends on itself: {circle}")
+            return
+        if attribute in self.terms:
+            return
+        scope = LIVE if attribute in self.live else self.scope
+        if attribute in self.fixed:
+            later = [name for name in self.written[self.written.index(attribute) :] if name in self.fixed]
+            implied = ["max_life"] if "life" in later and "max_life" not in self.written else []
+            scope = replace(scope, unrolled=(*later, *implied))
+        formula = self.reader.formula(value, scope)
+        terms = list(parts(formula.term))
+        read = [it.attribute for it in terms if isinstance(it, Read) and it.subject == "self"]
+        for other in dict.fromkeys(read):
+            if other in self.values:
+                yield from self.roll(other, [*waiting, attribute])
+        late = next((other for other in read if other in self.of_the_run), None)
+        if attribute in self.live and (late or any(map(_is_of_the_run, terms))):
+            self.of_the_run.add(attribute)
+        elif late and not scope.in_run:
+            self.reader.refuse(value, "bad-formula", f"self.{late} reads the run, so it means nothing in {scope.where}")
+        self.terms[attribute] = len(terms) + sum(self.terms.get(other, 0) for other in read if other in self.live)
+        if attribute in self.live and self.terms[attribute] > limits.FORMULA_TERMS:
+            cause = f"with the live attributes that it reads, a formula may have {limits.FORMULA_TERMS:,} terms at most"
+            self.reader.refuse(value, "limit", cause)
+            self.terms[attribute] = 0
+        yield attribute, formula
+
+
+def _is_of_the_run(term: Term) -> bool:
+    if isinstance(term, Read):
+        return term.subject != "self"
+    return isinstance(term, Call) and term.function in ("has", "visits")
+
+
+def read_entries(
+    reader: Reader, holder: Node, teams: Mapping[str, tuple[Counted, ...]]
+) -> tuple[tuple[Foes, ...], tuple[Counted, ...]]:
+    foes, loot = [], []
+    for node, entry in _entries(reader, holder):
+        ref, team, count = node.get("ref"), node.get("team"), reader.formula(node["count"], COUNT)
+        if node.tag == "loot":
+            loot.append(Counted(reader.reference(node["ref"], "item") or "", count, **entry))
+        elif holder.tag != "place":
+            reader.problems.add(node.source, "unknown-tag", "a character's <one-of> holds <loot> and <nothing> only")
+        elif bool(ref) == bool(team):
+            reader.problems.add(node.source, "missing-attribute", '<foe> needs either ref="..." or team="..."')
+        elif ref and (key := reader.reference(ref, "character")):
+            foes.append(Foes(key, (Counted(key, replace(count, term=Number(1))),), count, **entry))
+        elif team and (key := reader.reference(team, "team")):
+            foes.append(Foes(key, teams[key], count, **entry))
+    return tuple(foes), tuple(loot)
+
+
+def _entries(reader: Reader, holder: Node) -> Iterator[tuple[Node, dict[str, Any]]]:
+    """Each `<foe>` and `<loot>`, with the fields of its `Entry`."""
+    for node in holder.children:
+        if node.tag in ("foe", "loot"):
+            if "weight" in node.values:
+                reader.refuse(node["weight"], "bad-value", 'a weight counts only in a <one-of>; write chance="..."')
+            yield node, {"odds": reader.odds(node, COUNT)}
+        elif node.tag == "one-of":
+            if not (node.children or node.lost_children):
+                reader.problems.add(node.source, "bad-value", "<one-of> needs something to pick")
+            odds = [reader.odds(child, COUNT) for child in node.children]
+            weights = tuple(reader.formula(child["weight"], COUNT) for child in node.children)
+            one_of = OneOf(weights, tuple(each.condition for each in odds), reader.odds(node, COUNT))
+            for option, child in enumerate(node.children):
+                if child.tag != "nothing":
+                    yield child, {"odds": Odds(chance=odds[option].chance), "one_of": one_of, "option": option}

@@ -1,0 +1,106 @@
+"""Places, with their locks, shops and hazards.
+
+Exits and locks. An exit may be declared at either end, or at both.
+"""
+
+from dataclasses import dataclass
+
+from pegasus.world.formula.scope import OPENING, PLACE
+from pegasus.world.formula.tree import Formula
+from pegasus.world.model import Exit, Lock, Offer, Place
+from pegasus.world.nodes import Node
+from pegasus.world.problems import Source
+from pegasus.world.readers.characters import read_entries, read_teams
+from pegasus.world.readers.effects import read_triggers
+from pegasus.world.readers.reader import Reader, name_of, read_choice
+
+
+def read_places(reader: Reader) -> dict[str, Place]:
+    teams, exits, places = read_teams(reader), read_exits(reader), {}
+    for key, node in reader.definitions["place"].items():
+        foes, loot = read_entries(reader, node, teams)
+        places[key] = Place(
+            id=node.text("id"),
+            name=name_of(node),
+            foes=foes,
+            loot=loot,
+            exits=exits[key],
+            lock=read_lock(reader, node),
+            respawn=reader.flag(node["respawn"]),
+            offers=tuple(_offer(reader, offer) for offer in node.all("offer")),
+            triggers=read_triggers(reader, node),
+            battle=read_choice(reader, node, "battle"),
+            movement=read_choice(reader, node, "movement"),
+            foes_first=reader.written(node, "foes-first", OPENING),
+        )
+    return places
+
+
+def _offer(reader: Reader, node: Node) -> Offer:
+    price, count = (reader.formula(node[name], PLACE) for name in ("price", "count"))
+    return Offer(reader.reference(node["ref"], "item") or "", price, count, reader.written(node, "if", PLACE))
+
+
+@dataclass
+class _Passage:
+    one_way: bool
+    lock: Lock | None
+    source: Source
+    condition: Formula | None
+    weight: Formula | None
+
+
+def read_lock(reader: Reader, node: Node) -> Lock | None:
+    requires, consumes = node.get("requires"), reader.flag(node["consumes"])
+    if requires is None:
+        if consumes:
+            reader.refuse(node["consumes"], "missing-attribute", 'say what it spends, with requires="..."')
+        return None
+    items = reader.references(requires, "item")
+    if len(set(items)) < len(items):
+        reader.refuse(requires, "duplicate", "a lock takes one of each item, so list each once")
+    return Lock(tuple(items), consumes, requires.source) if items else None
+
+
+def read_exits(reader: Reader) -> dict[str, tuple[Exit, ...]]:
+    """Each place's own exits as written, then those declared at their other end."""
+    places = reader.definitions["place"]
+    written: list[tuple[str, str, _Passage]] = []
+    between: dict[tuple[str, str], list[_Passage]] = {}
+    for here, place in places.items():
+        for node in place.all("exit"):
+            to = reader.reference(node["to"], "place")
+            own = reader.written(node, "if", PLACE), reader.written(node, "weight", PLACE)
+            passage = _Passage(reader.flag(node["one-way"]), read_lock(reader, node), node.source, *own)
+            if to is not None:
+                written.append((here, to, passage))
+                between.setdefault((here, to), []).append(passage)
+
+    for (here, to), near in between.items():
+        if here < to and (far := between.get((to, here))):
+            _join(reader, near, far)
+    exits: dict[str, list[Exit]] = {here: [] for here in places}
+    for here, to, passage in written:
+        exits[here].append(Exit(to, passage.lock, passage.condition, passage.weight))
+    for here, to, passage in written:
+        if not passage.one_way and (to, here) not in between:
+            exits[to].append(Exit(here, passage.lock))
+    return {here: tuple(ways) for here, ways in exits.items()}
+
+
+def _join(reader: Reader, near: list[_Passage], far: list[_Passage]) -> None:
+    """Makes one exit of what two places declare towards each other. One-way exits stay apart, each with its lock."""
+    if all(passage.one_way for passage in near + far):
+        return
+    first, second = sorted((near[0], far[0]), key=lambda passage: passage.source.line or 0)
+    one, other = first.lock, second.lock
+    if len(near + far) > 2:
+        conflict = "it is unclear which of several is meant; declare them all at one end"
+    elif first.one_way != second.one_way:
+        conflict = "the two disagree on whether it is one-way"
+    elif one and other and (set(one.items), one.consumes) != (set(other.items), other.consumes):
+        conflict = "the two disagree on its lock"
+    else:
+        first.lock = second.lock = one or other
+        return
+    reader.problems.add(second.source, "exit-conflict", f"this exit is also declared at {first.source}, and {conflict}")

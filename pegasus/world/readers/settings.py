@@ -1,0 +1,114 @@
+"""The settings.
+
+The designer's own metrics.
+"""
+
+import re
+from pathlib import PureWindowsPath
+
+from pegasus.world import document as documents
+from pegasus.world import limits
+from pegasus.world.formula.scope import ARRIVAL, DAMAGE, END, OPENING, PACE, RECIPIENT, STRIKE
+from pegasus.world.formula.tree import Call, Formula, Name, Term
+from pegasus.world.model import Metric, Settings
+from pegasus.world.names import key, keyword
+from pegasus.world.nodes import Node, Value
+from pegasus.world.readers.reader import Reader, choice, name_of, words
+from pegasus.world.schema import OUTCOMES, RUN_TOTALS
+
+
+def read_settings(reader: Reader, document: Node) -> Settings:
+    node = documents.settings(document)
+    max_moves = node.get("max-moves") or Value("max-moves", str(documents.default_max_moves(document)), node.source)
+    return Settings(
+        runs=reader.whole(node["runs"], 1, limits.RUNS),
+        seed=reader.whole(node["seed"], 0, limits.SEED),
+        movement=choice(reader, node["movement"], "movement"),
+        battle=choice(reader, node["battle"], "battle"),
+        hero_targeting=choice(reader, node["hero-targeting"], "targeting"),
+        foe_targeting=choice(reader, node["foe-targeting"], "targeting"),
+        item_recipient=choice(reader, node["item-recipient"], "targeting", RECIPIENT),
+        attack_bonus=reader.formula(node["attack-bonus"], STRIKE),
+        defense_bonus=reader.formula(node["defense-bonus"], STRIKE),
+        initiative=reader.formula(node["initiative"], PACE),
+        speed=reader.formula(node["speed"], PACE),
+        head_start=reader.formula(node["head-start"], PACE),
+        foes_first=reader.formula(node["foes-first"], OPENING, condition=True),
+        damage_taken=reader.written(node, "damage-taken", DAMAGE),
+        currency=_currency(reader, node),
+        max_turns=reader.whole(node["max-turns"], 1, limits.MAX_TURNS),
+        max_moves=reader.whole(max_moves, 0, limits.MAX_MOVES),
+        output=_output(reader, node.get("output")),
+        charts=_charts(node["charts"]),
+    )
+
+
+def _currency(reader: Reader, settings: Node) -> str | None:
+    offers = [offer for place in reader.definitions["place"].values() for offer in place.all("offer")]
+    if "currency" not in settings.values:
+        if not offers:
+            return None
+        if "gold" not in reader.attributes:
+            cause = 'a shop needs money: declare <attribute id="gold" shared="true"/>, or set currency'
+            reader.problems.add(offers[0].source, "unknown-attribute", cause)
+            return None
+    currency = reader.attributes.get(reader.attribute(settings["currency"]))
+    if currency and currency.live:
+        reader.refuse(settings["currency"], "bad-value", "a live attribute cannot be the currency")
+    return currency.id if currency else None
+
+
+def _output(reader: Reader, value: Value | None) -> str | None:
+    if value is None or not value.text:
+        return None
+    path = PureWindowsPath(value.text)  # takes either slash
+    if path.anchor or ".." in path.parts or not path.parts:
+        reader.refuse(value, "bad-value", "name a folder below the working directory; --out may lead anywhere")
+    return path.as_posix()
+
+
+def _charts(value: Value) -> tuple[str, ...] | None:
+    names = tuple(map(keyword, words(value)))
+    return None if names == ("all",) else () if names == ("none",) else names
+
+
+_PERCENTILE = re.compile(r"p([0-9]{1,2}(?:\.[0-9]{1,6})?)")
+_TESTS = ("=", "!=", "<", "<=", ">", ">=", "and", "or", "not", "chance", "self.has")
+
+
+def read_metrics(reader: Reader) -> dict[str, Metric]:
+    return {name: _metric(reader, node) for name, node in reader.definitions["metric"].items()}
+
+
+def _metric(reader: Reader, node: Node) -> Metric:
+    if key(node.text("id")) in (*OUTCOMES, *RUN_TOTALS, "turns-per-place"):
+        reader.refuse(node["id"], "bad-id", "this metric is built in; choose another id")
+    at = node.get("at")
+    at_end = at is None or (key(at.text) == "end" and "end" not in reader.definitions["place"])
+    scope = END if at_end else ARRIVAL
+    value, quantile = reader.formula(node["value"], scope), _quantile(reader, node["stat"])
+    return Metric(
+        id=node.text("id"),
+        name=name_of(node),
+        value=value,
+        condition=reader.written(node, "if", scope),
+        at=None if at_end else reader.reference(node["at"], "place"),
+        quantile=quantile,
+        is_share=quantile is None and _is_test(value),
+    )
+
+
+def _quantile(reader: Reader, stat: Value) -> float | None:
+    if key(stat.text) == "mean":
+        return None
+    found = _PERCENTILE.fullmatch(key(stat.text))
+    if found is None or float(found[1]) == 0:
+        reader.refuse(stat, "bad-value", "write mean, or a percentile between p0 and p100, such as p50 or p90")
+        return None
+    return float(f"{found[1]}e-2")
+
+
+def _is_test(term: Term) -> bool:
+    if isinstance(term, Formula):
+        return _is_test(term.term)
+    return term.function in _TESTS if isinstance(term, Call) else isinstance(term, Name) and term.name in OUTCOMES
