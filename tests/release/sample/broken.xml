@@ -1,0 +1,1 @@
+<world name="Broken" start="nowhere" goal="nowhere"/>
