@@ -47,7 +47,7 @@ def try_scenarios(document: Node, problems: Problems) -> None:
     """Reports the mistakes in every scenario, and leaves the document as it was."""
     defined = inheritance.by_id(document, "scenario")
     if defined:
-        known = _Values(document)
+        known = WrittenValues(document)
         for node in defined.values():
             _apply(known, _scenario(defined, node["id"], problems), problems)
             known.restore()
@@ -84,10 +84,10 @@ def _changes(node: Node, problems: Problems) -> list[Change]:
 
 def apply(document: Node, changes: list[Change], problems: Problems) -> None:
     if changes:
-        _apply(_Values(document), changes, problems)
+        _apply(WrittenValues(document), changes, problems)
 
 
-def _apply(known: "_Values", changes: list[Change], problems: Problems) -> None:
+def _apply(known: "WrittenValues", changes: list[Change], problems: Problems) -> None:
     for change in changes:
         try:
             slots = known.index.resolve(change.path)
@@ -106,7 +106,7 @@ def _apply(known: "_Values", changes: list[Change], problems: Problems) -> None:
         known.count(0, change.source, problems)
 
 
-class _Values:
+class WrittenValues:
     """What a node's values come to, with `like` and the defaults."""
 
     def __init__(self, document: Node) -> None:
@@ -140,7 +140,7 @@ class _Values:
         return node.get(name)
 
 
-def _put_all(known: _Values, name: str, wanted: dict[Node, Value]) -> None:
+def _put_all(known: WrittenValues, name: str, wanted: dict[Node, Value]) -> None:
     """Changes each once, and no other: `foe.*` may name what a hero is like, and what other foes are like."""
     tag = next(iter(wanted)).tag
     heirs = [node for node in known.index.by_tag[tag] if "like" in node.values and node not in wanted]
@@ -151,7 +151,7 @@ def _put_all(known: _Values, name: str, wanted: dict[Node, Value]) -> None:
             _put(known, node, replace(wanted[node], name=name))
 
 
-def _wrapped(known: _Values, slot: paths.Slot, change: Change) -> str:
+def _wrapped(known: WrittenValues, slot: paths.Slot, change: Change) -> str:
     if slot.kind is not Kind.FORMULA:
         raise paths.PathError(f"{slot.path} is not a number, so it can only be replaced")
     old = known.of(slot.node, slot.name)
@@ -168,7 +168,7 @@ def _wrapped(known: _Values, slot: paths.Slot, change: Change) -> str:
     return f"({text}) {change.operator} ({change.text})"
 
 
-def _put(known: _Values, node: Node, value: Value) -> None:
+def _put(known: WrittenValues, node: Node, value: Value) -> None:
     if node not in known.before:
         known.before[node], node.values = node.values, dict(node.values)
     if node.tag != "character" or value.name in node.values:

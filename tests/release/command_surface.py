@@ -11,7 +11,7 @@ from release.shapes import DIVIDES_BY_ZERO, SAMPLE, copy_sample, file_shape, jso
 from support import EXAMPLES
 from support.commands import start
 
-from pegasus.cli.commands import pegasus as commands
+from pegasus.cli.group import pegasus as commands
 
 # A flag that parses its value is tried with these, which shows the forms that it accepts.
 VALUES = ("0", "1e4", "10,000", "0.5%", "all")

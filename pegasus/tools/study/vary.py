@@ -74,7 +74,7 @@ class Varied:
 
     def texts_in(self, world: World) -> list[str]:
         """What each value comes to there, with `like` and the defaults; empty if nothing."""
-        known = overrides._Values(world.document)
+        known = overrides.WrittenValues(world.document)
         values = (known.of(slot.node, slot.name) for slot in paths.resolve(world.document, self.path))
         return [value.text if value else "" for value in values]
 

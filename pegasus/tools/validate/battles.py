@@ -14,10 +14,10 @@ from pegasus.tools.validate.faults import Fault
 from pegasus.tools.validate.graph import Atlas
 from pegasus.tools.validate.routes import reach
 from pegasus.tools.validate.supply import triggers_at_large
-from pegasus.world.formula.ranges import ANY, NEVER, SOME, Names, Range, happens, holds, range_of
 from pegasus.world.formula.tree import Local, Read, Term
 from pegasus.world.limits import EPSILON
 from pegasus.world.model import STRIKE, Action, Change, Character, Damage, Effect, Heal, Let, Place, World
+from pegasus.world.ranges import ANY, NEVER, SOME, Names, Range, happens, holds, range_of
 
 Values = Mapping[str, Range]
 Shifts = defaultdict[str, Range]  # how far each attribute can move from where it began

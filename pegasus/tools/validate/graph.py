@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from pegasus.tools.validate import supply
 from pegasus.tools.validate.supply import Find, Jumping, Jumps
-from pegasus.world.formula.ranges import ALWAYS, holds
 from pegasus.world.model import Lock, Place, World
 from pegasus.world.names import key
 from pegasus.world.nodes import Node
 from pegasus.world.problems import Source
+from pegasus.world.ranges import ALWAYS, holds
 
 
 class Way(NamedTuple):

@@ -18,8 +18,8 @@ from typing import NamedTuple
 
 from pegasus.tools.validate.graph import Atlas, Way
 from pegasus.tools.validate.supply import Find
-from pegasus.world.formula.ranges import SOME
 from pegasus.world.model import Lock
+from pegasus.world.ranges import SOME
 
 
 class State(NamedTuple):

@@ -6,9 +6,9 @@ Where `<go>` can send the party, from each place.
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from pegasus.world.formula.ranges import ALWAYS, MAYBE, SOME, Range, count_of, happens, holds, how_many, range_of
 from pegasus.world.model import Apply, Change, Cure, Damage, Effect, Give, Go, Place, Trigger, World
 from pegasus.world.problems import Source
+from pegasus.world.ranges import ALWAYS, MAYBE, SOME, Range, count_of, happens, holds, how_many, range_of
 
 
 class Find(NamedTuple):
