@@ -1,1 +1,1 @@
-"""The one implementation of the rules: `tables` turns a world into arrays, `rules` plays them, `native` compiles."""
+"""The one implementation of the rules: `layout` turns a world into arrays, `rules` plays them, `jit` compiles."""

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
 
 import numpy as np
 
-from pegasus.engine.layout.build import build
-from pegasus.engine.layout.codes import Fault
-from pegasus.engine.layout.game import Request, allocate, describe_failure
+from pegasus.engine.layout.build import Tables, build
+from pegasus.engine.layout.codes import HaltReason
+from pegasus.engine.layout.game import Request, allocate, describe_failure, halt_reason
 from pegasus.engine.layout.output import take_records
 from pegasus.engine.layout.rows import Array, dtype
 from pegasus.engine.rules.causes import HaltError
@@ -16,14 +17,15 @@ from pegasus.errors import Problem, RunError
 from pegasus.results.store import Sink, Translator
 from pegasus.results.totals import RUN
 from pegasus.strategies import compiler, plugins, snapshot
-from pegasus.strategies.compiler import Linked, link
-from pegasus.strategies.registry import Strategy
+from pegasus.strategies.compiler import LinkedEngine, link
 from pegasus.world.model import World
 
-# (runs before it, its size). Small at first to keep every core busy, larger later to keep the files few. Floats add up
-# by chunk, so the sizes depend on nothing but position.
+# Pairs of how many runs come before a chunk, and its size. Chunks start small to keep every core busy, and grow to keep
+# the files few. Sums of floats depend on where chunks end, so the sizes must depend on nothing but the run numbers.
 _SIZES = ((200_000, 20_000), (20_000, 5_000), (2_000, 1_000), (0, 250))
-_RETRACED = 5_000  # turns and moves; plain Python takes about a millisecond for each
+_RETRACED = 5_000  # the most turns and moves of a run that is played again in Python, at about a millisecond each
+
+_Keep = Callable[[dict[str, Array]], None]
 
 
 class Chunk:
@@ -31,15 +33,21 @@ class Chunk:
 
     def __init__(self, first: int, runs: int) -> None:
         self.first, self.runs = first, runs
-        self.job = np.zeros(1, dtype(Request))
-        self.job["first"], self.job["runs"] = first, runs
+        self.request = np.zeros(1, dtype(Request))
+        self.request["first"], self.request["runs"] = first, runs
+        self._finished_before = 0
 
     @property
     def finished(self) -> int:
-        return int(self.job["finished"][0])
+        return max(int(self.request["finished"][0]), self._finished_before)
+
+    def rewind(self) -> None:
+        """Makes ready to play from the first run, without setting back the progress that was shown."""
+        self._finished_before = self.finished
+        self.request["finished"] = 0
 
     def stop(self) -> None:
-        self.job["stop"] = True
+        self.request["stop"] = True
 
 
 def split(runs: int, first: int = 1) -> Iterator[Chunk]:
@@ -63,13 +71,15 @@ class Simulator:
 
     def __init__(self, world: World) -> None:
         self.world, self.tables = world, build(world)
-        self._linked: Linked | None = None
+        self._linked: LinkedEngine | None = None
 
-    def compile(self) -> Linked:
-        """The engine and this world's strategies. A cluster's client never needs them."""
+    def compile(self) -> LinkedEngine:
+        """Loads the engine and links this world's strategies to it. A cluster's client never needs to."""
         if self._linked is None:
-            strategies = [snapshot.frozen(plugins.chosen(self.world, *each)) for each in self.tables.strategies]
-            self._linked = link(compiler.program(), strategies, self.tables.names)
+            strategies = [
+                snapshot.frozen_copy(plugins.find_strategy(self.world, *each)) for each in self.tables.strategies
+            ]
+            self._linked = link(compiler.compiled_engine(), strategies, self.tables.names)
         return self._linked
 
     @cached_property
@@ -79,75 +89,98 @@ class Simulator:
     def play(
         self, chunk: Chunk, sink: Sink | None = None, record_until: int = 0, watched: Sequence[int] = ()
     ) -> ChunkResult:
-        game, finished = allocate(self.tables, chunk.runs, watched), []
+        """`sink` gets the records as they come. `watched` are the tallies whose value in each run is wanted."""
+        finished = []
 
         def keep(records: dict[str, Array]) -> None:
             finished.append(records["runs"][list(RUN)].astype(list(RUN.items())))
             if sink:
                 sink(self._translator.tables(records))
 
-        self._run(game, chunk, record_until, keep)
+        game = self._run(chunk, record_until, watched, keep)
         return ChunkResult(game["tallies"], np.concatenate(finished), game["observations"], game["ranked_values"])
 
     def routes(self, chunk: Chunk, runs: Sequence[int]) -> list[tuple[str, ...]]:
-        """The places that each of these runs enters. `chunk`, of one run, is moved to each in turn."""
-        game, routes = allocate(self.tables, 1, ()), []
+        """Returns the places that each of these runs enters. `chunk`, of one run, is moved to each in turn."""
+        routes = []
         entered: list[int] = []
         for run in runs:
-            chunk.job["first"], chunk.job["finished"] = run, 0
-            self._run(game, chunk, run, lambda records: entered.extend(records["visits"]["place"].tolist()))
+            chunk.request["first"] = run
+            self._run(chunk, run, (), lambda records: entered.extend(records["visits"]["place"].tolist()))
             routes.append(tuple(self.tables.names.places[place] for place in entered))
             entered.clear()
         return routes
 
-    def _run(
-        self, game: dict[str, Array], chunk: Chunk, record_until: int, keep: Callable[[dict[str, Array]], None]
-    ) -> None:
-        job, linked = chunk.job, self.compile()
-        job["seed"], job["record_until"] = self.world.settings.seed, record_until
-        failures: list[BaseException] = []
-
-        def flush_from_engine() -> None:
+    def _run(self, chunk: Chunk, record_until: int, watched: Sequence[int], keep: _Keep) -> dict[str, Array]:
+        """Plays the chunk, again with more room whenever a run outgrows its state, and returns the game's tables."""
+        linked, tables, flusher = self.compile(), self.tables, _Flusher(chunk, keep)
+        chunk.request["seed"], chunk.request["record_until"] = self.world.settings.seed, record_until
+        while True:
+            game = allocate(tables, chunk.runs, watched)
+            chunk.rewind()
             try:
+                with linked.program.callback(flusher.callback_for(game)) as chunk.request["flush"]:
+                    linked.program.run(game | linked.tables | {"request": chunk.request})
+            except Exception as error:
+                if flusher.error:
+                    raise flusher.error from None
+                halted, (run,) = isinstance(error, HaltError), game["run"]
+                if chunk.request["stop"][0] or (not halted and linked.strategies[run["last_strategy"]].built_in):
+                    raise
+                if halted and (larger := tables.capacity.enlarged(halt_reason(game))):
+                    tables = self.tables = build(self.world, larger)  # later chunks start with this much room
+                    continue
                 keep(take_records(game))
-            except BaseException as error:  # an exception cannot pass through compiled code
-                failures.append(error)
-                chunk.stop()
-
-        try:
-            with linked.program.callback(flush_from_engine) as job["flush"]:
-                linked.program.run(game | linked.tables | {"job": job})
-        except Exception as error:
-            if failures:
-                raise failures[0] from None
-            asked, (state,) = linked.strategies[game["run"]["asked"][0]], game["run"]
-            if job["stop"][0] or (asked.built_in and not isinstance(error, HaltError)):
-                raise
+                problem, number = self._problem(tables, game, error), int(run["number"])
+                raise RunError(problem, number, self.world.replay_command(number)) from None
             keep(take_records(game))
-            problem = self._problem(game, asked, error)
-            raise RunError(problem, int(state["number"]), self.world.replay_command(int(state["number"]))) from None
-        keep(take_records(game))
+            return game
 
-    def _problem(self, game: dict[str, Array], asked: Strategy, error: Exception) -> Problem:
-        code, (run,) = asked.function.__code__, game["run"]
+    def _problem(self, tables: Tables, game: dict[str, Array], error: Exception) -> Problem:
+        (run,) = game["run"]
+        strategy = self.compile().strategies[run["last_strategy"]]
+        code = strategy.function.__code__
         if not isinstance(error, HaltError):
             line = plugins.line_in(code.co_filename, error)
             if line is None and run["turns"] + run["turn"] + run["places"] < _RETRACED:
-                line = self._retrace(int(run["number"]), code.co_filename)
-            cause = f"'{asked.name}' raised {type(error).__name__}: {error}"
+                line = self._retrace(tables, int(run["number"]), code.co_filename)
+            cause = f"'{strategy.name}' raised {type(error).__name__}: {error}"
             return Problem(code.co_filename, line or code.co_firstlineno, "plugin-raised", cause)
-        if game["failure"]["fault"][0] == Fault.NOT_OFFERED:
-            cause = f"'{asked.name}' returned a fighter that it was not offered"
+        if halt_reason(game) == HaltReason.NOT_OFFERED:
+            cause = f"'{strategy.name}' returned a fighter that it was not offered"
             return Problem(code.co_filename, code.co_firstlineno, "not-offered", cause)
-        return describe_failure(self.tables, game["failure"])
+        return describe_failure(tables, game)
 
-    def _retrace(self, run: int, file: str) -> int | None:
-        """Compiled code keeps no traceback, but the same run in plain Python does."""
+    def _retrace(self, tables: Tables, run: int, file: str) -> int | None:
+        """Finds the line at which a plugin raised, by playing the run in plain Python, which keeps a traceback."""
         strategies, chunk = self.compile().strategies, Chunk(run, 1)
-        linked = link(compiler.uncompiled(), strategies, self.tables.names)
-        chunk.job["seed"] = self.world.settings.seed
+        linked = link(compiler.uncompiled_engine(), strategies, tables.names)
+        chunk.request["seed"] = self.world.settings.seed
         try:
-            linked.program.run(allocate(self.tables, 1, ()) | linked.tables | {"job": chunk.job})
+            linked.program.run(allocate(tables, 1, ()) | linked.tables | {"request": chunk.request})
         except Exception as error:
             return plugins.line_in(file, error)
         return None
+
+
+class _Flusher:
+    """Passes on the records whenever the engine's buffers fill, and each only once if the chunk is played again."""
+
+    def __init__(self, chunk: Chunk, keep: _Keep) -> None:
+        self._chunk, self._keep, self._kept = chunk, keep, 0
+        self.error: BaseException | None = None
+
+    def callback_for(self, game: dict[str, Array]) -> Callable[[], None]:
+        flushes = count(1)
+
+        def flush() -> None:
+            try:
+                records = take_records(game)
+                if next(flushes) > self._kept:  # the buffers fill at the same points each time
+                    self._kept += 1
+                    self._keep(records)
+            except BaseException as error:  # an exception cannot pass through compiled code
+                self.error = error
+                self._chunk.stop()
+
+        return flush

@@ -53,6 +53,7 @@ def rounds(turn: Turn, fighters: Fighters) -> Fighter:
 
 
 def _next_in_round(turn: Turn, fighters: Fighters, roll_again: bool) -> Fighter:
+    """Returns the quickest of those who have yet to act, starting a new round if there is none."""
     initiatives, due = turn.ranks, turn.gauges
     while True:
         actor, top = fighters[0], -math.inf
@@ -73,27 +74,27 @@ def active_time(turn: Turn, fighters: Fighters) -> Fighter | None:
     """Gauges start at head-start and fill at each fighter's speed; the first to be full acts."""
     clocks, last = turn.clocks, turn.last  # a clock is the time at which the gauge will be full
     if last is not None and last.alive:
-        _wind(turn, last)
+        _start_gauge(turn, last)
     actor, soonest = fighters[0], math.inf
     for fighter in fighters:
         actor = fighter if clocks[fighter] < soonest - EPSILON else actor
         soonest = min(clocks[fighter], soonest)
     if not _STILL < soonest < _LATE:
-        actor, soonest = _wind_all(turn, fighters), 0.0
+        actor, soonest = _start_gauges(turn, fighters), 0.0
         if clocks[actor] == _STILL:
             return None
     turn.time, turn.gauges[actor], clocks[actor] = soonest, 0, _STILL
     return actor
 
 
-def _wind(turn: Turn, fighter: Fighter) -> None:
+def _start_gauge(turn: Turn, fighter: Fighter) -> None:
     speed = turn.speed(fighter)
     if speed > 0:
         turn.clocks[fighter] = turn.time + (1 - turn.gauges[fighter]) / speed
 
 
-def _wind_all(turn: Turn, fighters: Fighters) -> Fighter:
-    """Starts the gauges that can move. Returns who is next, having set all clocks back so that its own is 0."""
+def _start_gauges(turn: Turn, fighters: Fighters) -> Fighter:
+    """Starts the gauges that can move, and returns who is next. All clocks are set back, so that its own is 0."""
     clocks, last, actor, soonest = turn.clocks, turn.last, fighters[0], math.inf
     for fighter in fighters:
         if last is None:
@@ -101,7 +102,7 @@ def _wind_all(turn: Turn, fighters: Fighters) -> Fighter:
         if turn.gauges[fighter] == 1:
             clocks[fighter] = 0
         elif clocks[fighter] == _STILL and (last is None or fighter.order != last.order):
-            _wind(turn, fighter)
+            _start_gauge(turn, fighter)
         if clocks[fighter] > _STILL:
             actor = fighter if clocks[fighter] < soonest - EPSILON else actor
             soonest = min(clocks[fighter], soonest)

@@ -1,7 +1,4 @@
-"""Gets the compiled engine, once per process.
-
-A world's strategies, ready for the engine to call.
-"""
+"""Loads the compiled engine with the built-in strategies, once for each process, and links a world's plugins to it."""
 
 import logging
 import threading
@@ -23,29 +20,36 @@ from pegasus.strategies.registry import PROTOTYPES, STRATEGIES, Strategy
 from pegasus.world.names import key, suggest
 
 POLL_SECONDS = 0.1  # Windows cannot interrupt a wait that has no timeout
+_RETURNS = {
+    "targeting": "one of its candidates",
+    "movement": "one of its exits, or None",
+    "battle": "one of its fighters, or None",
+}
+_OF_A_FIGHTER = ("order", "is_hero")  # members of `Fighter` whose names a world's attribute could also take
 _starting = threading.Lock()
 
 
-def program() -> compiler.Program:
+def compiled_engine() -> compiler.Program:
+    """Waits for the engine to be loaded or compiled. After a failure, the next call tries again."""
     with _starting:
-        loading = _start()
+        loading = _start_loading()
     while not wait([loading], POLL_SECONDS).done:
         pass
     if loading.exception():
-        _start.cache_clear()
+        _start_loading.cache_clear()
     return loading.result()
 
 
 @cache
-def _start() -> Future[compiler.Program]:
-    """On its own thread, since LLVM does not see Ctrl-C and Numba may swallow it."""
+def _start_loading() -> Future[compiler.Program]:
+    """Loads on a thread of its own, since LLVM does not see Ctrl-C and Numba may swallow it."""
     loading: Future[compiler.Program] = Future()
     # Every built-in strategy, not just this world's: editing a world must never recompile.
     strategies = _built_in()
 
     def load() -> None:
         try:
-            loading.set_result(compiler.program(play_runs, strategies, _announce))
+            loading.set_result(compiler.load_program(play_runs, strategies, _announce))
         except BaseException as error:
             loading.set_exception(error)
 
@@ -53,7 +57,7 @@ def _start() -> Future[compiler.Program]:
     return loading
 
 
-def uncompiled() -> compiler.Program:
+def uncompiled_engine() -> compiler.Program:
     return compiler.UncompiledProgram(play_runs, _built_in(), _announce)
 
 
@@ -65,28 +69,23 @@ def _announce() -> None:
     logging.getLogger(__name__).warning("Compiling the engine. This happens once; editing a world never repeats it.")
 
 
-_RETURNS = {
-    "targeting": "one of its candidates",
-    "movement": "one of its exits, or None",
-    "battle": "one of its fighters, or None",
-}
-_OF_A_FIGHTER = ("order", "is_hero")  # the names on a `Fighter` that an attribute may have too
-
-
 @dataclass(frozen=True)
-class Linked:
+class LinkedEngine:
+    """The engine with one world's strategies. `tables` are those of `Game` that say where to find them."""
+
     program: Program
     strategies: list[Strategy]
     tables: dict[str, Array]
 
 
-def link(program: Program, strategies: list[Strategy], names: Names) -> Linked:
+def link(program: Program, strategies: list[Strategy], names: Names) -> LinkedEngine:
+    """Compiles the plugins among `strategies`, and checks the ids that they name against the world's."""
     plugins = [strategy for strategy in strategies if not strategy.built_in]
     for plugin in plugins:
         program.add(plugin.function, PROTOTYPES[plugin.kind], _RETURNS[plugin.kind])
         _check_ids(program, plugin, names)
     addresses = np.array([program.addresses[strategy.function] for strategy in strategies], np.int64)
-    return Linked(program, strategies, {"strategies": addresses, "named": id_table(names if plugins else None)})
+    return LinkedEngine(program, strategies, {"strategies": addresses, "ids": id_table(names if plugins else None)})
 
 
 def _check_ids(program: Program, plugin: Strategy, names: Names) -> None:

@@ -1,4 +1,4 @@
-"""Finds users' strategies, and tells which a world uses. A world never loads code."""
+"""Loads users' strategies, and finds those that a world uses. A world only names a strategy; it never loads code."""
 
 import hashlib
 import inspect
@@ -22,7 +22,7 @@ class Plugin:
 
 
 def load_file(path: str | os.PathLike[str]) -> None:
-    """Runs a plugin file, whose decorators register its strategies for the whole process."""
+    """Runs a plugin file, whose decorators register its strategies for the whole process. A failure registers none."""
     file = os.fspath(path)
     try:
         source = Path(file).read_bytes()
@@ -35,7 +35,7 @@ def load_file(path: str | os.PathLike[str]) -> None:
         exec(compile(source, file, "exec"), vars(module))
         added = [replace(new, file=file, sha256=_digest(source)) for new in _registered() if new not in before]
     except Exception as error:
-        raise PegasusError(_explained(error, file)) from error
+        raise PegasusError(_describe_error(error, file)) from error
     finally:
         for strategy in set(_registered()) - before:
             del STRATEGIES[strategy.kind][strategy.name]
@@ -50,7 +50,7 @@ def every() -> list[Strategy]:
     return _registered()
 
 
-def chosen(world: World, kind: str, name: str) -> Strategy:
+def find_strategy(world: World, kind: str, name: str) -> Strategy:
     if name not in STRATEGIES[kind]:
         load_installed()
     if name not in STRATEGIES[kind]:
@@ -60,13 +60,13 @@ def chosen(world: World, kind: str, name: str) -> Strategy:
     return STRATEGIES[kind][name]
 
 
-def plugged(world: World) -> list[Strategy]:
-    return [strategy for named in world.strategies if not (strategy := chosen(world, *named)).built_in]
+def plugin_strategies(world: World) -> list[Strategy]:
+    return [strategy for named in world.strategies if not (strategy := find_strategy(world, *named)).built_in]
 
 
 def used_by(world: World) -> tuple[Plugin, ...]:
-    """Where the world's strategies come from, but for the built-in ones."""
-    found = (Plugin(it.home, it.sha256 or _digest(_source(it))) for it in plugged(world))
+    """Returns the files and modules that the world's strategies come from, leaving out the built-in ones."""
+    found = (Plugin(it.home, it.sha256 or _digest(_source(it))) for it in plugin_strategies(world))
     return tuple(dict.fromkeys(found))
 
 
@@ -83,18 +83,18 @@ def _source(strategy: Strategy) -> bytes:
     for whole in (inspect.getmodule(strategy.function), strategy.function):
         try:
             return inspect.getsource(whole or strategy.function).encode()
-        except (OSError, TypeError):  # typed at a prompt
+        except (OSError, TypeError):  # a function typed at a prompt has no source
             continue
     code = strategy.function.__code__
     return code.co_code + repr((code.co_names, [it for it in code.co_consts if not inspect.iscode(it)])).encode()
 
 
 def _digest(source: bytes) -> str:
-    """Line ends do not count, since Git may change them."""
+    """Ignores the kind of line ends, since Git may change them."""
     return hashlib.sha256(source.replace(b"\r\n", b"\n")).hexdigest()
 
 
-def _explained(error: Exception, file: str) -> str:
+def _describe_error(error: Exception, file: str) -> str:
     if isinstance(error, PegasusError) and str(error).startswith(f"{file}:"):
         return str(error)
     if isinstance(error, SyntaxError) and error.filename == file:
@@ -104,6 +104,6 @@ def _explained(error: Exception, file: str) -> str:
 
 
 def line_in(file: str, error: BaseException) -> int | None:
-    """The innermost line of that file that the error passed through."""
+    """Returns the innermost line of that file that the error passed through."""
     frames = reversed(traceback.extract_tb(error.__traceback__))
     return next((frame.lineno for frame in frames if frame.filename == file), None)

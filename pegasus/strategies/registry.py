@@ -26,12 +26,12 @@ class Strategy:
     name: str
     function: Function
     scored: bool  # whether a formula follows its name, as in `lowest:life`
-    file: str | None = None  # to give to `--plugin`
+    file: str | None = None  # the plugin's file, as `--plugin` takes it
     sha256: str | None = None  # of that file, as it was loaded
 
     @property
     def built_in(self) -> bool:
-        return self.function.__module__.startswith("pegasus.strategies.")
+        return self.function.__module__.startswith(f"{__package__}.")
 
     @property
     def home(self) -> str:
@@ -46,7 +46,7 @@ STRATEGIES: dict[str, dict[str, Strategy]] = {kind: {} for kind in PROTOTYPES}
 
 
 def _register(kind: str, function: F, scored: bool = False) -> F:
-    """A later plugin takes an earlier one's name, so that a notebook's cell can be run again."""
+    """A later plugin replaces an earlier one of its name, so that a notebook's cell can be run again."""
     if not inspect.isfunction(function) or not is_id(function.__name__):
         raise PegasusError(f"@pegasus.{kind} goes directly on a def, with no other decorator between")
     strategy = Strategy(kind, keyword(function.__name__.rstrip("_")), function, scored)
@@ -61,7 +61,18 @@ def _register(kind: str, function: F, scored: bool = False) -> F:
 
 
 def movement(function: F) -> F:
-    """`(here, exits) -> exit`, or `None` for no step. It is never offered an empty list."""
+    """Registers a way to choose the party's exit. A world names it as its `movement`, with `-` for each `_`.
+
+    Args:
+        function: Takes `(here, exits)`, a `Place` and its open `Exits`, of which there is always at least one. It
+            returns one of them, or `None` to end the run as stuck.
+
+    Example:
+        >>> @pegasus.movement
+        ... def last_exit(here, exits):
+        ...     return exits[-1]
+        >>> world = pegasus.load("example:paper", overrides={"settings.movement": "last-exit"})
+    """
     return _register("movement", function)
 
 
@@ -70,21 +81,43 @@ def targeting(function: F, /) -> F: ...
 @overload
 def targeting(*, scored: bool) -> Callable[[F], F]: ...
 def targeting(function: F | None = None, /, *, scored: bool = False) -> F | Callable[[F], F]:
-    """`(me, candidates) -> candidate`, for an action's target or an item's recipient.
+    """Registers a way to choose an action's target or an item's recipient.
 
-    A `scored` one is chosen as `name:formula`, and reads that formula with `candidates.score`.
+    Args:
+        function: Takes `(me, candidates)`, a `Fighter` and some `Fighters`, and returns one of the candidates.
+        scored: Whether a world names it as `name:formula`. It then reads that formula with `candidates.score`.
+
+    Example:
+        >>> @pegasus.targeting(scored=True)
+        ... def first_above_0(me, candidates):
+        ...     for candidate in candidates:
+        ...         if candidates.score(candidate) > 0:
+        ...             return candidate
+        ...     return candidates[0]
+        >>> world = pegasus.load("example:paper", overrides={"settings.hero-targeting": "first-above-0:defense"})
     """
     return _register("targeting", function) if function else lambda later: _register("targeting", later, scored)
 
 
 def battle(function: F) -> F:
-    """`(turn, fighters) -> fighter` who acts next, or `None` when no one ever will."""
+    """Registers a way to decide who acts next in a battle. A world names it as its `battle`.
+
+    Args:
+        function: Takes `(turn, fighters)`, a `Turn` and the living `Fighters`. It returns the one who acts, or `None`
+            if no one ever will.
+
+    Example:
+        >>> @pegasus.battle
+        ... def anyone(turn, fighters):
+        ...     return fighters.random()
+        >>> world = pegasus.load("example:paper", overrides={"settings.battle": "anyone"})
+    """
     return _register("battle", function)
 
 
 @cache
 def load_installed() -> None:
-    """One broken package must not stop the worlds that do not use it."""
+    """Imports the installed plugins. A broken one is only warned of, so it stops no world that does not use it."""
     for entry in entry_points(group="pegasus.strategies"):
         try:
             entry.load()
@@ -94,6 +127,6 @@ def load_installed() -> None:
 
 
 def vocabulary() -> Strategies:
-    """What the world reader needs to check a world's settings."""
+    """Returns what the world's reader must know of the strategies, to check those that a world names."""
     load_installed()
     return {kind: {name: Known(it.scored, it.file) for name, it in named.items()} for kind, named in STRATEGIES.items()}

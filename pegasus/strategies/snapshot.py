@@ -1,4 +1,7 @@
-"""A world's plugins with all that they read, which may lie outside their files: to compare, copy and send them."""
+"""Takes a world's plugins together with every value that they read, to compare them, copy them or send them away.
+
+Those values may lie outside the plugins' files: in another module, a data file or a notebook's variable.
+"""
 
 import hashlib
 import inspect
@@ -25,33 +28,33 @@ _PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
 
 
 def fingerprint(world: World) -> str | None:
-    """Of their code and of every value that it names, such as one read from a file. Not of the script around them."""
-    strategies = plugins.plugged(world)
+    """Returns a hash of the plugins' code and of every value that it names, but not of the script around them."""
+    strategies = plugins.plugin_strategies(world)
     return _fingerprint(strategies) if strategies else None
 
 
 def _fingerprint(strategies: list[Strategy]) -> str:
-    return hashlib.sha256(repr([_described(value) for value in _reached(strategies)]).encode()).hexdigest()
+    return hashlib.sha256(repr([_stable_form(value) for value in _reachable_values(strategies)]).encode()).hexdigest()
 
 
-def frozen(strategy: Strategy) -> Strategy:
-    """A copy as it stands now. Numba reads a function's globals once, and a notebook may change them between runs."""
+def frozen_copy(strategy: Strategy) -> Strategy:
+    """Returns a copy as it stands now. Numba reads a function's globals once, and a notebook may change them."""
     return strategy if strategy.built_in else _copy(strategy, _fingerprint([strategy]))
 
 
 @cache
 def _copy(strategy: Strategy, fingerprint: str) -> Strategy:
-    copies: list[Strategy] = pickle.loads(_pickled([strategy]))
+    copies: list[Strategy] = pickle.loads(_pickle_by_value([strategy]))
     return copies[0]
 
 
 def pack(world: World) -> bytes:
-    """Another process needs none of the user's files or packages."""
-    strategies = plugins.plugged(world)
-    return pickle.dumps((_PYTHON, _pickled(strategies))) if strategies else b""
+    """Pickles the world's plugins by value, so that another process needs none of the user's files or packages."""
+    strategies = plugins.plugin_strategies(world)
+    return pickle.dumps((_PYTHON, _pickle_by_value(strategies))) if strategies else b""
 
 
-def _pickled(strategies: list[Strategy]) -> bytes:
+def _pickle_by_value(strategies: list[Strategy]) -> bytes:
     import cloudpickle
 
     class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
@@ -61,10 +64,10 @@ def _pickled(strategies: list[Strategy]) -> bytes:
                 return marshal.loads, (marshal.dumps(value, 2),)
             return super().reducer_override(value)
 
-    modules = {inspect.getmodule(value) for value in _reached(strategies) if _is_users(value)} - {None}
+    modules = {inspect.getmodule(value) for value in _reachable_values(strategies) if _is_users(value)} - {None}
     with ExitStack() as by_value:
         for module in modules:
-            # One that came by value, as on a worker, was never imported and goes by value again.
+            # A module that arrived by value, as on a worker, is not in `sys.modules`, and goes by value anyway.
             if module and module.__name__ in sys.modules.keys() - cloudpickle.list_registry_pickle_by_value():
                 cloudpickle.register_pickle_by_value(module)
                 by_value.callback(cloudpickle.unregister_pickle_by_value, module)
@@ -76,24 +79,25 @@ def _pickled(strategies: list[Strategy]) -> bytes:
 
 
 def unpack(parcel: bytes) -> None:
-    plugins.install(_unpickled(parcel) if parcel else [])
+    """Registers in this process the plugins that `pack` pickled."""
+    plugins.install(_unpickle(parcel) if parcel else [])
 
 
 @lru_cache(16)
-def _unpickled(parcel: bytes) -> list[Strategy]:
-    """The same functions for the same parcel, so that each is compiled once."""
+def _unpickle(parcel: bytes) -> list[Strategy]:
+    """Returns the same functions for the same parcel, so that each is compiled only once."""
     python, strategies = pickle.loads(parcel)
-    if python != _PYTHON:  # its bytecode would crash this one
+    if python != _PYTHON:  # another version's bytecode would crash this interpreter
         raise OSError(f"a worker has Python {_PYTHON}, and plugins need the client's, {python}")
     return list(pickle.loads(strategies))
 
 
-def _reached(strategies: list[Strategy]) -> Iterator[object]:
-    """Their functions, what those name, and so on, always in the same order."""
+def _reachable_values(strategies: list[Strategy]) -> Iterator[object]:
+    """Yields the strategies' functions, the values that those name, and so on, always in the same order."""
     waiting: list[object] = [strategy.function for strategy in strategies]
     seen = set()
     for value in waiting:
-        value = getattr(value, "py_func", value)  # under the user's own @numba.njit
+        value = getattr(value, "py_func", value)  # the plain function under a user's own @numba.njit
         yield value
         if inspect.isfunction(value) and _is_users(value) and value not in seen:
             seen.add(value)
@@ -106,13 +110,13 @@ def _is_users(value: object) -> bool:
     return not module or module.__name__.partition(".")[0] not in {*LIBRARIES, "pegasus"}
 
 
-def _described(value: object) -> object:
-    """Alike in every process, so with no address and no hash order."""
+def _stable_form(value: object) -> object:
+    """Returns a form whose `repr` is the same in every process, so it has no address and no hash order in it."""
     match value:
         case CodeType():
-            return value.co_code, value.co_names, _described(value.co_consts)
+            return value.co_code, value.co_names, _stable_form(value.co_consts)
         case _ if inspect.isfunction(value):
-            return _described(value.__code__) if _is_users(value) else value.__qualname__
+            return _stable_form(value.__code__) if _is_users(value) else value.__qualname__
         case ModuleType():
             return value.__name__
         case EnumMeta():
@@ -120,7 +124,7 @@ def _described(value: object) -> object:
         case np.ndarray():
             return value.dtype, value.shape, hashlib.sha256(value.tobytes()).hexdigest()
         case tuple():
-            return [_described(each) for each in value]
+            return [_stable_form(each) for each in value]
         case frozenset():
             return sorted(map(repr, value))
     return value

@@ -13,9 +13,9 @@ from pegasus.engine.jit import cache, compiler
 from pegasus.engine.rules.run import play_runs
 
 
-def use(failure=None):
+def use(failure=None, other_sources=()):
     """Whether the cache was warm. If not, this fills it as the compiler would."""
-    with cache.opened() as warm:
+    with cache.open_cache(other_sources) as warm:
         if not warm:
             assert not list(Path(numba.config.CACHE_DIR).glob("*/*"))
             write(Path(numba.config.CACHE_DIR, "rules/play.nbc"), "code")
@@ -38,6 +38,13 @@ def test_a_damaged_cache_is_rebuilt(file, left):
     assert [use(), use()] == [False, True]
 
 
+def test_an_edit_to_a_built_in_strategy_compiles_again():
+    sources = [write("strategy.py", "before")]
+    assert [use(other_sources=sources), use(other_sources=sources)] == [False, True]
+    write("strategy.py", "after")
+    assert not use(other_sources=sources)
+
+
 def test_a_compilation_that_was_cut_short_is_not_trusted():
     with pytest.raises(OSError, match="full"):
         use(OSError("full"))
@@ -45,7 +52,7 @@ def test_a_compilation_that_was_cut_short_is_not_trusted():
 
 
 def test_a_job_says_when_it_waits_for_another(caplog):
-    with ThreadPoolExecutor() as pool, cache.opened():
+    with ThreadPoolExecutor() as pool, cache.open_cache(()):
         second = pool.submit(use)
         until(lambda: "Waiting for another job" in caplog.text, 30)
     assert second.result()
@@ -61,6 +68,6 @@ def test_a_cache_that_cannot_be_written_is_done_without(fault, monkeypatch, capl
     monkeypatch.setattr(compiler.Program, "_address", lambda *_: 7)
     if fault == "no folder":
         write("home", "not a folder")
-    assert compiler.program(play_runs, {}, lambda: None).addresses == {}
+    assert compiler.load_program(play_runs, {}, lambda: None).addresses == {}
     assert "for this job alone" in caplog.text
     assert not list(Path().rglob("seal"))

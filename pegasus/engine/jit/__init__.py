@@ -1,1 +1,1 @@
-"""All that touches Numba's machinery, and nothing else. `marks` alone can be imported without loading Numba."""
+"""All that touches Numba, and nothing else. Start at `marks`, the only module here that the rules import."""

@@ -5,6 +5,7 @@ fails or crashes on a damaged file. So the folder's name covers all that shapes 
 """
 
 import hashlib
+import inspect
 import logging
 import os
 import shutil
@@ -21,52 +22,58 @@ import platformdirs
 from filelock import FileLock, Timeout
 from llvmlite import binding
 
-_PACKAGE = Path(__file__).parents[2]
-_SOURCES = ("engine/**/*.py", "strategies/*.py", "world/limits.py", "world/schema.py")
+from pegasus.world import limits, schema
+
+_ENGINE = Path(__file__).parents[1]
+_CONSTANTS = (limits, schema)  # the modules outside the engine whose values are compiled into it
 _SEAL = "seal"
 
 
 @contextmanager
-def opened() -> Iterator[bool]:
-    """Points Numba at the engine's folder, locked against other jobs. Yields whether the engine is there already."""
+def open_cache(other_sources: Iterable[str]) -> Iterator[bool]:
+    """Points Numba at the engine's folder, locked against other jobs, and yields whether the engine is there already.
+
+    `other_sources` are the files of the functions that are compiled with the engine but lie outside it.
+    """
     root = Path(os.environ.get("PEGASUS_CACHE_DIR") or platformdirs.user_cache_dir("pegasus-sim", appauthor=False))
     root.mkdir(parents=True, exist_ok=True)
-    with _locked(folder := root / _key()):
+    with _acquire_lock(folder := root / _folder_name(other_sources)):
         seal = folder / _SEAL
-        whole = seal.is_file() and seal.read_bytes() == _contents(folder)
+        whole = seal.is_file() and seal.read_bytes() == _digest_of_files(folder)
         if not whole:
             shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()  # where it cannot write, Numba would turn to the install's folder
+        tempfile.TemporaryFile(dir=folder).close()  # fail now, or Numba would quietly cache beside the sources
         others, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
         try:
             yield whole
         finally:
             numba.config.CACHE_DIR = others
         if not whole:
-            seal.write_bytes(_contents(folder))
+            seal.write_bytes(_digest_of_files(folder))
 
 
-def _locked(folder: Path) -> AbstractContextManager[object]:
+def _acquire_lock(folder: Path) -> AbstractContextManager[object]:
     lock = FileLock(folder.with_suffix(".lock"))
     with suppress(Timeout):
         return lock.acquire(blocking=False)
-    if not (folder / _SEAL).is_file():  # or else it only loads the engine, in a moment
+    if not (folder / _SEAL).is_file():  # otherwise the other job is only loading it, which takes a moment
         logging.getLogger(__name__).warning("Waiting for another job that is compiling the engine.")
     return lock.acquire()
 
 
-def _key() -> str:
+def _folder_name(other_sources: Iterable[str]) -> str:
     flags = sorted(item for item in os.environ.items() if item[0].startswith("NUMBA_") and "THREAD" not in item[0])
     versions = sys.version, numba.__version__, llvmlite.__version__, np.__version__
     processor = sys.platform, binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten()
-    # The package's path too, because Numba files each function under its source's folder.
-    facts = repr((flags, versions, processor, str(_PACKAGE))).encode()
-    sources = (path.read_bytes() for pattern in _SOURCES for path in sorted(_PACKAGE.glob(pattern)))
+    # The path counts too, because Numba files each function under its source's folder.
+    facts = repr((flags, versions, processor, str(_ENGINE))).encode()
+    files = {*_ENGINE.rglob("*.py"), *(Path(inspect.getfile(it)) for it in _CONSTANTS), *map(Path, other_sources)}
+    sources = (path.read_bytes() for path in sorted(files))
     return _digest([facts, *sources])[:20]
 
 
-def _contents(folder: Path) -> bytes:
+def _digest_of_files(folder: Path) -> bytes:
     return _digest(path.read_bytes() for path in sorted(folder.glob("*/*"))).encode()
 
 

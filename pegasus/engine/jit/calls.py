@@ -1,7 +1,4 @@
-"""Makes the marked functions callable from compiled code.
-
-Makes the marked dataclasses usable from compiled code, with their properties and methods.
-"""
+"""Makes the marked functions and dataclasses usable from compiled code."""
 
 import gc
 import inspect
@@ -38,7 +35,7 @@ OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "no_cpython_wrapper
 
 
 def declare(function: Any, sig: Any, lowering: Lowering) -> None:
-    """From now on compiled code may call `function` with exactly this signature."""
+    """Lets compiled code call `function`, with exactly this signature."""
     infer_global(function, types.Function(make_concrete_template(function.__name__, function, [sig])))
     lower_builtin(function, *sig.args)(lowering)
 
@@ -59,16 +56,16 @@ def _compile_inlined(function: Function, sig: Any) -> Any:
 
 
 def forget_inlined() -> None:
-    """Their callers hold copies. The memory is wanted for the charts."""
+    """Frees the inlined functions, of which their callers now hold copies, to leave memory for the charts."""
     _compile_inlined.cache_clear()
     gc.collect()
 
 
 def _call(context: Any, builder: Any, callee: Any, result: Any, kinds: Any, arguments: Sequence[Any]) -> Any:
-    """A call in Numba's own convention, so that exceptions pass through.
+    """Emits a call in Numba's own convention, so that exceptions pass through.
 
     Numba's own call clears a slot for the result and another for an exception each time. This one leaves the first
-    alone, and lets the callee write an exception straight into the caller's.
+    alone, and lets the callee write an exception straight into the caller's slot.
     """
     convention = context.call_conv
     if isinstance(callee.type, ir.IntType):
@@ -108,7 +105,7 @@ def _call_python(context: Any, builder: Any, sig: Any, arguments: Sequence[Any])
 
 
 def slots() -> list[Function]:
-    """The functions whose addresses `Game.functions` holds, in an order that imports do not affect."""
+    """Returns the functions whose addresses `Game.functions` holds, in an order that imports do not affect."""
     return sorted(marks.COMPILED, key=lambda function: (function.__module__, function.__name__))
 
 
@@ -156,7 +153,7 @@ class _HandleAttributes(AttributeTemplate):
             sig = signature_of(member, handle.cls)
             bound = signature(sig.return_type, *sig.args[1:], recvr=handle)
             template = make_concrete_template(name, member, [bound])
-            template.prefer_literal = True  # or an id in quotes would come as a mere string
+            template.prefer_literal = True  # an id in quotes must arrive as a literal, to be hashed at compile time
             return types.BoundFunction(template, handle)
         if name in _fields(handle.cls):
             return _fields(handle.cls)[name]

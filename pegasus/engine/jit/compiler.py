@@ -1,6 +1,7 @@
 """Compiles the marked functions, or loads them from the cache."""
 
 import ctypes
+import inspect
 import logging
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
@@ -12,7 +13,7 @@ import numpy as np
 from numba.core.compiler_lock import global_compiler_lock
 
 from pegasus.engine.jit import calls, marks, plugins, signatures
-from pegasus.engine.jit.cache import opened
+from pegasus.engine.jit.cache import open_cache
 from pegasus.engine.jit.header import Header, uncompiled
 from pegasus.engine.jit.marks import Function
 from pegasus.engine.jit.signatures import signature_of
@@ -23,7 +24,7 @@ _CHECKED: dict[str, Any] = calls.OPTIONS | {"boundscheck": True, "error_model": 
 
 
 class Program:
-    """`entry`, which takes a game alone, with all that it calls.
+    """The compiled function `entry`, which takes only a game, with all that it calls.
 
     `extras` maps the functions that are called by address, such as strategies, to their prototypes.
     """
@@ -32,9 +33,9 @@ class Program:
         self, entry: Function, extras: Mapping[Function, Function], on_compile: Callable[[], None], cache: bool = True
     ) -> None:
         self._cache = cache
-        self._kept: list[Any] = []  # an address is good only while its code is
-        self.ids: dict[Function, dict[tuple[IdKind, str], None]] = {}  # that each plugin names
-        with opened() if cache else nullcontext() as cached:
+        self._kept: list[Any] = []  # an address is valid only while its compiled function is alive
+        self.ids: dict[Function, dict[tuple[IdKind, str], None]] = {}  # the ids that each plugin names
+        with open_cache(map(inspect.getfile, extras)) if cache else nullcontext() as cached:
             if cache and not cached:
                 on_compile()
             _declare()
@@ -42,21 +43,25 @@ class Program:
             self._functions = np.array([self._address(each, signature_of(each)) for each in calls.slots()], np.int64)
             for extra in extras:
                 plugins.prepare(extra, calls.OPTIONS)
-            self.addresses = {extra: self._address(extra, _called(prototype)) for extra, prototype in extras.items()}
+            self.addresses = {
+                extra: self._address(extra, _callee_signature(prototype)) for extra, prototype in extras.items()
+            }
         if not cached:
             calls.forget_inlined()
 
     def add(self, function: Function, prototype: Function, returns: str) -> None:
-        """Compiles a plugin, with checks. It is never cached, since it may have read anything as it was defined."""
+        """Compiles a plugin, with bounds checks. It is never cached, since defining it may have read any file."""
         with global_compiler_lock:
             if function in self.addresses:
                 return
             plugins.prepare(function, _CHECKED)
             try:
                 with signatures.collecting_ids() as self.ids[function]:
-                    self.addresses[function] = self._address(function, _called(prototype), **_CHECKED, cache=False)
+                    self.addresses[function] = self._address(
+                        function, _callee_signature(prototype), **_CHECKED, cache=False
+                    )
             except Exception as error:  # Numba's errors have no one base class
-                raise plugins.refusal(function, error, returns) from error
+                raise plugins.explain_refusal(function, error, returns) from error
 
     def _compile(self, function: Function, sig: Any, **options: Any) -> Any:
         return numba.njit(sig, **({"cache": self._cache} | calls.OPTIONS | options))(function)
@@ -71,7 +76,7 @@ class Program:
 
     @contextmanager
     def callback(self, function: Callable[[], None]) -> Iterator[int]:
-        """An address for `marks.call_python`. The function must not raise."""
+        """Yields an address at which `marks.call_python` can call the function, which must not raise."""
         pointer = ctypes.CFUNCTYPE(None)(function)
         # Not `ctypes.cast`: its reference cycle would keep a chunk's buffers alive until the next collection.
         yield int(ctypes.c_void_p.from_buffer(pointer).value or 0)
@@ -101,12 +106,12 @@ class UncompiledProgram(Program):
             del marks.UNCOMPILED[id(function)]
 
 
-def program(entry: Function, extras: Mapping[Function, Function], on_compile: Callable[[], None]) -> Program:
+def load_program(entry: Function, extras: Mapping[Function, Function], on_compile: Callable[[], None]) -> Program:
     if numba.config.DISABLE_JIT:
         return UncompiledProgram(entry, extras, on_compile)
     try:
         return Program(entry, extras, on_compile)
-    except OSError as error:  # a read-only or full home still runs
+    except OSError as error:  # a user whose home is read-only or full can still play
         message = "Compiling the engine for this job alone, since its cache cannot be written (%s). To keep it, set %s."
         logging.getLogger(__name__).warning(message, error, "PEGASUS_CACHE_DIR")
         return Program(entry, extras, on_compile, cache=False)
@@ -118,7 +123,7 @@ def _declare() -> None:
     calls.declare_handles()
 
 
-def _called(prototype: Function) -> Any:
-    """The signature of what a `marks.by_address` prototype calls."""
+def _callee_signature(prototype: Function) -> Any:
+    """Returns the signature of the functions that a `marks.by_address` prototype stands for."""
     sig = signature_of(prototype)
     return sig.replace(args=sig.args[1:])

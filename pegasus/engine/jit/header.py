@@ -14,7 +14,7 @@ from pegasus.engine.layout.rows import Array, columns
 
 @cache
 def offsets() -> dict[str, int]:
-    """The word at which each table's address stands; its sizes follow."""
+    """Returns the position in the block of each table's address, which the table's sizes follow."""
     words = [1 + dimensions for _, dimensions in columns(Game).values()]
     return dict(zip(columns(Game), accumulate(words, initial=0), strict=False))
 
@@ -37,7 +37,7 @@ def uncompiled(arrays: Mapping[str, Array]) -> SimpleNamespace:
 
 
 def _plain(value: Any) -> Any:
-    """Floats stay NumPy's, which overflow and divide by zero as compiled ones do."""
+    """Turns NumPy's values into Python's, except floats, which must overflow and divide by zero as compiled ones do."""
     if isinstance(value, np.void):
         return _Row(value)
     return value.item() if isinstance(value, np.int64 | np.bool_) else value

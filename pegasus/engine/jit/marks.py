@@ -1,4 +1,4 @@
-"""Decorators that say how plain Python is to be compiled. They only take note: `compiler` does the work.
+"""Decorators that say how plain Python is to be compiled. They only take note, and do not load Numba.
 
 A marked function's annotations are its one signature. Left uncompiled (NUMBA_DISABLE_JIT=1) it runs as written.
 """
@@ -18,23 +18,23 @@ COMPILED: list[Function] = []
 DEFINED: dict[Function, Function] = {}
 BY_ADDRESS: list[Function] = []
 HANDLES: list[type] = []
-UNCOMPILED: dict[int, Function] = {}  # what an address stands for when nothing is compiled
+UNCOMPILED: dict[int, Function] = {}  # the function that each stand-in address means when nothing is compiled
 
 
 def inlined(function: F) -> F:
-    """Compiled into each caller. For what is small, or runs every turn."""
+    """Marks a function to be compiled into each caller. Use it for what is small, or runs every turn."""
     INLINED.append(function)
     return function
 
 
 def compiled(function: F) -> F:
-    """Compiled once and called through an address in its first argument, the game. Only these may recurse."""
+    """Marks a function to be compiled once and called by address. It takes the game first. Only these may recurse."""
     COMPILED.append(function)
     return function
 
 
-def ahead(prototype: F) -> F:
-    """Stands for a compiled function that `defines` gives later. Python's imports cannot follow the rules' circles."""
+def forward_declared(prototype: F) -> F:
+    """Marks a stand-in for a compiled function that a later module `defines`, where imports would make a circle."""
 
     @wraps(prototype)
     def call(*arguments: object) -> object:
@@ -48,7 +48,7 @@ def defines(prototype: F) -> Callable[[F], F]:
 
 
 def by_address(prototype: F) -> F:
-    """Stands for whichever function is at the address in the first argument, and passes it the others."""
+    """Marks a stand-in that calls the function at the address in its first argument, with the other arguments."""
 
     def call(address: int, *arguments: object) -> object:
         return UNCOMPILED[address](*arguments)
@@ -59,13 +59,13 @@ def by_address(prototype: F) -> F:
 
 
 def handle(cls: C) -> C:
-    """A dataclass that compiled code passes by value. Its properties and methods are inlined."""
+    """Marks a dataclass that compiled code passes by value. Its properties and methods are inlined."""
     HANDLES.append(cls)
     return cls
 
 
 def hash_of(id: str) -> int:
-    """Of an id that a strategy names. Compiled code works it out as it compiles."""
+    """Returns the hash of an id that a strategy names. In compiled code it is a constant."""
     return hash_id(id)
 
 

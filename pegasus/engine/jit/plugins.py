@@ -1,4 +1,4 @@
-"""Readies a strategy for Numba, and puts Numba's refusals into few words."""
+"""Prepares a strategy for Numba, and puts Numba's refusals into few words."""
 
 import dis
 import inspect
@@ -20,7 +20,7 @@ _known: set[Function] = set()
 
 
 def prepare(function: Function, options: dict[str, Any], calling: tuple[Function, ...] = ()) -> None:
-    """Lets it call plain Python functions. Refuses what would compile, but break a promise of the engine."""
+    """Lets a strategy call plain Python functions, and refuses what would compile but break the engine's promises."""
     for line, name, named in names_in(function, function.__code__):
         where = f"{function.__code__.co_filename}:{line}"
         if named is None and name.startswith("_"):
@@ -44,7 +44,7 @@ def _is_other_dice(named: object) -> bool:
 
 
 def names_in(function: Function, code: CodeType) -> Iterator[tuple[int | None, str, object]]:
-    """Each global and each attribute that the code names, with its line and, if that is known now, its value."""
+    """Yields each global and attribute that the code names, with its line and, if that is known now, its value."""
     cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
     outer, named = function.__globals__ | {name: cell.cell_contents for name, cell in cells}, None
     for step in dis.get_instructions(code):
@@ -62,7 +62,7 @@ def names_in(function: Function, code: CodeType) -> Iterator[tuple[int | None, s
 
 
 def where_named(function: Function, id: str) -> str:
-    """The file and line at which a strategy, or a function that it calls, first names the id."""
+    """Returns the file and line at which a strategy, or a function that it calls, first names the id."""
     waiting = [function]
     while waiting:
         code = (each := waiting.pop(0)).__code__
@@ -73,7 +73,7 @@ def where_named(function: Function, id: str) -> str:
     return f"{function.__code__.co_filename}:{function.__code__.co_firstlineno}"
 
 
-def refusal(function: Function, error: Exception, returns: str) -> PegasusError:
+def explain_refusal(function: Function, error: Exception, returns: str) -> PegasusError:
     text, code = re.sub(r"\x1b\[[0-9;]*m", "", str(error)), function.__code__
     # A helper's failure is quoted inside its caller's, so the first place and the last cause are the ones that count.
     lines = re.findall(r'File "([^"]*)", line (\d+)', text) + re.findall(r" at (.*) \((\d+)\)", text)

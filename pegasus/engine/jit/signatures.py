@@ -1,6 +1,6 @@
-"""An id in a strategy's code, such as `foe.mana` or `has("poison")`, is a hash by the time that it runs.
+"""Turns Python's annotations into Numba's types.
 
-From Python's annotations to Numba's types.
+An id in a strategy's code, such as `foe.mana` or `has("poison")`, has a type of its own, and compiles to its hash.
 """
 
 from collections.abc import Iterator
@@ -40,7 +40,7 @@ class _IdModel(models.PrimitiveModel):
 
 @contextmanager
 def collecting_ids() -> Iterator[dict[tuple[IdKind, str], None]]:
-    """Collects the ids in what is compiled meanwhile."""
+    """Yields a dictionary that collects the ids named by whatever is compiled meanwhile."""
     _listeners.append({})
     try:
         yield _listeners[-1]
@@ -99,7 +99,7 @@ def type_of(hint: Any) -> Any:
 
 @cache
 def signature_of(function: Function, owner: type | None = None) -> Any:
-    """`owner` is the class of a method's `self`."""
+    """For a method, `owner` is the class of its `self`."""
     hints = get_type_hints(function, include_extras=True)
     result = hints.pop("return")
     return signature(type_of(result), *map(type_of, [owner, *hints.values()] if owner else hints.values()))

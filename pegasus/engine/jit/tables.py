@@ -1,6 +1,6 @@
-"""Lets compiled code loop over anything of ours that has `len` and `[]`.
+"""Teaches Numba `Game` and `Table`, and how to loop over anything of ours that has `len` and `[]`.
 
-Teaches Numba `Game` and `Table`: bare pointers, without the reference counts that cost most of a turn.
+Both are bare pointers. Numba's own arrays count their references, which would cost more than the rest of a turn.
 """
 
 import operator
@@ -28,7 +28,7 @@ from pegasus.engine.layout.rows import Span, columns, dtype
 
 
 def keep_loops_rolled(builder: Any) -> None:
-    """The rules' loops are short. Unrolled, each would spend longer choosing among its copies than running."""
+    """Stops LLVM from unrolling. The rules' loops are so short that choosing among the copies would cost more."""
     builder.function.attributes.add("optsize")
 
 
@@ -136,7 +136,7 @@ class _GameAttributes(AttributeTemplate):
 
 
 def _constant_load(builder: Any, pointer: Any) -> Any:
-    """A load that LLVM may hoist and share, since no store of the rules changes what it reads."""
+    """Emits a load that LLVM may hoist and share, since the rules never write to what it reads."""
     value = builder.load(pointer)
     value.set_metadata("invariant.load", builder.module.add_metadata([]))
     return value
@@ -188,7 +188,7 @@ class _Set(AbstractTemplate):
 
 
 def _check(context: Any, builder: Any, comparison: str, index: Any, size: Any) -> None:
-    """Under NUMBA_BOUNDSCHECK=1. The comparison is unsigned, so a negative index fails too."""
+    """Emits a bounds check under NUMBA_BOUNDSCHECK=1. The comparison is unsigned, so a negative index fails too."""
     if context.enable_boundscheck:
         with cgutils.if_unlikely(builder, builder.not_(builder.icmp_unsigned(comparison, index, size))):
             context.call_conv.return_user_exc(builder, IndexError, ("index is out of bounds",))

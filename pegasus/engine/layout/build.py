@@ -1,7 +1,4 @@
-"""Turns a world into tables.
-
-The rows of places, with their foes, loot, exits and shops.
-"""
+"""Turns a world into the tables of `level.py`. `effects.py` writes the rows that hold effects."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -12,6 +9,7 @@ from operator import or_
 import numpy as np
 
 from pegasus.engine.layout import effects, level
+from pegasus.engine.layout.capacity import Capacity, initial_capacity
 from pegasus.engine.layout.codes import NONE, TriggerEvent
 from pegasus.engine.layout.names import Names
 from pegasus.engine.layout.rows import Array, Span, columns
@@ -24,79 +22,87 @@ from pegasus.world.names import key
 
 @dataclass(frozen=True)
 class Tables:
+    """A world as the engine sees it, with what it takes to turn the engine's numbers back into words."""
+
     names: Names
     level: dict[str, Array]
-    cells: Array
-    sites: tuple[Formula, ...]
-    strategies: tuple[tuple[str, str], ...]  # the kind and name of each that `level.Choice` refers to
-    widths: Counter[str]  # of the tables that have a row for each fighter
+    capacity: Capacity
+    cells: Array  # `State.cells` as a chunk starts, with the formulas' constants in place
+    sites: tuple[Formula, ...]  # the formulas that an error can point at
+    strategies: tuple[tuple[str, str], ...]  # the kind and name of each strategy that a `StrategyCall` refers to
+    widths: Counter[str]  # how many columns each table with a row for each fighter needs
 
 
-def build(world: model.World) -> Tables:
-    out = Writer(world)
-    out.add("reactions", [Span(0, 0)] * len(TriggerEvent))
+def build(world: model.World, capacity: Capacity | None = None) -> Tables:
+    """Without a `capacity`, the state is sized from what the world holds."""
+    capacity = capacity or initial_capacity(world)
+    out = Writer(world, capacity.fighters)
+    out.add("trigger_lists", [Span(0, 0)] * len(TriggerEvent))
     live = [name for name in world.attributes if name in world.live]
-    out.add("attributes", (_attribute(name, live, world) for name in world.attributes))
-    out.add("characters", [_character(out, key, character, live) for key, character in world.characters.items()])
-    out.add("party", _party(out))
-    places = Places(out, metrics := _metrics(out))
+    out.add("attributes", (_attribute_row(name, live, world) for name in world.attributes))
+    out.add("characters", [_character_row(out, key, character, live) for key, character in world.characters.items()])
+    out.add("party", _member_rows(out))
+    places = _PlaceWriter(out, metrics := _write_metrics(out))
     out.add("places", [places.place(key, place) for key, place in world.places.items()])
-    out.add("items", effects.items(out))
-    out.add("actions", [effects.action(out, action) for action in world.actions.values()])
-    out.add("statuses", [effects.status(out, status) for status in world.statuses.values()])
-    out.add("rules", [_rules(out, metrics.get(None, Span(0, 0)))])
+    out.add("items", effects.item_rows(out))
+    out.add("actions", [effects.action_row(out, action) for action in world.actions.values()])
+    out.add("statuses", [effects.status_row(out, status) for status in world.statuses.values()])
+    out.add("rules", [_rules_row(out, metrics.get(None, Span(0, 0)))])
     arrays = {name: np.array(out.rows[name], layout) for name, (layout, _) in columns(level.Level).items()}
     cells, sites = np.array(out.assembler.cells), tuple(out.assembler.sites)
-    return Tables(out.names, arrays, cells, sites, tuple(out.strategies), out.widths)
+    return Tables(out.names, arrays, capacity, cells, sites, tuple(out.strategies), out.widths)
 
 
-def _attribute(name: str, live: list[str], world: model.World) -> level.Attribute:
-    return level.Attribute(live.index(name) if name in live else NONE, name in world.shared, stream_key(key(name)))
+def _attribute_row(name: str, live: list[str], world: model.World) -> level.AttributeRow:
+    return level.AttributeRow(live.index(name) if name in live else NONE, name in world.shared, stream_key(key(name)))
 
 
-def _character(out: Writer, key: str, character: model.Character, live: list[str]) -> level.Character:
+def _character_row(out: Writer, key: str, character: model.Character, live: list[str]) -> level.CharacterRow:
     stats = []
     for name, value in sorted(character.values, key=lambda each: each[0] not in live):
         code = out.code(None if name in live else value)  # the cell of a live attribute holds the changes to it
-        stats.append(level.Stat(out.attribute(name), code, code.end > code.start))
-    entries, values = Entries(out, key), dict(character.values)
-    return level.Character(
+        stats.append(level.StatRow(out.attribute(name), code, code.end > code.start))
+    entries, values = _EntryWriter(out, key), dict(character.values)
+    return level.CharacterRow(
         stats=out.add("stats", stats),
         live=out.add("formulas", (out.code(values[name]) for name in live)).start,
         carries=entries.counted(character.carries, out.names.item),
         drops=entries.counted(character.drops, out.names.item),
-        cans=effects.cans(out, character.cans),
-        triggers=effects.reactions(out, character.triggers),
+        cans=effects.write_cans(out, character.cans),
+        triggers=effects.write_trigger_lists(out, character.triggers),
         fights=character.fights,
     )
 
 
-def _party(out: Writer) -> Iterator[level.Member]:
+def _member_rows(out: Writer) -> Iterator[level.MemberRow]:
+    """The members who fight come first among the fighters, so that the heroes are a plain range."""
     fighting_first = sorted(out.world.party, key=lambda hero: not hero.fights)
     fighters = {hero: row for row, hero in enumerate(fighting_first)}
     repeats: Counter[int] = Counter()
     for hero in out.world.party:
         character = out.names.character(hero.character)
         key = stream_key("hero", hero.character, repeats[character])
-        yield level.Member(character, fighters[hero], character * limits.FIGHTERS + repeats[character], key)
+        yield level.MemberRow(character, fighters[hero], character * limits.FIGHTERS + repeats[character], key)
         repeats[character] += 1
 
 
-def _metrics(out: Writer) -> dict[str | None, Span]:
-    """By the place at which they are read."""
-    rows: dict[str | None, list[level.Metric]] = {}
+def _write_metrics(out: Writer) -> dict[str | None, Span]:
+    """Returns the rows of the metrics that are read at each place, and under `None` those read as a run ends."""
+    rows: dict[str | None, list[level.MetricRow]] = {}
     for tally, (name, metric) in enumerate(out.world.metrics.items()):
-        row = level.Metric(tally, out.code(metric.value), out.condition(metric.condition), stream_key("metric", name))
+        row = level.MetricRow(
+            tally, out.code(metric.value), out.condition(metric.condition), stream_key("metric", name)
+        )
         rows.setdefault(metric.at, []).append(row)
         out.add("ranked", [tally] if metric.quantile else [])
     return {at: out.add("metrics", metrics) for at, metrics in rows.items()}
 
 
-def _rules(out: Writer, end_metrics: Span) -> level.Rules:
+def _rules_row(out: Writer, end_metrics: Span) -> level.Rules:
     world, settings = out.world, out.world.settings
     heroes, foes = ([it for it in world.triggers if it.side in (None, side)] for side in ("heroes", "foes"))
-    hero_triggers, foe_triggers = effects.reactions(out, heroes), effects.reactions(out, foes)
-    strike = effects.can(out, Can(STRIKE, ALWAYS, False, frozenset()))
+    hero_triggers, foe_triggers = effects.write_trigger_lists(out, heroes), effects.write_trigger_lists(out, foes)
+    strike = effects.can_row(out, Can(STRIKE, ALWAYS, False, frozenset()))
     return level.Rules(
         attributes=len(world.attributes),
         heroes=len(world.heroes),
@@ -104,7 +110,7 @@ def _rules(out: Writer, end_metrics: Span) -> level.Rules:
         max_turns=settings.max_turns,
         max_moves=settings.max_moves,
         strike=strike,
-        blow=effects.blow(out, strike),
+        plain_strike=effects.plain_strike_row(out, strike),
         initiative=out.code(settings.initiative),
         speed=out.code(settings.speed),
         head_start=out.code(settings.head_start),
@@ -133,8 +139,8 @@ def _bits(masks: Iterable[int]) -> int:
     return reduce(or_, masks, 0)
 
 
-class Entries:
-    """The foes and loot of one place or character. A one-of is rolled at the first of its entries to be written."""
+class _EntryWriter:
+    """Writes the foes and loot of one place or character. A `<one-of>` is rolled at the first of its entries."""
 
     def __init__(self, out: Writer, holder: str) -> None:
         self.out, self.holder = out, holder
@@ -142,16 +148,16 @@ class Entries:
 
     def counted(self, entries: Iterable[model.Counted], row: Callable[[str], int]) -> Span:
         out = self.out
-        return out.add("counted", (level.Counted(row(it.ref), out.code(it.count), self.entry(it)) for it in entries))
+        return out.add("counted", (level.CountedRow(row(it.ref), out.code(it.count), self.entry(it)) for it in entries))
 
-    def entry(self, entry: model.Entry) -> level.Entry:
+    def entry(self, entry: model.Entry) -> level.EntryRow:
         one_of, odds = entry.one_of, self.out.odds(entry.odds)
         if one_of is None:
-            return level.Entry(odds, NONE, 0, False)
+            return level.EntryRow(odds, NONE, 0, False)
         picks = one_of not in self._one_ofs
         if picks:
             self._one_ofs[one_of] = self._one_of(one_of)
-        return level.Entry(odds, self._one_ofs[one_of], entry.option, picks)
+        return level.EntryRow(odds, self._one_ofs[one_of], entry.option, picks)
 
     def _one_of(self, one_of: model.OneOf) -> int:
         out = self.out
@@ -160,57 +166,62 @@ class Entries:
             for weight, condition in zip(one_of.weights, one_of.conditions, strict=True)
         )
         options, key = out.add("formulas", map(out.code, weights)), stream_key(self.holder, "?", len(self._one_ofs))
-        return out.add("one_ofs", [level.OneOf(out.odds(one_of.odds), options, key)]).start
+        return out.add("one_ofs", [level.OneOfRow(out.odds(one_of.odds), options, key)]).start
 
 
-class Places:
+class _PlaceWriter:
+    """Writes places, with their foes, loot, exits and shops."""
+
     def __init__(self, out: Writer, metrics: dict[str | None, Span]) -> None:
         self.out, self.metrics, settings = out, metrics, out.world.settings
         self._locks: dict[int, int] = {}  # by identity: equal locks on two doors are still two locks
-        self._battle, self._movement = out.choice("battle", settings.battle), out.choice("movement", settings.movement)
+        self._battle, self._movement = (
+            out.strategy_call("battle", settings.battle),
+            out.strategy_call("movement", settings.movement),
+        )
         self._foes_first = out.condition(settings.foes_first)
 
-    def place(self, key: str, place: model.Place) -> level.Place:
-        out, entries, repeats = self.out, Entries(self.out, key), Counter[str]()
+    def place(self, key: str, place: model.Place) -> level.PlaceRow:
+        out, entries, repeats = self.out, _EntryWriter(self.out, key), Counter[str]()
         foes = []
         for each in place.foes:
             repeats[each.ref] += 1
             members, dice = entries.counted(each.members, out.names.character), (key, each.ref, repeats[each.ref])
-            foes.append(level.Foes(members, out.code(each.count), entries.entry(each), stream_key(*dice)))
-        return level.Place(
+            foes.append(level.FoesRow(members, out.code(each.count), entries.entry(each), stream_key(*dice)))
+        return level.PlaceRow(
             foes=out.add("foes", foes),
             loot=entries.counted(place.loot, out.names.item),
             exits=out.add("exits", map(self._exit, place.exits)),
             offers=out.add("offers", map(self._offer, place.offers)),
             metrics=self.metrics.get(key, Span(0, 0)),
-            hazards=effects.triggers(out, place.triggers, "enter"),
-            rewards=effects.triggers(out, place.triggers, "cleared"),
+            hazards=effects.write_triggers(out, place.triggers, "enter"),
+            rewards=effects.write_triggers(out, place.triggers, "cleared"),
             lock=self._lock(place.lock),
             is_goal=key in out.world.goals,
             respawn=place.respawn,
-            battle=out.choice("battle", place.battle) if place.battle else self._battle,
-            movement=out.choice("movement", place.movement) if place.movement else self._movement,
+            battle=out.strategy_call("battle", place.battle) if place.battle else self._battle,
+            movement=out.strategy_call("movement", place.movement) if place.movement else self._movement,
             foes_first=out.condition(place.foes_first) if place.foes_first else self._foes_first,
             key=stream_key(key),
         )
 
-    def _exit(self, exit: model.Exit) -> level.Exit:
-        out, toll = self.out, NONE
+    def _exit(self, exit: model.Exit) -> level.ExitRow:
+        out, rule = self.out, NONE
         if exit.condition or exit.weight:
-            foreseen = exit.condition is not None and not out.rolls(exit.condition)
-            row = level.ExitRule(out.condition(exit.condition), out.code(exit.weight, default_one=True), foreseen)
-            toll = out.add("tolls", [row]).start
-        return level.Exit(out.names.place(exit.to), self._lock(exit.lock), toll)
+            seen_from_afar = exit.condition is not None and not out.rolls(exit.condition)
+            row = level.ExitRule(out.condition(exit.condition), out.code(exit.weight, default_one=True), seen_from_afar)
+            rule = out.add("exit_rules", [row]).start
+        return level.ExitRow(out.names.place(exit.to), self._lock(exit.lock), rule)
 
-    def _offer(self, offer: model.Offer) -> level.Offer:
+    def _offer(self, offer: model.Offer) -> level.OfferRow:
         out = self.out
         price, stock = out.code(offer.price), out.code(offer.count)
-        return level.Offer(out.names.item(offer.item), price, stock, out.condition(offer.condition))
+        return level.OfferRow(out.names.item(offer.item), price, stock, out.condition(offer.condition))
 
     def _lock(self, lock: model.Lock | None) -> int:
         if lock is None:
             return NONE
         if id(lock) not in self._locks:
             keys = self.out.add("keys", map(self.out.names.item, lock.items))
-            self._locks[id(lock)] = self.out.add("locks", [level.Lock(keys, lock.consumes)]).start
+            self._locks[id(lock)] = self.out.add("locks", [level.LockRow(keys, lock.consumes)]).start
         return self._locks[id(lock)]

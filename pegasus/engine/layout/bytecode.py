@@ -1,6 +1,6 @@
-"""The instructions so far, and the cells that they use.
+"""Assembles formulas into register bytecode, which `rules/formulas.py` runs.
 
-Turns formulas into instructions.
+Every operand is a cell of one array: the fighters' attributes come first, then constants and registers.
 """
 
 from collections.abc import Container, Iterable, Iterator, Sequence
@@ -14,15 +14,17 @@ from pegasus.world import limits
 from pegasus.world.formula.tree import Call, Formula, Local, Name, Number, Quoted, Read, Term, simplified
 
 
-class Listing:
+class InstructionList:
+    """The instructions so far, and the cells that they use. The first `reserved` cells are the fighters'."""
+
     def __init__(self, reserved: int) -> None:
         self.code: list[Instruction] = []
         self.cells = [0.0] * reserved
-        self.site = 0  # of the formula in hand
+        self.site = 0  # the formula being assembled, as an index into `Assembler.sites`
         self._constants: dict[float, Operand] = {}
 
     def registers(self, values: Sequence[float]) -> Operand:
-        """The first of as many new cells."""
+        """Adds a cell for each value, and returns the first."""
         self.cells += [value + 0.0 for value in values]
         return Operand(len(self.cells) - len(values))
 
@@ -32,16 +34,18 @@ class Listing:
         return self._constants[value]
 
     def emit(self, op: Op, a: Operand | float = 0, b: Operand | float = 0, out: Operand | None = None) -> Operand:
+        """Adds an instruction, and returns where its result will be."""
         out = out or self.registers([0])
         self._append(op, out.cell, a, b)
         return out
 
     def jump(self, op: Op = Op.JUMP_IF_EQUAL, a: Operand | float = 0, b: Operand | float = 0) -> int:
-        """By default it is always taken. `land` fills in its end, so jumps only go forwards and every formula ends."""
+        """Adds a jump, which by default is always taken. Jumps only go forwards, so every formula ends."""
         self._append(op, 0, a, b)
         return len(self.code) - 1
 
     def land(self, jumps: Iterable[int]) -> None:
+        """Makes these jumps lead to the next instruction to be added."""
         for jump in jumps:
             self.code[jump] = self.code[jump]._replace(out=len(self.code))
 
@@ -67,13 +71,13 @@ _TESTS = ("=", "!=", "<", "<=", ">", ">=", "and", "or", "not", "chance", "self.h
 _ZERO, _ONE = Number(0), Number(1)
 
 
-class Assembler(Listing):
-    def __init__(self, names: Names, live: Container[str]) -> None:
-        super().__init__(limits.FIGHTERS * len(names.attributes))
+class Assembler(InstructionList):
+    def __init__(self, names: Names, live: Container[str], fighters: int) -> None:
+        super().__init__(fighters * len(names.attributes))
         self.names, self._live = names, live
         self.sites: list[Formula] = []
-        self.incoming = self.registers([0]).cell
-        # Every action, item and trigger uses the same cells; one that interrupts another puts them back.
+        self.incoming = self.registers([0]).cell  # holds the `amount` that `damage-taken` reads
+        # Every action, item and trigger keeps its `<let>`s in these cells; one that interrupts another restores them.
         self.locals = self.registers([0] * (1 + limits.LETS)).cell
 
     def assemble(self, formula: Formula) -> Code:
@@ -82,7 +86,7 @@ class Assembler(Listing):
         return Code(start, len(self.code), *self._address(result), site)
 
     def assemble_condition(self, formula: Formula) -> Code:
-        """Code that gives more than 0 when the condition holds. So `self.attack > 0` takes no instruction."""
+        """Returns code that gives more than 0 when the condition holds, so `self.attack > 0` needs no instruction."""
         match formula.term:
             case Call(">", (term, Number(0))):
                 return self.assemble(replace(formula, term=term))
@@ -94,13 +98,14 @@ class Assembler(Listing):
 
     @contextmanager
     def _within(self, formula: Formula) -> Iterator[None]:
+        """Errors in the instructions that are emitted meanwhile will point at this formula."""
         outer, self.site = self.site, len(self.sites)
         self.sites.append(formula)
         yield
         self.site = outer
 
     def _term(self, term: Term, out: Operand | None = None) -> Operand:
-        """Returns where its value will be: in `out`, if that is given."""
+        """Emits a term's instructions, and returns where its value will be: in `out`, if that is given."""
         match term:
             case Formula():
                 with self._within(term):
@@ -121,7 +126,7 @@ class Assembler(Listing):
         return a if op == Op.COPY and isinstance(a, Operand) and not out else self.emit(op, a, b, out)
 
     def _step(self, term: Term) -> tuple[Op, Operand | float, Operand | float]:
-        """The last instruction of a term, once those before it are emitted."""
+        """Emits all but the last instruction of a term, and returns that one's op and operands."""
         match term:
             case Number(value):
                 return Op.COPY, self.constant(value), 0
@@ -184,7 +189,7 @@ class Assembler(Listing):
         return out
 
     def _jumps(self, test: Term, when: bool) -> list[int]:
-        """Code that takes one of these jumps if the test comes out that way, and else goes on."""
+        """Emits a test, and returns the jumps that are taken if it comes out as `when`. Otherwise it falls through."""
         match test:
             case Formula():
                 with self._within(test):
@@ -223,7 +228,7 @@ class Assembler(Listing):
 
 
 def _as_test(term: Term) -> Term:
-    """One that gives 1 or 0."""
+    """Returns a term that gives 1 where this one is not 0, and 0 where it is."""
     match term:
         case Formula():
             return replace(term, term=_as_test(term.term))
@@ -233,7 +238,7 @@ def _as_test(term: Term) -> Term:
 
 
 def as_bonus(term: Term) -> Bonus | None:
-    """A number, a range of whole numbers or one die: what takes one instruction at most."""
+    """Recognises a number, a range of whole numbers or one die. Each of these takes one instruction at most."""
     match term:
         case Formula():
             return as_bonus(term.term)

@@ -6,12 +6,12 @@ from typing import TypeVar
 from pegasus.world.schema import ATTRIBUTES
 
 E = TypeVar("E", bound=IntEnum)
-NONE = -1  # no fighter, item, lock, ...
+NONE = -1  # stands where there is no fighter, item, lock or other row
 LIFE, MAX_LIFE, ATTACK, DEFENSE, AGILITY = range(len(ATTRIBUTES))
 
 
 def words(codes: type[IntEnum]) -> tuple[str, ...]:
-    """The names that users see, in the order of their codes."""
+    """Returns the names that users see, in the order of their codes."""
     return tuple(code.name.lower().replace("_", "-") for code in codes)
 
 
@@ -31,7 +31,7 @@ OUTCOMES = words(Outcome)
 
 
 class LogEvent(IntEnum):
-    """The kinds of event. docs/results.md says what each one's columns hold."""
+    """What a recorded event can be. docs/results.md says what each one's columns hold."""
 
     JOIN = 0
     ROLL = 1
@@ -131,7 +131,10 @@ class Use(IntEnum):
 
 
 class Op(IntEnum):
-    """The instructions of formulas. Each reads two operands and writes one register, or jumps."""
+    """The instructions of formulas. Each reads two operands, a and b, and writes one register or jumps.
+
+    The order matters: `rules/formulas.py` tells arithmetic, dice and look-ups apart by range.
+    """
 
     ADD = 0
     SUBTRACT = 1
@@ -145,14 +148,14 @@ class Op(IntEnum):
     MIN = 9
     MAX = 10
     COPY = 11
-    ROLL = 12  # a range known to be sound: one end, and how many numbers it holds (negative to count down)
+    ROLL = 12  # a: one end of a valid range; b: how many whole numbers it holds, negative to count down
     CHANCE = 13
     JUMP_IF_EQUAL = 14
     JUMP_UNLESS_EQUAL = 15
     JUMP_IF_LESS = 16
     JUMP_UNLESS_LESS = 17
-    JUMP_INTO = 18  # into the table of jumps that follows: n, the table's length
-    PICK = 19  # n; the table's length, in the cell before its entries
+    JUMP_INTO = 18  # to the a-th of the b jumps that follow
+    PICK = 19  # the a-th of the b constants in the cells that follow b's own
     MOD = 20
     POWER = 21
     FLOOR = 22
@@ -163,21 +166,21 @@ class Op(IntEnum):
     RAND = 27
     UNIFORM = 28
     DICE = 29
-    SUM = 30  # over a group: the group, the attribute
+    SUM = 30  # a: a `Group`; b: the attribute
     ALIVE = 31
     HAS = 32
     VISITS = 33
     TURN = 34
     OWN_TURNS = 35
     TARGET_TURNS = 36
-    LIVE = 37  # whose, by `Who`; the attribute
-    BEARS = 38  # whose; the status
-    RUN = 39  # a `RunMeasure`
-    ENDED = 40  # an `Outcome`
+    LIVE = 37  # a: a `Who`; b: a live attribute
+    BEARS = 38  # a: a `Who`; b: the status
+    RUN = 39  # a: a `RunMeasure`
+    ENDED = 40  # a: an `Outcome`
 
 
 class Whose(IntEnum):
-    """What an operand's cell is counted from."""
+    """Whether an operand's cell is counted from the start of the array, or from a fighter's first attribute."""
 
     NO_ONES = 0
     SELF = 1
@@ -190,8 +193,8 @@ class Group(IntEnum):
     ENEMIES = 2
 
 
-class Fault(IntEnum):
-    """Why the engine gave up. `faults.py` has the words."""
+class HaltReason(IntEnum):
+    """Why the rules gave up a run. `game.describe_failure` puts it into words."""
 
     STOPPED = 0
     NOT_FINITE = 1
@@ -236,7 +239,7 @@ class ItemMeasure(IntEnum):
     USED = 1
 
 
-class Search(IntEnum):
+class PathTarget(IntEnum):
     """What a path search looks for."""
 
     GOAL = 0
@@ -244,7 +247,7 @@ class Search(IntEnum):
     PLACE = 2
 
 
-class Note(IntEnum):
+class BattleNote(IntEnum):
     """What a battle strategy may keep for each fighter."""
 
     CLOCK = 0

@@ -1,4 +1,4 @@
-"""The rows of effects, and of the triggers, actions, statuses and items that hold them."""
+"""Writes the rows of effects, and of the triggers, actions, statuses and items that hold them."""
 
 from collections.abc import Iterable, Sequence
 
@@ -11,17 +11,17 @@ from pegasus.world import model
 from pegasus.world.formula.tree import Call, Formula, Read, parts
 from pegasus.world.model import Item
 
-NO_TRIGGERS = 0  # the first spans of `Level.reactions` are empty
-_MOST_SIDES = 2048  # that `dice.below` can roll
+NO_TRIGGERS = 0  # `Level.trigger_lists` begins with an empty list for each event, which all without triggers share
+_MOST_SIDES = 2048  # of a die that `dice.below` can roll
 
 
-def effects(out: Writer, written: Iterable[model.Effect]) -> Span:
-    return out.add("effects", (_effect(out, effect) for effect in written))
+def write_effects(out: Writer, written: Iterable[model.Effect]) -> Span:
+    return out.add("effects", (_effect_row(out, effect) for effect in written))
 
 
-def _effect(out: Writer, effect: model.Effect) -> level.Effect:
-    kind, ref, amount = _core(out, effect)
-    return level.Effect(
+def _effect_row(out: Writer, effect: model.Effect) -> level.EffectRow:
+    kind, ref, amount = _kind_ref_and_amount(out, effect)
+    return level.EffectRow(
         kind=kind,
         plain=kind == EffectKind.DAMAGE and effect.who == "target" and effect.odds == model.ALWAYS,
         once=isinstance(effect, model.Let) and effect.once,
@@ -34,7 +34,7 @@ def _effect(out: Writer, effect: model.Effect) -> level.Effect:
     )
 
 
-def _core(out: Writer, effect: model.Effect) -> tuple[EffectKind, int, Formula | None]:
+def _kind_ref_and_amount(out: Writer, effect: model.Effect) -> tuple[EffectKind, int, Formula | None]:
     match effect:
         case model.Damage(amount):
             return EffectKind.DAMAGE, NONE, amount
@@ -57,66 +57,73 @@ def _core(out: Writer, effect: model.Effect) -> tuple[EffectKind, int, Formula |
             return EffectKind.GO, out.names.place(to) if to else NONE, None
 
 
-def triggers(out: Writer, written: Iterable[model.Trigger], event: str) -> Span:
-    return out.add("triggers", (_trigger(out, trigger) for trigger in written if trigger.event == event))
+def write_triggers(out: Writer, written: Iterable[model.Trigger], event: str) -> Span:
+    """Writes those of the triggers that wait for `event`."""
+    return out.add("triggers", (_trigger_row(out, trigger) for trigger in written if trigger.event == event))
 
 
-def reactions(out: Writer, written: Sequence[model.Trigger]) -> int:
+def write_trigger_lists(out: Writer, written: Sequence[model.Trigger]) -> int:
+    """Writes a list of triggers for each `TriggerEvent`, and returns the row of the first."""
     if not written:
         return NO_TRIGGERS
-    return out.add("reactions", [triggers(out, written, event) for event in words(TriggerEvent)]).start
+    return out.add("trigger_lists", [write_triggers(out, written, event) for event in words(TriggerEvent)]).start
 
 
-def _trigger(out: Writer, trigger: model.Trigger) -> level.Trigger:
-    return level.Trigger(
+def _trigger_row(out: Writer, trigger: model.Trigger) -> level.TriggerRow:
+    return level.TriggerRow(
         event=code_of(TriggerEvent, trigger.event),
         label=out.names.trigger(trigger.name),
         condition=out.condition(trigger.odds.condition),
         chance=out.chance(trigger.odds.chance),
-        effects=effects(out, trigger.effects),
+        effects=write_effects(out, trigger.effects),
         locals=1 + sum(isinstance(effect, model.Let) for effect in trigger.effects),
-        once=out.columns("fired") if trigger.once else NONE,
+        once=out.reserve_columns("fired") if trigger.once else NONE,
         repeat=trigger.repeat and bool(trigger.effects),
         all_allies=trigger.all_allies,
         site=out.site(trigger.source, f'<when event="{trigger.event}">').site,
     )
 
 
-def action(out: Writer, written: model.Action) -> level.Action:
+def action_row(out: Writer, written: model.Action) -> level.ActionRow:
     sides = out.world.settings.foe_targeting, out.world.settings.hero_targeting
-    return level.Action(
+    return level.ActionRow(
         aim=code_of(Aim, written.target),
         condition=out.condition(written.condition),
-        targeting=out.add("choices", (out.choice("targeting", written.targeting or side) for side in sides)).start,
-        effects=effects(out, written.effects),
-        costs=out.add("costs", (level.Cost(out.attribute(it.attribute), out.code(it.amount)) for it in written.costs)),
+        targeting=out.add(
+            "strategy_calls", (out.strategy_call("targeting", written.targeting or side) for side in sides)
+        ).start,
+        effects=write_effects(out, written.effects),
+        costs=out.add(
+            "costs", (level.CostRow(out.attribute(it.attribute), out.code(it.amount)) for it in written.costs)
+        ),
         cooldown=out.code(written.cooldown),
-        clock=out.columns("cooldowns") if written.cooldown else NONE,
+        cooldown_column=out.reserve_columns("cooldowns") if written.cooldown else NONE,
         times=out.code(written.times, default_one=True),
         announced=not written.built_in,
         site=out.site(written.source, f"the action '{written.id}'").site,
     )
 
 
-def can(out: Writer, written: model.Can) -> level.Can:
+def can_row(out: Writer, written: model.Can) -> level.CanRow:
     action = out.world.actions[written.action]
     conditions = [condition for condition in (action.condition, written.odds.condition) if condition]
     # The built-in strike's own condition is rolled once, even if attack is live.
     rolled = [it for it in conditions if out.rolls(it) and not (action.built_in and it is action.condition)]
-    alike = not (rolled or any(map(_reads_target, conditions)))
+    same_for_all = not (rolled or any(map(_reads_target, conditions)))
     once_for_free = not (action.costs or action.cooldown or action.times)
-    return level.Can(
+    return level.CanRow(
         action=out.names.action(written.action),
         condition=out.condition(written.odds.condition),
         chance=out.chance(written.odds.chance),
-        use=_uses(written.use),
+        use=_use_bits(written.use),
         free=written.free,
-        simple=alike and once_for_free and action.target == "enemy" and written.odds == model.ALWAYS,
-        alike=alike,
+        simple=same_for_all and once_for_free and action.target == "enemy" and written.odds == model.ALWAYS,
+        same_for_all=same_for_all,
     )
 
 
-def blow(out: Writer, strike: level.Can) -> level.PlainStrike:
+def plain_strike_row(out: Writer, strike: level.CanRow) -> level.PlainStrike:
+    """The shortcut applies if the action `attack` is the built-in one, and each bonus is a number or one die."""
     action, world, nothing = out.rows["actions"][strike.action], out.world, level.Bonus(0, 0)
     more, less = as_bonus(world.settings.attack_bonus), as_bonus(world.settings.defense_bonus)
     as_built_in = world.actions[model.STRIKE].built_in and world.live.isdisjoint(("attack", "defense"))
@@ -125,8 +132,8 @@ def blow(out: Writer, strike: level.Can) -> level.PlainStrike:
     return level.PlainStrike(False, action.targeting, out.code(None), nothing, nothing)
 
 
-def cans(out: Writer, written: Iterable[model.Can]) -> Span:
-    return out.add("cans", (can(out, each) for each in written))
+def write_cans(out: Writer, written: Iterable[model.Can]) -> Span:
+    return out.add("cans", (can_row(out, each) for each in written))
 
 
 def _reads_target(formula: Formula) -> bool:
@@ -137,54 +144,57 @@ def _reads_target(formula: Formula) -> bool:
     )
 
 
-def _uses(occasions: Iterable[str]) -> int:
+def _use_bits(occasions: Iterable[str]) -> int:
     return sum(code_of(Use, occasion) for occasion in occasions)
 
 
-def status(out: Writer, written: model.Status) -> level.Status:
-    return level.Status(
+def status_row(out: Writer, written: model.Status) -> level.StatusRow:
+    return level.StatusRow(
         turns=out.code(written.turns, default_one=True),
         battles=out.code(written.battles, default_one=True),
         counts_turns=written.turns is not None,
         counts_battles=written.battles is not None,
         skips_turn=written.skips_turn,
-        changes=effects(out, written.changes),
-        held=out.columns("held", len(written.changes)),
-        triggers=reactions(out, written.triggers),
+        changes=write_effects(out, written.changes),
+        held=out.reserve_columns("held_changes", len(written.changes)),
+        triggers=write_trigger_lists(out, written.triggers),
     )
 
 
-def items(out: Writer) -> list[level.Item]:
+def item_rows(out: Writer) -> list[level.ItemRow]:
     widest: dict[str, int] = {}  # the pieces for one slot share its columns
     for item in out.world.items.values():
         if item.slot:
             widest[item.slot] = max(widest.get(item.slot, 0), len(item.effects))
-    slots = {slot: (out.columns("worn"), out.columns("held", width)) for slot, width in widest.items()}
+    slots = {
+        slot: (out.reserve_columns("worn"), out.reserve_columns("held_changes", width))
+        for slot, width in widest.items()
+    }
     keys = set(out.rows["keys"])
     return [
-        _item(out, item, *(slots[item.slot] if item.slot else (NONE, 0)), row in keys)
+        _item_row(out, item, *(slots[item.slot] if item.slot else (NONE, 0)), row in keys)
         for row, item in enumerate(out.world.items.values())
     ]
 
 
-def _item(out: Writer, item: Item, slot: int, held: int, opens_locks: bool) -> level.Item:
+def _item_row(out: Writer, item: Item, slot: int, held: int, opens_locks: bool) -> level.ItemRow:
     settings, hostile = out.world.settings, item.target in ("enemy", "all-enemies")
     doing = [effect for effect in item.effects if not isinstance(effect, model.Let)]
     healed = {effect.who if isinstance(effect, model.Heal) else None for effect in doing}
     heals_user = healed == {"self"} and item.target in ("ally", "self")
-    return level.Item(
-        effects=effects(out, item.effects),
+    return level.ItemRow(
+        effects=write_effects(out, item.effects),
         condition=out.condition(item.condition),
         aim=Aim.SELF if heals_user else code_of(Aim, item.target),
-        targeting=out.choice(
+        targeting=out.strategy_call(
             "targeting", item.targeting or (settings.hero_targeting if hostile else settings.item_recipient)
         ),
-        use=_uses(item.use) if item.effects or item.slot else 0,
+        use=_use_bits(item.use) if item.effects or item.slot else 0,
         slot=slot,
         rank=item.rank,
         held=held,
-        cans=cans(out, item.cans),
-        triggers=reactions(out, item.triggers),
+        cans=write_cans(out, item.cans),
+        triggers=write_trigger_lists(out, item.triggers),
         only_heals=heals_user or healed == {"target"},
         rolls=out.rolls(item.condition),
         opens_locks=opens_locks,

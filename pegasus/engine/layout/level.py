@@ -1,4 +1,7 @@
-"""The tables that no run changes."""
+"""The tables that no run changes: a world as rows of numbers.
+
+A row refers to a row of another table by its index, or to several by a `Span`. `NONE` refers to none.
+"""
 
 from typing import NamedTuple
 
@@ -24,7 +27,7 @@ class Instruction(NamedTuple):
 
 
 class Code(NamedTuple):
-    """A formula. Constants and plain attributes need no instructions."""
+    """A formula, as a range of instructions. A constant or a plain attribute needs none."""
 
     start: int
     end: int
@@ -35,19 +38,21 @@ class Code(NamedTuple):
 
 
 class StrategyCall(NamedTuple):
+    """A strategy as a setting, a place, an action or an item names it."""
+
     strategy: int  # an index into `Game.strategies`
     score: Code
-    at_random: bool  # the strategy `random`, which takes less time than a call does
+    at_random: bool  # whether it is the strategy `random`, which takes less time inline than a call does
 
 
-class Attribute(NamedTuple):
-    live: int  # which of a character's live values it is, or `NONE`
+class AttributeRow(NamedTuple):
+    live: int  # its position among the live attributes, or `NONE` if it is not live
     shared: bool
     key: np.uint64
 
 
-class Entry(NamedTuple):
-    """Whether foes or loot are there."""
+class EntryRow(NamedTuple):
+    """What decides whether some foes or loot are there this time."""
 
     odds: Code
     one_of: int
@@ -55,45 +60,49 @@ class Entry(NamedTuple):
     picks: bool  # whether its one-of is rolled on reaching this entry
 
 
-class OneOf(NamedTuple):
+class OneOfRow(NamedTuple):
     odds: Code
-    options: Span  # of weights, each 0 unless its condition holds
+    options: Span  # in `Level.formulas`: each option's weight, which is 0 unless its condition holds
     key: np.uint64
 
 
-class Counted(NamedTuple):
+class CountedRow(NamedTuple):
+    """So many of one item or character."""
+
     ref: int
     number: Code
-    entry: Entry
+    entry: EntryRow
 
 
-class Stat(NamedTuple):
+class StatRow(NamedTuple):
+    """The value with which a character's attribute starts."""
+
     attribute: int
     value: Code
-    varies: bool
+    varies: bool  # whether it is worked out afresh for each fighter, so that the log should show it
 
 
-class Character(NamedTuple):
+class CharacterRow(NamedTuple):
     stats: Span
-    live: int  # where its live values begin in `Level.formulas`
-    carries: Span  # of counted items
+    live: int  # where the formulas of its live attributes begin in `Level.formulas`
+    carries: Span  # in `Level.counted`
     drops: Span
     cans: Span
-    triggers: int  # where its span for each event begins in `Level.reactions`
+    triggers: int  # where its list for each event begins in `Level.trigger_lists`
     fights: bool
 
 
-class Member(NamedTuple):
+class MemberRow(NamedTuple):
     character: int
     fighter: int
     name: int
     key: np.uint64  # of its stream of dice
 
 
-class Effect(NamedTuple):
+class EffectRow(NamedTuple):
     kind: int
-    plain: bool  # damage to the target, whatever happens
-    once: bool
+    plain: bool  # whether it is damage to the target, with no `if` and no `chance`
+    once: bool  # whether it is a `<let>` that is rolled once for all targets
     who: int
     ref: int  # an attribute, a status, an item, a place, or the cell of a let
     amount: Code
@@ -102,105 +111,107 @@ class Effect(NamedTuple):
     chance: Code
 
 
-class Trigger(NamedTuple):
+class TriggerRow(NamedTuple):
     event: int
     label: int
     condition: Code
     chance: Code
     effects: Span
-    locals: int  # how many it writes
-    once: int  # its column in `Game.fired`, or `NONE`
+    locals: int  # how many cells its `amount` and its `<let>`s take
+    once: int  # its column in `State.fired`, or `NONE`
     repeat: bool
     all_allies: bool
     site: int
 
 
-class Cost(NamedTuple):
+class CostRow(NamedTuple):
     attribute: int
     amount: Code
 
 
-class Action(NamedTuple):
+class ActionRow(NamedTuple):
     aim: int
     condition: Code
-    targeting: int  # a foe's, in `Level.choices`; a hero's follows
+    targeting: int  # in `Level.strategy_calls`: how a foe chooses, and in the next row how a hero does
     effects: Span
     costs: Span
     cooldown: Code
-    clock: int  # its column in `Game.cooldowns`, or `NONE`
+    cooldown_column: int  # in `State.cooldowns`, or `NONE`
     times: Code
-    announced: bool  # the built-in strike is told by its damage alone
+    announced: bool  # whether it gets an `act` event; the built-in strike shows only as its damage
     site: int
 
 
-class Can(NamedTuple):
+class CanRow(NamedTuple):
     action: int
     condition: Code
     chance: Code
     use: int
     free: bool
-    simple: bool  # once, on one enemy, at no cost, and with no `if` but the action's own, on `self` alone
-    alike: bool  # whether its conditions are the same for every candidate
+    simple: bool  # whether it acts once, on one enemy, at no cost, and with no `if` but the action's own on `self`
+    same_for_all: bool  # whether its conditions come out the same for every candidate
 
 
 class Bonus(NamedTuple):
+    """An attack or defense bonus that is a number or one die."""
+
     least: float
-    sides: int  # how many whole numbers a roll may add, from 0 up; none for no roll
+    sides: int  # a roll adds 0 to `sides - 1`; with no sides there is no roll
 
 
 class PlainStrike(NamedTuple):
-    """The built-in strike in one row, which spares most turns the bytecode."""
+    """The built-in strike in one row, which lets most turns skip the bytecode."""
 
-    plain: bool  # whether this row says it all
+    plain: bool  # whether the shortcut applies; if not, the strike runs as any action does
     targeting: int
     amount: Code
     attack_bonus: Bonus
     defense_bonus: Bonus
 
 
-class Status(NamedTuple):
+class StatusRow(NamedTuple):
     turns: Code
     battles: Code
     counts_turns: bool
     counts_battles: bool
     skips_turn: bool
-    changes: Span  # of effects
-    held: int  # the first of their columns in `Game.held`
+    changes: Span  # in `Level.effects`
+    held: int  # the first of those changes' columns in `State.held_changes`
     triggers: int
 
 
-class Item(NamedTuple):
+class ItemRow(NamedTuple):
     effects: Span
     condition: Code
     aim: int
     targeting: StrategyCall
-    use: int  # 0 for a key
+    use: int  # its occasions, as bits of `Use`; 0 for an item that is only held, such as a key
     slot: int
     rank: float
     held: int
     cans: Span
     triggers: int
     only_heals: bool
-    rolls: bool  # whether its condition does
+    rolls: bool  # whether its condition rolls dice
     opens_locks: bool
 
 
-class Lock(NamedTuple):
+class LockRow(NamedTuple):
     keys: Span
     consumes: bool
 
 
-class Foes(NamedTuple):
-    members: Span  # of counted characters
+class FoesRow(NamedTuple):
+    members: Span  # in `Level.counted`
     repeats: Code
-    entry: Entry
+    entry: EntryRow
     key: np.uint64
 
 
-class Exit(NamedTuple):
+class ExitRow(NamedTuple):
     to: int
     lock: int
-    toll: int  # its row in `Level.tolls`, or `NONE`
+    rule: int  # its row in `Level.exit_rules`, or `NONE`
 
 
 class ExitRule(NamedTuple):
@@ -208,24 +219,24 @@ class ExitRule(NamedTuple):
 
     condition: Code
     weight: Code
-    foreseen: bool  # whether path-finding reads the condition from afar
+    seen_from_afar: bool  # whether path-finding may read the condition, which it does unless that rolls dice
 
 
-class Offer(NamedTuple):
+class OfferRow(NamedTuple):
     item: int
     price: Code
     stock: Code
     condition: Code
 
 
-class Place(NamedTuple):
+class PlaceRow(NamedTuple):
     foes: Span
     loot: Span
     exits: Span
     offers: Span
     metrics: Span
-    hazards: Span  # of triggers
-    rewards: Span
+    hazards: Span  # its `enter` triggers
+    rewards: Span  # its `cleared` triggers
     lock: int
     is_goal: bool
     respawn: bool
@@ -235,7 +246,7 @@ class Place(NamedTuple):
     key: np.uint64
 
 
-class Metric(NamedTuple):
+class MetricRow(NamedTuple):
     tally: int
     value: Code
     condition: Code
@@ -243,59 +254,61 @@ class Metric(NamedTuple):
 
 
 class Rules(NamedTuple):
+    """The world's settings, and summaries of its tables that let the rules skip what it does not use."""
+
     attributes: int  # how many each fighter has
     heroes: int  # the members who fight; they are the first fighters
     start: int
     max_turns: int
     max_moves: int
-    strike: Can  # what a fighter falls back on
-    blow: PlainStrike
+    strike: CanRow  # what a fighter falls back on
+    plain_strike: PlainStrike
     initiative: Code
     speed: Code
     head_start: Code
     damage_taken: Code
-    resists: bool  # whether that is more than `amount`
-    incoming: int  # the cell of its `amount`
+    resists: bool  # whether the world sets `damage-taken`
+    incoming: int  # the cell from which that formula reads `amount`
     locals: int  # the first cell of the locals
     most_locals: int
     currency: int
     slots: int
-    events: int  # a bit for each that some trigger waits for
-    hero_triggers: int  # the world's
+    events: int  # a bit for each `TriggerEvent` that some trigger waits for
+    hero_triggers: int  # the world's own, in `Level.trigger_lists`
     foe_triggers: int
     item_uses: int  # the occasions of every item together
     can_uses: int
-    eventful_turns: bool  # whether a trigger, a stun or a worn item may have a say in anyone's
-    can_go: bool
+    eventful_turns: bool  # whether a trigger, a stun or a worn item can affect anyone's turn
+    can_go: bool  # whether the world has a `<go>`
     end_metrics: Span
-    no_rows: Span
+    no_rows: Span  # an empty span, since compiled code cannot make one
 
 
 class Level:
     rules: Rules
     code: Table[Instruction]
     formulas: Table[Code]
-    attributes: Table[Attribute]
-    counted: Table[Counted]
-    one_ofs: Table[OneOf]
-    stats: Table[Stat]
-    characters: Table[Character]
-    party: Table[Member]
-    effects: Table[Effect]
-    triggers: Table[Trigger]
-    reactions: Table[Span]  # of triggers
-    choices: Table[StrategyCall]
-    costs: Table[Cost]
-    actions: Table[Action]
-    cans: Table[Can]
-    statuses: Table[Status]
-    items: Table[Item]
+    attributes: Table[AttributeRow]
+    counted: Table[CountedRow]
+    one_ofs: Table[OneOfRow]
+    stats: Table[StatRow]
+    characters: Table[CharacterRow]
+    party: Table[MemberRow]
+    effects: Table[EffectRow]
+    triggers: Table[TriggerRow]
+    trigger_lists: Table[Span]  # each is some rows of `triggers`
+    strategy_calls: Table[StrategyCall]
+    costs: Table[CostRow]
+    actions: Table[ActionRow]
+    cans: Table[CanRow]
+    statuses: Table[StatusRow]
+    items: Table[ItemRow]
     keys: Table[int]
-    locks: Table[Lock]
-    foes: Table[Foes]
-    exits: Table[Exit]
-    tolls: Table[ExitRule]
-    offers: Table[Offer]
-    metrics: Table[Metric]
+    locks: Table[LockRow]
+    foes: Table[FoesRow]
+    exits: Table[ExitRow]
+    exit_rules: Table[ExitRule]
+    offers: Table[OfferRow]
+    metrics: Table[MetricRow]
     ranked: Table[int]  # the metrics that are percentiles
-    places: Table[Place]
+    places: Table[PlaceRow]

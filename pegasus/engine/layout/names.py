@@ -1,6 +1,7 @@
-"""Which row of the tables each id of a world is, and back.
+"""Translates between a world's ids and the rows of its tables.
 
-Lets a strategy, which is compiled before any world is known, name attributes, statuses, items and places.
+`Names` does so in Python. A strategy is compiled before any world is known, so it finds its rows at run time, by the
+hashes of the ids in `id_table`.
 """
 
 import hashlib
@@ -18,7 +19,11 @@ from pegasus.world.names import key, numbered
 
 
 class Names:
-    """A fighter's name is `character * limits.FIGHTERS + repeat`, from 0: foes are counted only as they appear."""
+    """The ids of each kind in the order of their rows, and a method that gives the row of an id.
+
+    In the records a fighter's name is one number, `character * limits.FIGHTERS + repeat`, since foes such as `rat` and
+    `rat-2` are numbered only as they appear.
+    """
 
     def __init__(self, world: World) -> None:
         self.attributes = world.attributes
@@ -56,6 +61,7 @@ class Names:
         return self._trigger_rows[name]
 
     def fighter(self, name: int) -> str:
+        """Returns the id that a fighter's number stands for."""
         character, repeat = divmod(name, limits.FIGHTERS)
         return numbered(*self._characters[character], repeat + 1, self._character_rows)[0]
 
@@ -73,7 +79,7 @@ class IdKind(IntEnum):
     PLACE = 3
 
 
-# Compiled code takes each as a string literal, and sees only its hash.
+# A strategy writes each of these as a string literal, which the compiler replaces with its hash.
 AttributeId = Annotated[str, IdKind.ATTRIBUTE]
 StatusId = Annotated[str, IdKind.STATUS]
 ItemId = Annotated[str, IdKind.ITEM]
@@ -94,7 +100,7 @@ def ids_by_kind(names: Names) -> dict[IdKind, Sequence[str]]:
 
 
 def id_table(names: Names | None) -> Array:
-    """A hash table with open addressing, at most a quarter full. Only plugins need one with names in it."""
+    """Returns a hash table with open addressing, at most a quarter full. Only plugins need one that has ids in it."""
     entries = [
         (hash_id(id), kind, row)
         for kind, each in (ids_by_kind(names) if names else {}).items()

@@ -1,10 +1,15 @@
+"""The tables that the rules write and never read back into play: tallies for the metrics, and records for the store."""
+
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from pegasus.engine.layout.codes import OUTCOMES, HeroMeasure, ItemMeasure, PlaceMeasure, RunMeasure
 from pegasus.engine.layout.names import Names
-from pegasus.engine.layout.rows import Array, dtype
+from pegasus.engine.layout.rows import Array, Table, Table2, Table3, dtype, new_tables
+
+_RECORDS = 2**15  # of each kind, between two flushes
 
 
 class Tally:
@@ -66,13 +71,58 @@ class EventRecord:
 
 
 class RecordCounts:
+    """How many rows of each table of records are filled."""
+
     runs: int
     visits: int
     heroes: int
     events: int
 
 
-RECORDS = 2**15
+class Output:
+    tallies: Table[Tally]  # all of them; the tables of tallies that follow are views into this one
+    outcome_tallies: Table[Tally]
+    run_tallies: Table[Tally]
+    place_tallies: Table2[Tally]
+    conflict_tallies: Table3[Tally]  # by place, hero and attribute
+    hero_tallies: Table2[Tally]
+    final_tallies: Table2[Tally]  # by hero and attribute
+    item_tallies: Table2[Tally]
+    action_tallies: Table[Tally]
+    metric_tallies: Table[Tally]
+
+    watched: Table[int]  # the tallies whose value in each run the caller wants
+    observations: Table2[float]  # by run and watched tally; NaN where the run did not add to it
+    ranked_values: Table2[float]  # the same, for the metrics that are percentiles
+
+    record_counts: RecordCounts
+    run_records: Table[RunRecord]
+    visit_records: Table[VisitRecord]
+    hero_records: Table[HeroRecord]
+    hero_values: Table2[float]  # the attributes of each hero record
+    event_records: Table[EventRecord]
+
+
+def new_output(names: Names, runs: int, watched: Sequence[int]) -> dict[str, Array]:
+    percentiles = sum(bool(metric.quantile) for metric in names.metrics)
+    # These are megabytes that most chunks barely touch, and each row is written before it is read.
+    uncleared = new_tables(
+        Output,
+        np.empty,
+        observations=(runs, len(watched)),
+        ranked_values=(runs, percentiles),
+        run_records=_RECORDS,
+        visit_records=_RECORDS,
+        hero_records=_RECORDS,
+        hero_values=(_RECORDS, len(names.attributes)),
+        event_records=_RECORDS,
+    )
+    return {
+        **_new_tallies(names),
+        **new_tables(Output, record_counts=1),
+        **uncleared,
+        "watched": np.array(watched, np.int64),
+    }
 
 
 def _tally_shapes(names: Names) -> dict[str, tuple[int, ...]]:
@@ -91,14 +141,14 @@ def _tally_shapes(names: Names) -> dict[str, tuple[int, ...]]:
 
 
 def tally_rows(names: Names) -> dict[str, Array]:
-    """Where each table of tallies lies in `Game.tallies`."""
+    """Returns, for each table of tallies, the rows that it takes up in `Output.tallies`."""
     rows, start = {}, 0
     for name, shape in _tally_shapes(names).items():
         rows[name] = np.arange(start, start := start + math.prod(shape)).reshape(shape)
     return rows
 
 
-def new_tallies(names: Names) -> dict[str, Array]:
+def _new_tallies(names: Names) -> dict[str, Array]:
     shapes = _tally_shapes(names)
     ends = np.cumsum([math.prod(shape) for shape in shapes.values()])
     whole = np.zeros(ends[-1], dtype(Tally))
@@ -107,14 +157,14 @@ def new_tallies(names: Names) -> dict[str, Array]:
 
 
 def take_records(game: dict[str, Array]) -> dict[str, Array]:
-    """The records written since the last call. They are views, which the rules will write over."""
-    (filled,) = game["filled"]
+    """Returns the records written since the last call, as views that the rules will write over."""
+    (counts,) = game["record_counts"]
     records = {
-        "runs": game["run_records"][: filled["runs"]],
-        "visits": game["visit_records"][: filled["visits"]],
-        "heroes": game["hero_records"][: filled["heroes"]],
-        "hero_values": game["hero_values"][: filled["heroes"]],
-        "events": game["event_records"][: filled["events"]],
+        "runs": game["run_records"][: counts["runs"]],
+        "visits": game["visit_records"][: counts["visits"]],
+        "heroes": game["hero_records"][: counts["heroes"]],
+        "hero_values": game["hero_values"][: counts["heroes"]],
+        "events": game["event_records"][: counts["events"]],
     }
-    game["filled"].fill(0)
+    game["record_counts"].fill(0)
     return records

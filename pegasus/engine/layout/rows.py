@@ -1,6 +1,6 @@
 """How the shape of a table is declared: by annotations, which mypy, NumPy and Numba all follow."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any, NamedTuple, Protocol, TypeVar, get_args, get_origin, get_type_hints, overload
 
@@ -43,7 +43,7 @@ _DIMENSIONS: dict[Any, int] = {Table: 1, Table2: 2, Table3: 3}
 
 @cache
 def dtype(row: type) -> np.dtype[Any]:
-    """The layout of a number, or of a class whose annotations are numbers and other such classes."""
+    """Returns the layout of a number, or of a class whose annotations are numbers and other such classes."""
     for kind, layout in ((bool, np.bool_), (int, np.int64), (float, np.float64), (np.uint64, np.uint64)):
         if issubclass(row, kind):
             return np.dtype(layout)
@@ -52,8 +52,15 @@ def dtype(row: type) -> np.dtype[Any]:
 
 @cache
 def columns(owner: type) -> dict[str, tuple[np.dtype[Any], int]]:
-    """The rows and the number of dimensions of each table that `owner` declares; a lone row has none."""
+    """Returns the row layout and the number of dimensions of each table that `owner` declares. A lone row has 0."""
     return {
         name: (dtype(get_args(hint)[0]), _DIMENSIONS[get_origin(hint)]) if get_origin(hint) else (dtype(hint), 0)
         for name, hint in get_type_hints(owner).items()
     }
+
+
+def new_tables(
+    owner: type, fill: Callable[[Any, Any], Array] = np.zeros, /, **shapes: int | tuple[int, ...]
+) -> dict[str, Array]:
+    """Allocates some of the tables that `owner` declares."""
+    return {name: fill(shape, columns(owner)[name][0]) for name, shape in shapes.items()}

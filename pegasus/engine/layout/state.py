@@ -1,83 +1,91 @@
-"""The tables that runs change, and `Game`, through which the rules reach every table."""
+"""The tables that a run changes.
+
+`State` is where the run stands. It holds nothing but numbers, so a copy of its arrays is a copy of the run. `Scratch`
+is working space, which the rules can always fill again.
+
+Clearing every table for each run would cost more than a short run does. So a run lists the rows that it touches, or
+marks them with a stamp: a number that only ever counts up, which a later run can never mistake for its own.
+"""
 
 import numpy as np
 
+from pegasus.engine.layout.rows import Table, Table2
+
 
 class Cause:
-    """What the effects now running come from."""
+    """What the effects now running come from. Each id is `NONE` if it plays no part."""
 
     action: int
     item: int
     status: int
     trigger: int  # an index into `Names.triggers`
-    use: int  # a stamp for this use of it
-    round: int  # and for this one of its `times`
+    use: int  # a stamp for this use of the action, item or trigger
+    round: int  # a stamp for the present one of an action's `times`
 
 
-class Run:
+class RunState:
     number: int
     recording: bool
-    key: np.uint64
+    key: np.uint64  # a hash of the seed and the run's number, from which every stream of dice starts
     dice: np.uint64  # the state of the stream in use
 
     here: int
-    previous: int  # the last other place
-    going: int  # where a `<go>` leads, or `NONE`
-    places: int  # entries, revisits included
-    route: np.uint64  # a hash of them
+    previous: int  # the last place other than this one, to which the party flees
+    destination: int  # where a `<go>` is sending the party, or `NONE`
+    places: int  # how many the party has entered, revisits included
+    route: np.uint64  # a hash of those places, in order
     turns: int
-    items: int
+    items: int  # how many were found
+    items_held: int  # keys and worn items included
     retries: int
     defeated: bool
     outcome: int
 
-    fighters: int  # members and the foes here
+    fighters: int  # the party's members and the foes here, living or dead
     heroes_alive: int
-    alive: int  # `Game.living` lists them, heroes first
+    alive: int  # of both sides; `State.living` lists them, heroes first
     turn: int  # of this battle; 0 outside one
     in_turn: bool
     last_actor: int
-    time: float  # belongs to the battle strategy
+    time: float  # the battle strategy keeps what it likes here
     foes_first: bool
-    won: bool
-    undecided: bool
-    noted: bool  # whether `Game.noted` is this visit's already
+    won: bool  # whether this visit's battle was won
+    undecided: bool  # whether that battle ended with both sides alive, which is a stalemate
 
-    glancing: bool  # whether a formula is being read only for the record
-    asked: int  # the strategy that was called last
-    foreseen: bool  # whether the distant tolls were read for this move
+    snapshot_taken: bool  # whether `Scratch.hero_snapshot` already holds this visit's
+    reading_for_output: bool  # whether a formula is being read only for a record or a metric
+    last_strategy: int  # the one that was called last, to be blamed for an exception
+    distant_exits_read: bool  # whether the conditions of distant exits were read for this move
 
     cause: Cause
-    depth: int  # of triggers
-    effects: int  # from this turn
+    depth: int  # how many triggers are running, one inside another
+    effects: int  # how many have run in this turn
 
-    # How much of the table of the same name is in use.
-    entered: int
-    handled: int
-    performed: int
+    # How many rows are in use in the table of the same name.
+    entered_places: int
+    touched_items: int
+    used_actions: int
     bag: int
-    timed: int
-    ways: int
-    waiting: int
+    timed_changes: int
+    listed_exits: int
+    waiting_foes: int
 
-    held: int  # items that the party has, keys and what it wears included
-
-    # These count up over all runs, so what holds one needs no reset.
+    # These count up over all runs, so a row that holds one of them needs no reset.
     stamp: int
-    battles: int  # those that have ended
-    lock_changes: int  # whenever a way may have opened or shut
+    battles: int  # how many have ended
+    lock_changes: int  # goes up whenever an exit may have opened or shut
 
 
 class FighterState:
     character: int
-    name: int
+    name: int  # see `Names`
     stamp: int  # of its entry into play
     alive: bool
-    only_strikes: bool  # whether nothing can come before its strike
-    slot: int  # in `Game.living`
-    turns: int
-    statuses: int  # how many it bears
-    stuns: int
+    only_strikes: bool  # whether no trigger, stun, item or `<can>` can come before its strike
+    slot: int  # its position in `State.living`
+    turns: int  # its own, in this battle
+    statuses: int  # how many it has
+    stuns: int  # how many of them make it skip its turn
     dealt: float
     taken: float
 
@@ -86,22 +94,22 @@ class StatusState:
     """One status on one fighter."""
 
     active: bool
-    turns: int
+    turns: int  # how many are left
     battles: int
-    moment: int  # `moment` and `Run.battles` when it was last applied
-    since: int
+    applied_in: int  # the `turn_stamp` of the turn in which it was last applied
+    since: int  # `RunState.battles` at that time
 
 
 class Cooldown:
-    battle: int  # 1 more than `Run.battles`
-    until: int  # the last of its own turns that is blocked
+    battle: int  # the battle in which it holds: 1 more than `RunState.battles` was then
+    until: int  # the last of the fighter's own turns that it blocks
 
 
-class Stack:
-    """Items that came into the bag together."""
+class BagStack:
+    """Items of one kind that came into the bag together."""
 
     item: int
-    owner: int
+    owner: int  # the hero who carried them in, or `NONE`
     left: int
     stamp: int
 
@@ -110,18 +118,20 @@ class ItemState:
     held: int
     found: int
     used: int
-    handled: bool
-    tried: int  # `moment`
+    touched: bool  # whether `State.touched_items` lists it
+    tried: int  # the `turn_stamp` of the last turn in which a hero considered it
 
 
 class TimedChange:
+    """A `<change battles>` on a hero, waiting to be taken back."""
+
     fighter: int
     action: int
     item: int
     attribute: int
     amount: float
-    battles: int
-    since: int  # `Run.battles`
+    battles: int  # how many are left
+    since: int  # `RunState.battles` when it was made
     site: int
 
 
@@ -129,31 +139,77 @@ class PlaceState:
     visits: int
     turns: int
     encounter: int
-    first_waiting: int  # its foes, as they were rolled
-    past_waiting: int
+    first_waiting: int  # with `end_waiting`, the rows of `State.waiting_foes` that hold its foes
+    end_waiting: int
     looted: bool
     wiped: bool
 
 
+class State:
+    run: RunState
+
+    cells: Table[float]  # every fighter's attributes, followed by the formulas' constants and registers
+    fighters: Table[FighterState]
+    living: Table[int]  # the living fighters, followed by a list of candidates for each depth of triggers
+    repeats: Table[int]  # how many of each character are in play, which numbers their names
+    notes: Table2[float]  # by `BattleNote` and fighter
+    last_of_side: Table[int]  # the foe, and then the hero, who acted last
+    status_states: Table2[StatusState]  # by fighter and status
+    worn: Table2[int]  # by fighter and slot
+    held_changes: Table2[float]  # by fighter: what each change of a status or a worn item rolled
+    cooldowns: Table2[Cooldown]
+    fired: Table2[int]  # by fighter and `once` trigger: the fighter's stamp when it fired
+    timed_changes: Table[TimedChange]
+
+    bag: Table[BagStack]  # the items that can be used, oldest first
+    item_states: Table[ItemState]
+    touched_items: Table[int]
+
+    action_uses: Table[int]
+    used_actions: Table[int]
+
+    place_states: Table[PlaceState]
+    entered_places: Table[int]
+    opened_in: Table[int]  # for each lock, the run in which its keys were last spent
+    waiting_foes: Table[int]  # the characters of the foes that the party may come back to
+    waiting_values: Table2[float]  # their attributes, as they were rolled
+
+
 class ExitState:
-    open: bool  # at the last departure from its place
-    looks_open: bool
+    open: bool  # whether its `if` held when the party last left its place
+    looks_open: bool  # whether its `if` held when it was last read from afar
     weight: float
 
 
 class PathSearch:
-    """The latest path search of one kind."""
+    """The latest search for one kind of `PathTarget`."""
 
-    search: int
-    place: int
+    number: int  # counts the searches, so that older marks need no clearing
+    place: int  # the place that it looked for, or `NONE`
     found: bool
-    lock_changes: int  # as they stood when it was made
-    entered: int
+    lock_changes: int  # this and the next are the run's counts when it was made
+    entered_places: int
 
 
 class PathMark:
     """What a search learnt about one place."""
 
-    search: int
-    depth: int
-    on_path: bool
+    search: int  # the number of that search
+    depth: int  # in steps from where it began
+    on_path: bool  # whether a shortest path to a target goes through here
+
+
+class Scratch:
+    origins: Table[int]  # by `Whose`: the cell from which the operands of the running formula count
+    amounts: Table[float]  # the costs of an action, or the weights of a `<one-of>`, as they were rolled
+    picked: Table[int]  # the option that each `<one-of>` drew
+    effect_stamps: Table[int]  # the use or round in which each effect last ran
+    causes: Table[Cause]  # by depth: what each running trigger interrupted
+    saved_locals: Table2[float]
+    hero_snapshot: Table2[float]  # by hero and attribute, as the conflict ended
+
+    exit_states: Table[ExitState]
+    listed_exits: Table[int]  # the lists that a movement strategy makes in one move
+    path_searches: Table[PathSearch]
+    path_marks: Table2[PathMark]  # by `PathTarget` and place
+    queue: Table[int]  # of places, for a search

@@ -1,11 +1,14 @@
-"""Whether an action is usable, and taking it."""
+"""Takes an action if it is usable: its cooldown, chance, costs and conditions, then its targets and its effects.
+
+Two shortcuts cover most turns, the plain strike and the simple `<can>`. Each rolls the same dice as the general way.
+"""
 
 import math
 
 from pegasus.engine.jit.marks import compiled, inlined
 from pegasus.engine.layout.codes import ATTACK, DEFENSE, NONE, LogEvent
 from pegasus.engine.layout.game import Game
-from pegasus.engine.layout.level import Action, Bonus, Can
+from pegasus.engine.layout.level import ActionRow, Bonus, CanRow
 from pegasus.engine.rules.causes import begin_use, count_effect, new_stamp
 from pegasus.engine.rules.decisions import choose_target
 from pegasus.engine.rules.dice import below
@@ -19,24 +22,24 @@ from pegasus.world.limits import EPSILON
 
 @inlined
 def try_strike(game: Game, actor: int) -> bool:
-    """Takes the action `attack` if it is usable. Some enemy lives."""
-    blow, attack = game.rules.blow, value_of(game, actor, ATTACK)
-    if not blow.plain:
+    """Takes the action `attack` if it is usable, and returns whether it did. Some enemy must be alive."""
+    strike, attack = game.rules.plain_strike, value_of(game, actor, ATTACK)
+    if not strike.plain:
         return try_action(game, game.rules.strike, actor)
     if attack <= 0:
         return False
-    target = _choose_enemy(game, blow.targeting, actor)
+    target = _choose_enemy(game, strike.targeting, actor)
     _count_use(game, game.rules.strike.action)
     game.run.effects += 1
     amount = (
         attack
-        + _roll_bonus(game, blow.attack_bonus)
+        + _roll_bonus(game, strike.attack_bonus)
         - value_of(game, target, DEFENSE)
-        - _roll_bonus(game, blow.defense_bonus)
+        - _roll_bonus(game, strike.defense_bonus)
     )
     if not math.isfinite(amount):
-        amount = evaluate(game, blow.amount, actor, target)  # which reports it
-    damage(game, actor, target, amount, blow.amount.site)
+        amount = evaluate(game, strike.amount, actor, target)  # the bytecode reports the error, with its line
+    damage(game, actor, target, amount, strike.amount.site)
     game.run.cause.action = NONE
     return True
 
@@ -47,8 +50,8 @@ def _roll_bonus(game: Game, bonus: Bonus) -> float:
 
 
 @compiled
-def try_action(game: Game, can: Can, actor: int) -> bool:
-    """Takes the action if it is usable."""
+def try_action(game: Game, can: CanRow, actor: int) -> bool:
+    """Takes the action if it is usable, and returns whether it did."""
     if not can.simple:
         return _try_general_action(game, can, actor)
     action = game.actions[can.action]
@@ -64,7 +67,7 @@ def try_action(game: Game, can: Can, actor: int) -> bool:
 @inlined
 def _choose_enemy(game: Game, targeting: int, actor: int) -> int:
     hero = is_hero(game, actor)
-    choice = game.choices[targeting + hero]
+    choice = game.strategy_calls[targeting + hero]
     return choose_target(game, choice, actor, side_start(game, not hero), side_size(game, not hero))
 
 
@@ -72,8 +75,8 @@ def _choose_enemy(game: Game, targeting: int, actor: int) -> int:
 def _count_use(game: Game, action: int) -> None:
     run = game.run
     if game.action_uses[action] == 0:
-        game.performed[run.performed] = action
-        run.performed += 1
+        game.used_actions[run.used_actions] = action
+        run.used_actions += 1
     game.action_uses[action] += 1
     run.cause.action = action
 
@@ -87,7 +90,7 @@ def _begin_action(game: Game, action: int, actor: int, target: int) -> None:
 
 
 @compiled
-def _try_general_action(game: Game, can: Can, actor: int) -> bool:
+def _try_general_action(game: Game, can: CanRow, actor: int) -> bool:
     run, action, state = game.run, game.actions[can.action], game.fighters[actor]
     if _is_on_cooldown(game, action, actor) or not holds(game, can.chance, actor, actor):
         return False
@@ -96,13 +99,16 @@ def _try_general_action(game: Game, can: Can, actor: int) -> bool:
         return False
     target = _choose_listed(game, action, actor, size)
     _begin_action(game, can.action, actor, target)
-    if action.clock != NONE and run.in_turn:
-        cooldown, turns = game.cooldowns[actor, action.clock], evaluate_count(game, action.cooldown, actor, actor)
+    if action.cooldown_column != NONE and run.in_turn:
+        cooldown, turns = (
+            game.cooldowns[actor, action.cooldown_column],
+            evaluate_count(game, action.cooldown, actor, actor),
+        )
         cooldown.battle, cooldown.until = run.battles + 1, state.turns + turns if turns else 0
     times = evaluate_count(game, action.times, actor, actor)
     for row in range(action.costs.start, action.costs.end):
         cost = game.costs[row]
-        change_attribute(game, LogEvent.PAY, actor, actor, cost.attribute, -game.scratch[row], cost.amount.site)
+        change_attribute(game, LogEvent.PAY, actor, actor, cost.attribute, -game.amounts[row], cost.amount.site)
     if times == 0:
         count_effect(game, action.site)
     for time in range(times):
@@ -117,34 +123,35 @@ def _try_general_action(game: Game, can: Can, actor: int) -> bool:
         else:
             apply_effects(game, action.effects, actor, target)
         if run.effects == before:
-            count_effect(game, action.site)  # or doing nothing could go on for ever
+            count_effect(game, action.site)  # counted, or a huge `times` with no effect would never stop
     run.cause.action = NONE
     return True
 
 
 @inlined
-def _is_on_cooldown(game: Game, action: Action, actor: int) -> bool:
-    if action.clock == NONE or not game.run.in_turn:
+def _is_on_cooldown(game: Game, action: ActionRow, actor: int) -> bool:
+    if action.cooldown_column == NONE or not game.run.in_turn:
         return False
-    cooldown = game.cooldowns[actor, action.clock]
+    cooldown = game.cooldowns[actor, action.cooldown_column]
     return cooldown.battle == game.run.battles + 1 and game.fighters[actor].turns <= cooldown.until
 
 
 @inlined
-def _roll_and_check_costs(game: Game, action: Action, actor: int) -> bool:
-    """Rolls each cost into `game.scratch`. Two in the same attribute add up."""
+def _roll_and_check_costs(game: Game, action: ActionRow, actor: int) -> bool:
+    """Rolls each cost into `game.amounts`, and returns whether the actor can pay. Two in one attribute add up."""
     for row in range(action.costs.start, action.costs.end):
         cost, due = game.costs[row], 0.0
-        game.scratch[row] = max(evaluate(game, cost.amount, actor, actor), 0.0)
+        game.amounts[row] = max(evaluate(game, cost.amount, actor, actor), 0.0)
         for each in range(action.costs.start, row + 1):
-            due += game.scratch[each] if game.costs[each].attribute == cost.attribute else 0.0
+            due += game.amounts[each] if game.costs[each].attribute == cost.attribute else 0.0
         if read(game, actor, cost.attribute) < due - EPSILON:
             return False
     return True
 
 
 @compiled
-def _list_valid_targets(game: Game, can: Can, actor: int) -> int:
+def _list_valid_targets(game: Game, can: CanRow, actor: int) -> int:
+    """Lists the candidates for whom the conditions hold, from `list_start`, and returns how many there are."""
     action = game.actions[can.action]
     start, size, kept = list_start(game), list_candidates(game, action.aim, actor), 0
     for at in range(start, start + size):
@@ -152,15 +159,15 @@ def _list_valid_targets(game: Game, can: Can, actor: int) -> int:
         if holds(game, can.condition, actor, fighter) and holds(game, action.condition, actor, fighter):
             game.living[start + kept] = fighter
             kept += 1
-        if can.alike:
+        if can.same_for_all:  # then the first candidate answers for all of them
             return size if kept else 0
     return kept
 
 
 @compiled
-def _choose_listed(game: Game, action: Action, actor: int, size: int) -> int:
-    """`NONE` for all who are listed."""
+def _choose_listed(game: Game, action: ActionRow, actor: int, size: int) -> int:
+    """Returns one of the listed targets, or `NONE` if the action reaches them all."""
     if is_area(action.aim):
         return NONE
-    targeting = game.choices[action.targeting + is_hero(game, actor)]
+    targeting = game.strategy_calls[action.targeting + is_hero(game, actor)]
     return choose_target(game, targeting, actor, list_start(game), size)

@@ -1,13 +1,10 @@
-"""The battle.
-
-One fighter's go: in battle, and in the preconflict.
-"""
+"""The conflict: a battle from its first turn to its last, and one fighter's turn within it."""
 
 import math
 from enum import IntEnum
 
 from pegasus.engine.jit.marks import compiled, inlined
-from pegasus.engine.layout.codes import NONE, LogEvent, Note, TriggerEvent, Use
+from pegasus.engine.layout.codes import NONE, BattleNote, LogEvent, TriggerEvent, Use
 from pegasus.engine.layout.game import Game
 from pegasus.engine.layout.rows import Span
 from pegasus.engine.rules.actions import try_action, try_strike
@@ -19,16 +16,16 @@ from pegasus.engine.rules.formulas import holds
 from pegasus.engine.rules.items import try_item_in_battle, use_carried
 from pegasus.engine.rules.recording import record
 from pegasus.engine.rules.statuses import count_down_battle, count_down_turn
-from pegasus.engine.rules.triggers import fire_for_each, goes_on, stands
+from pegasus.engine.rules.triggers import PartyState, fire_for_each, resolve_wipe
 
 
 @compiled
 def conflict(game: Game) -> int:
-    """Returns how many turns it took. `Run.won` and `Run.undecided` say how it ended."""
+    """Fights the battle, and returns how many turns it took. `run.won` and `run.undecided` say how it ended."""
     run, order = game.run, game.places[game.run.here].battle
     _begin_battle(game)
     turns = 0
-    while goes_on(game) and run.alive > run.heroes_alive and turns < game.rules.max_turns:
+    while resolve_wipe(game) == PartyState.STAYING and run.alive > run.heroes_alive and turns < game.rules.max_turns:
         halt_if_stopped(game)
         run.turn = turns + 1
         actor = choose_actor(game, order)
@@ -54,8 +51,8 @@ def _begin_battle(game: Game) -> None:
     if has_triggers(game, TriggerEvent.BATTLE_START):
         fire_for_each(game, TriggerEvent.BATTLE_START, run.fighters)
     for fighter in range(run.fighters):
-        game.notes[Note.CLOCK, fighter], game.notes[Note.GAUGE, fighter] = -math.inf, 0.0
-        game.notes[Note.RANK, fighter] = math.nan
+        game.notes[BattleNote.CLOCK, fighter], game.notes[BattleNote.GAUGE, fighter] = -math.inf, 0.0
+        game.notes[BattleNote.RANK, fighter] = math.nan
     run.time, run.last_actor, game.last_of_side[0], game.last_of_side[1] = 0.0, NONE, NONE, NONE
     run.foes_first = holds(game, game.places[run.here].foes_first, leader(game), leader(game))
 
@@ -64,7 +61,7 @@ def _begin_battle(game: Game) -> None:
 def _end_battle(game: Game) -> None:
     run = game.run
     run.battles += 1
-    if goes_on(game):
+    if resolve_wipe(game) == PartyState.STAYING:
         run.undecided = run.alive > run.heroes_alive
         run.won = not run.undecided
     if run.won:
@@ -80,13 +77,16 @@ def _end_battle(game: Game) -> None:
 
 @inlined
 def count_down_statuses(game: Game, lasting: bool) -> None:
+    """Counts a battle off the heroes' statuses: those with `battles` if `lasting`, or else all the others."""
     for hero in range(game.rules.heroes):
-        if game.fighters[hero].statuses and stands(game):
+        if game.fighters[hero].statuses and resolve_wipe(game) != PartyState.DEFEATED:
             begin_step(game)
             count_down_battle(game, hero, lasting)
 
 
 class _Done(IntEnum):
+    """How much of its turn a fighter has used before it comes to strike."""
+
     NOTHING = 0
     FREE_ACTIONS = 1
     ALL = 2
@@ -94,6 +94,7 @@ class _Done(IntEnum):
 
 @inlined
 def take_turn(game: Game, actor: int) -> None:
+    """A fighter takes the first of its items and actions that is usable, and otherwise strikes or waits."""
     run, state = game.run, game.fighters[actor]
     state.turns += 1
     run.effects = 0
@@ -108,6 +109,7 @@ def take_turn(game: Game, actor: int) -> None:
 
 @compiled
 def _act_before_striking(game: Game, actor: int) -> _Done:
+    """Fires the `turn` triggers and then, unless the fighter is stunned, tries its items and its `<can>`s."""
     if has_triggers(game, TriggerEvent.TURN):
         fire_triggers(game, TriggerEvent.TURN, actor, actor, 0.0)
         if not _can_keep_fighting(game, actor):
@@ -130,12 +132,12 @@ def _act_before_striking(game: Game, actor: int) -> _Done:
 @inlined
 def _can_keep_fighting(game: Game, actor: int) -> bool:
     run = game.run
-    return game.fighters[actor].alive and 0 < run.heroes_alive < run.alive and run.going == NONE
+    return game.fighters[actor].alive and 0 < run.heroes_alive < run.alive and run.destination == NONE
 
 
 @inlined
 def _cans(game: Game, fighter: int, source: int) -> Span:
-    """Source 0 is the character, and the others are its slots."""
+    """Returns one of a fighter's lists of `<can>`s: source 0 is its character, and the others are its slots."""
     if source == 0:
         return game.characters[game.fighters[fighter].character].cans
     item = game.worn[fighter, source - 1]
@@ -144,11 +146,12 @@ def _cans(game: Game, fighter: int, source: int) -> Span:
 
 @compiled
 def act_out_of_battle(game: Game, actor: int, occasions: int) -> None:
+    """Takes each of a fighter's actions that is for these occasions. One with a cost repeats while it is usable."""
     for source in range(1 + game.rules.slots):
         for can in game.cans[_cans(game, actor, source)]:
             action, effects = game.actions[can.action], 0
-            while can.use & occasions and goes_on(game) and game.fighters[actor].alive:
-                game.run.effects = effects  # the repeats share one allowance, even if a wipe comes between them
+            while can.use & occasions and resolve_wipe(game) == PartyState.STAYING and game.fighters[actor].alive:
+                game.run.effects = effects  # the repeats share one limit on effects, even across a wipe
                 if not try_action(game, can, actor) or action.costs.start == action.costs.end:
                     break
                 effects = game.run.effects

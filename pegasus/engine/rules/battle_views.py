@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from pegasus.engine.jit.marks import handle, hash_of, inlined
-from pegasus.engine.layout.codes import AGILITY, ATTACK, DEFENSE, LIFE, MAX_LIFE, NONE, Note
+from pegasus.engine.layout.codes import AGILITY, ATTACK, DEFENSE, LIFE, MAX_LIFE, NONE, BattleNote
 from pegasus.engine.layout.game import Game
 from pegasus.engine.layout.level import StrategyCall
 from pegasus.engine.layout.names import AttributeId, IdKind, StatusId
@@ -15,19 +15,19 @@ from pegasus.engine.rules.formulas import evaluate, read
 
 @inlined
 def row_of(game: Game, kind: IdKind, hash: int) -> int:
-    """See `tables.named`."""
-    last = len(game.named) - 1
+    """Returns the row of the id with this hash. `layout/names.py` makes the table."""
+    last = len(game.ids) - 1
     at = hash & last
-    while game.named[at].hash != hash or game.named[at].kind != kind:
-        if game.named[at].kind == NONE:
+    while game.ids[at].hash != hash or game.ids[at].kind != kind:
+        if game.ids[at].kind == NONE:
             raise LookupError("this world has nothing of that name")
         at = (at + 1) & last
-    return game.named[at].row
+    return game.ids[at].row
 
 
 @inlined
 def checked_index(at: int, size: int) -> int:
-    """An index as Python takes it."""
+    """Takes an index as a Python list does: a negative one counts from the end, and one outside raises."""
     if not -size <= at < size:
         raise IndexError("that index is out of range")
     return at if at >= 0 else at + size
@@ -36,10 +36,23 @@ def checked_index(at: int, size: int) -> int:
 @handle
 @dataclass(eq=False)
 class Fighter:
-    """A hero or a foe. Its attributes go by their names: `foe.mana`, or `foe["mana"]`."""
+    """A hero or a foe, as a strategy sees it. Any attribute goes by its name: `foe.mana`, or `foe["mana"]`.
+
+    Attributes:
+        order: Its position in the battle, from 0: the heroes first and then the foes, each as listed.
+
+    Example:
+        >>> @pegasus.targeting
+        ... def most_wounded(me, candidates):
+        ...     best = candidates[0]
+        ...     for foe in candidates:
+        ...         if foe.life / foe.max_life < best.life / best.max_life:
+        ...             best = foe
+        ...     return best
+    """
 
     _game: Game
-    order: int  # heroes first, then foes, each as listed
+    order: int
 
     def __getattr__(self, attribute: AttributeId) -> float:
         return read(self._game, self.order, row_of(self._game, IdKind.ATTRIBUTE, hash_of(attribute)))
@@ -75,7 +88,7 @@ class Fighter:
 
     @property
     def turns(self) -> int:
-        """Its own, in this battle."""
+        """How many turns it has had in this battle."""
         return self._game.fighters[self.order].turns
 
     @property
@@ -87,18 +100,25 @@ class Fighter:
         return is_hero(self._game, self.order)
 
     def has(self, status: StatusId) -> bool:
-        return self._game.bearings[self.order, row_of(self._game, IdKind.STATUS, hash_of(status))].active
+        """Whether it has that status."""
+        return self._game.status_states[self.order, row_of(self._game, IdKind.STATUS, hash_of(status))].active
 
 
 @handle
 @dataclass
 class Fighters:
-    """Those to choose from, in order; never none."""
+    """The fighters that a strategy may choose from, in order. The list is never empty.
+
+    Example:
+        >>> @pegasus.targeting
+        ... def mostly_the_last(me, candidates):
+        ...     return candidates[-1] if candidates.chance(0.8) else candidates.random()
+    """
 
     _game: Game
-    _start: int  # in `Game.living`
+    _start: int  # in `State.living`
     _size: int
-    _choice: StrategyCall
+    _call: StrategyCall
     _chooser: int
 
     def __len__(self) -> int:
@@ -111,25 +131,26 @@ class Fighters:
         return (self[at] for at in range(self._size))
 
     def random(self) -> Fighter:
-        """Any one, by the run's own dice."""
+        """Returns any one of them, by the run's own dice."""
         return Fighter(self._game, self._game.living[self._start + below(self._game, self._size)])
 
     def chance(self, share: float) -> bool:
+        """Returns true with these odds, such as 0.3, by the run's own dice."""
         return fraction(self._game) < share
 
     def uniform(self) -> float:
-        """From 0 up to, but without, 1."""
+        """Returns a number that is at least 0 and less than 1, by the run's own dice."""
         return fraction(self._game)
 
     def score(self, fighter: Fighter) -> float:
         """Rolls the formula after the colon in the strategy's setting, with `fighter` as its target."""
-        return evaluate(self._game, self._choice.score, self._chooser, fighter.order)
+        return evaluate(self._game, self._call.score, self._chooser, fighter.order)
 
 
 @handle
 @dataclass
 class Notes:
-    """A number for each fighter, which the battle strategy keeps."""
+    """A number for each fighter, in which a battle strategy keeps what it likes from turn to turn."""
 
     _game: Game
     _note: int
@@ -144,46 +165,58 @@ class Notes:
 @handle
 @dataclass
 class Turn:
-    """The turn that is about to be given to someone."""
+    """The turn that a battle strategy is about to give to someone.
+
+    Example:
+        >>> @pegasus.battle
+        ... def longest_waiting(turn, fighters):
+        ...     actor = fighters[0]
+        ...     for fighter in fighters:
+        ...         if turn.clocks[fighter] < turn.clocks[actor]:
+        ...             actor = fighter
+        ...     turn.clocks[actor] = turn.number
+        ...     return actor
+    """
 
     _game: Game
 
     @property
     def number(self) -> int:
-        """From 1 in each battle, so a strategy sets its clocks at 1."""
+        """Counts from 1 in each battle, so a strategy can set itself up when it is 1."""
         return self._game.run.turn
 
     @property
     def foes_first(self) -> bool:
+        """Whether the setting `foes-first` holds in this battle."""
         return self._game.run.foes_first
 
     @property
     def last(self) -> Fighter | None:
-        """Whoever acted last in this battle."""
+        """The fighter who acted last in this battle, or `None`."""
         return _fighter(self._game, self._game.run.last_actor)
 
     def last_of(self, heroes: bool) -> Fighter | None:
-        """The same, among the heroes or the foes."""
+        """Returns the hero, or else the foe, who acted last in this battle, or `None`."""
         return _fighter(self._game, self._game.last_of_side[int(heroes)])
 
     @property
     def clocks(self) -> Notes:
-        """Each is minus infinity at first, and after a revival."""
-        return Notes(self._game, Note.CLOCK)
+        """A number for each fighter, which is minus infinity at first and after a revival."""
+        return Notes(self._game, BattleNote.CLOCK)
 
     @property
     def gauges(self) -> Notes:
-        """Each is 0 at first, and after a revival."""
-        return Notes(self._game, Note.GAUGE)
+        """A number for each fighter, which is 0 at first and after a revival."""
+        return Notes(self._game, BattleNote.GAUGE)
 
     @property
     def ranks(self) -> Notes:
-        """Each is NaN at first, and outlasts a death."""
-        return Notes(self._game, Note.RANK)
+        """A number for each fighter, which is NaN at first and is kept through a death."""
+        return Notes(self._game, BattleNote.RANK)
 
     @property
     def time(self) -> float:
-        """One more number to keep, for the whole battle. It is 0 at first."""
+        """One more number to keep, for the battle as a whole. It is 0 at first."""
         return self._game.run.time
 
     @time.setter
@@ -191,13 +224,15 @@ class Turn:
         self._game.run.time = value
 
     def initiative(self, fighter: Fighter) -> float:
-        """Rolls the setting of that name, as `speed` and `head_start` do."""
+        """Rolls the setting `initiative` for this fighter."""
         return evaluate(self._game, self._game.rules.initiative, fighter.order, fighter.order)
 
     def speed(self, fighter: Fighter) -> float:
+        """Rolls the setting `speed` for this fighter."""
         return evaluate(self._game, self._game.rules.speed, fighter.order, fighter.order)
 
     def head_start(self, fighter: Fighter) -> float:
+        """Rolls the setting `head-start` for this fighter."""
         return evaluate(self._game, self._game.rules.head_start, fighter.order, fighter.order)
 
 

@@ -1,34 +1,30 @@
-"""How a run is given up.
+"""Keeps track of what the running effects come from, and halts a run that fails, is stopped or would never end."""
 
-Keeps track of what the running effects come from, and stops those that would never end.
-
-Effects set off triggers and items, which hold effects. These are the ways round that circle.
-"""
-
-from pegasus.engine.jit.marks import ahead, inlined
-from pegasus.engine.layout.codes import NONE, Fault, TriggerEvent
+from pegasus.engine.jit.marks import forward_declared, inlined
+from pegasus.engine.layout.codes import NONE, HaltReason, TriggerEvent
 from pegasus.engine.layout.game import Game
 from pegasus.world.limits import EFFECTS, MAX_TURNS, TRIGGER_DEPTH
 
-ANYWHERE = 0  # the site of a fault that no formula caused
+ANYWHERE = 0  # the site of a halt that no formula caused
 
 
 class HaltError(Exception):
-    """`Game.failure` says why."""
+    """The rules gave up a run; `game.failure` says why."""
 
 
 @inlined
-def halt(game: Game, fault: Fault, site: int, a: float, b: float) -> None:
+def halt(game: Game, reason: HaltReason, site: int, a: float, b: float) -> None:
+    """Gives up the run. `a` and `b` are numbers that the message may quote."""
     failure = game.failure
-    failure.fault, failure.site, failure.a, failure.b = fault, site, a, b
+    failure.reason, failure.site, failure.a, failure.b = reason, site, a, b
     raise HaltError
 
 
 @inlined
 def halt_if_stopped(game: Game) -> None:
     """Compiled code does not see Ctrl-C, so every loop that may be long calls this."""
-    if game.job.stop:
-        halt(game, Fault.STOPPED, ANYWHERE, 0, 0)
+    if game.request.stop:
+        halt(game, HaltReason.STOPPED, ANYWHERE, 0, 0)
 
 
 @inlined
@@ -39,18 +35,19 @@ def new_stamp(game: Game) -> int:
 
 @inlined
 def turn_stamp(game: Game) -> int:
-    """A stamp for this turn."""
+    """Returns a number that is the same throughout this turn, and that no other turn has."""
     return game.run.battles * (MAX_TURNS + 1) + game.run.turn * game.run.in_turn
 
 
 @inlined
 def begin_use(game: Game) -> None:
+    """Starts one use of an action, item or trigger. A `<let>` with `once` is rolled once in each use."""
     game.run.cause.use = game.run.cause.round = new_stamp(game)
 
 
 @inlined
 def begin_step(game: Game) -> None:
-    """Between turns, each item, action and trigger has the allowance of effects that a turn has."""
+    """Starts an item, action or trigger outside a turn, which may run as many effects as a whole turn may."""
     if game.run.depth == 0 and not game.run.in_turn:
         game.run.effects = 0
 
@@ -59,12 +56,12 @@ def begin_step(game: Game) -> None:
 def count_effect(game: Game, site: int) -> None:
     game.run.effects += 1
     if game.run.effects > EFFECTS:
-        halt(game, Fault.TOO_MANY_EFFECTS, site, 0, 0)
+        halt(game, HaltReason.TOO_MANY_EFFECTS, site, 0, 0)
 
 
 @inlined
 def interrupt(game: Game, locals: int) -> None:
-    """Puts the present cause aside, with so many of its locals, until `resume`."""
+    """Puts the present cause aside, with the first `locals` of its `<let>` cells, until `resume` restores them."""
     run = game.run
     game.causes[run.depth] = run.cause
     for local in range(locals):
@@ -76,7 +73,7 @@ def interrupt(game: Game, locals: int) -> None:
 @inlined
 def check_depth(game: Game, site: int) -> None:
     if game.run.depth > TRIGGER_DEPTH:
-        halt(game, Fault.TRIGGERS_TOO_DEEP, site, 0, 0)
+        halt(game, HaltReason.TRIGGERS_TOO_DEEP, site, 0, 0)
 
 
 @inlined
@@ -96,16 +93,20 @@ def has_triggers(game: Game, event: TriggerEvent) -> bool:
     return game.rules.events & (1 << int(event)) != 0
 
 
-@ahead
+# Effects set off triggers and items, which run effects in turn. Python's imports cannot follow that circle, so these
+# three are declared here, and defined in `triggers.py` and `items.py`.
+
+
+@forward_declared
 def fire_triggers(game: Game, event: TriggerEvent, owner: int, other: int, amount: float) -> None:
-    """Runs the owner's triggers for the event."""
+    """Runs the owner's triggers for the event. Their formulas read `other` as `target`."""
 
 
-@ahead
+@forward_declared
 def resolve_death(game: Game, victim: int, killer: int, site: int) -> None:
-    """What follows a death: `kill`, `death`, and the end of the victim's statuses."""
+    """Runs what follows a death: the `kill` and `death` triggers, and the end of the victim's statuses."""
 
 
-@ahead
+@forward_declared
 def give(game: Game, item: int, count: int, site: int) -> None:
-    """Adds to the bag, or takes from it, from within other effects."""
+    """Adds to the bag, or for a negative count takes from it, from within other effects."""

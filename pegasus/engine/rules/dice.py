@@ -1,4 +1,8 @@
-"""Keyed streams of random numbers (SplitMix64). All unsigned arithmetic is here: mixed with signed, it gives floats."""
+"""Rolls dice from keyed streams of random numbers (SplitMix64).
+
+Each step of each visit has a stream of its own, so a change in one battle leaves the dice of every other alone.
+All unsigned arithmetic stays in this file, because mixing it with signed numbers gives floats.
+"""
 
 from enum import IntEnum
 
@@ -36,17 +40,18 @@ def _scramble(bits: np.uint64) -> np.uint64:
 
 @inlined
 def combine(key: np.uint64, number: int) -> np.uint64:
-    """A hash of both."""
+    """Returns a hash of a key and a number."""
     return _scramble(key + np.uint64(number + 1) * _STEP)
 
 
 @inlined
 def seed_run(game: Game) -> None:
-    game.run.key = combine(combine(game.job.seed, 0), game.run.number)
+    game.run.key = combine(combine(game.request.seed, 0), game.run.number)
 
 
 @inlined
 def use_stream(game: Game, stream: Stream, key: np.uint64, visit: int) -> None:
+    """Makes the next dice come from the stream for this step, this key and this visit of the run."""
     game.run.dice = combine(combine(game.run.key ^ key, stream), visit)
 
 
@@ -58,18 +63,18 @@ def use_stream_here(game: Game, stream: Stream) -> None:
 
 @inlined
 def _bits(game: Game) -> np.uint64:
-    """53 of them."""
+    """Returns 53 random bits, which is as many as a float holds."""
     game.run.dice += _STEP
     return _scramble(game.run.dice) >> _11
 
 
 @inlined
 def fraction(game: Game) -> float:
-    """Uniform from 0 up to, but without, 1."""
+    """Returns a uniform number that is at least 0 and less than 1."""
     return float(np.int64(_bits(game))) * 2.0**-53
 
 
 @inlined
 def below(game: Game, n: int) -> int:
-    """For `n` up to 2,048, so that the product fits."""
+    """Returns a whole number from 0 to `n - 1`. `n` may be at most 2,048, so that the product fits in 64 bits."""
     return int(np.int64(_bits(game) * np.uint64(n) >> _53))

@@ -1,14 +1,11 @@
-"""Runs effects: who gets each, and what it does.
-
-Whom an action or an item may be aimed at.
-"""
+"""Runs effects: whom an action or item can be aimed at, who gets each effect, and what the effect does."""
 
 import math
 
 from pegasus.engine.jit.marks import compiled, inlined
 from pegasus.engine.layout.codes import NONE, Aim, EffectKind, LogEvent, Who
 from pegasus.engine.layout.game import Game
-from pegasus.engine.layout.level import Effect
+from pegasus.engine.layout.level import EffectRow
 from pegasus.engine.layout.rows import Span
 from pegasus.engine.rules.causes import count_effect, give, halt_if_stopped
 from pegasus.engine.rules.fighters import end_of_side, first_of_side, is_hero, list_start, value_of
@@ -21,7 +18,7 @@ from pegasus.world.limits import EPSILON
 
 @inlined
 def apply_effects_inline(game: Game, effects: Span, actor: int, target: int) -> None:
-    """One target's pass."""
+    """Runs a list of effects for one target. Only the hottest caller inlines it; the rest call `apply_effects`."""
     for row in range(effects.start, effects.end):
         effect = game.effects[row]
         count_effect(game, effect.amount.site)
@@ -39,6 +36,7 @@ def apply_effects(game: Game, effects: Span, actor: int, target: int) -> None:
 
 @compiled
 def _apply_one(game: Game, row: int, actor: int, target: int) -> None:
+    """Runs one effect for each fighter that its `who` names."""
     effect = game.effects[row]
     if effect.kind == EffectKind.LET:
         if not (effect.once and game.effect_stamps[row] == game.run.cause.use):
@@ -55,9 +53,10 @@ def _apply_one(game: Game, row: int, actor: int, target: int) -> None:
 
 @compiled
 def _apply_to_recipient(game: Game, row: int, actor: int, target: int, recipient: int) -> None:
+    """Runs an effect on one fighter, if it can reach that fighter and its `if` and `chance` hold."""
     effect, cause, state = game.effects[row], game.run.cause, game.fighters[recipient]
     shared = _is_change(effect) and is_shared(game, recipient, effect.ref)
-    if shared:
+    if shared:  # the party has one such value, which must not change once for each hero
         if game.effect_stamps[row] == cause.round:
             return
     elif effect.kind == EffectKind.REVIVE:
@@ -74,12 +73,12 @@ def _apply_to_recipient(game: Game, row: int, actor: int, target: int, recipient
 
 
 @inlined
-def _is_change(effect: Effect) -> bool:
+def _is_change(effect: EffectRow) -> bool:
     return effect.kind == EffectKind.CHANGE or effect.kind == EffectKind.TIMED_CHANGE or effect.kind == EffectKind.SET
 
 
 @inlined
-def _carry_out(game: Game, effect: Effect, actor: int, target: int, recipient: int) -> None:
+def _carry_out(game: Game, effect: EffectRow, actor: int, target: int, recipient: int) -> None:
     kind, amount, site = effect.kind, evaluate(game, effect.amount, actor, target), effect.amount.site
     if kind == EffectKind.DAMAGE:
         damage(game, actor, recipient, amount, site)
@@ -91,7 +90,7 @@ def _carry_out(game: Game, effect: Effect, actor: int, target: int, recipient: i
         change_for_battles(game, effect, actor, target, recipient, amount)
     elif kind == EffectKind.SET:
         now = read(game, recipient, effect.ref)
-        rolled = now - value_of(game, recipient, effect.ref)  # 0, unless the attribute is live
+        rolled = now - value_of(game, recipient, effect.ref)  # the part that a live attribute's formula gives
         set_attribute(game, LogEvent.CHANGE, actor, recipient, effect.ref, amount - rolled, amount - now, site)
     elif kind == EffectKind.APPLY:
         apply_status(game, effect.ref, actor, recipient)
@@ -107,8 +106,8 @@ def _carry_out(game: Game, effect: Effect, actor: int, target: int, recipient: i
 
 @inlined
 def _go(game: Game, actor: int, to: int) -> None:
-    if to != NONE and to != game.run.going:  # from the start there is nowhere to flee
-        game.run.going = to
+    if to != NONE and to != game.run.destination:  # from the start there is nowhere to flee
+        game.run.destination = to
         record_go(game, actor, to)
 
 
@@ -124,7 +123,7 @@ def is_area(aim: int) -> bool:
 
 @compiled
 def list_candidates(game: Game, aim: int, me: int) -> int:
-    """Lists them in `game.living` from `list_start`, and returns how many."""
+    """Lists whom `me` can aim at, in `game.living` from `list_start`, and returns how many there are."""
     start, size = list_start(game), 0
     if aim == Aim.SELF:
         game.living[start] = me
@@ -140,7 +139,7 @@ def list_candidates(game: Game, aim: int, me: int) -> int:
 
 @compiled
 def affect_listed(game: Game, effects: Span, actor: int, size: int) -> None:
-    """A pass for each listed fighter who still lives. Without an actor, each is its own."""
+    """Runs the effects for each listed fighter who still lives. Without an actor, each acts on itself."""
     start = list_start(game)
     for at in range(start, start + size):
         target = game.living[at]

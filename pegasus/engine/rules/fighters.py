@@ -1,8 +1,10 @@
-"""Who is in play: their attributes, and the list of the living."""
+"""Who is in play: where their attributes lie, and the list of the living.
+
+Fighters are numbered from 0: the heroes, then the party's members who do not fight, then the foes.
+"""
 
 from pegasus.engine.jit.marks import inlined
 from pegasus.engine.layout.game import Game
-from pegasus.world.limits import FIGHTERS
 
 
 @inlined
@@ -12,7 +14,7 @@ def cell(game: Game, fighter: int, attribute: int) -> int:
 
 @inlined
 def value_of(game: Game, fighter: int, attribute: int) -> float:
-    """Of a live attribute this is only the changes to it; `formulas.read` gives the whole."""
+    """Returns what an attribute's cell holds. For a live one that is only its changes; `formulas.read` gives it all."""
     return game.cells[cell(game, fighter, attribute)]
 
 
@@ -23,13 +25,13 @@ def is_hero(game: Game, fighter: int) -> bool:
 
 @inlined
 def leader(game: Game) -> int:
-    """The first living hero; if none lives, the first."""
+    """Returns the first living hero, or the first hero if none lives."""
     return game.living[0] if game.run.heroes_alive else 0
 
 
 @inlined
 def first_of_side(game: Game, heroes: bool) -> int:
-    """With `past_side`, the range of one side's fighters, living or dead."""
+    """With `end_of_side`, this gives the range of one side's fighters, living or dead."""
     return 0 if heroes else len(game.party)
 
 
@@ -40,26 +42,26 @@ def end_of_side(game: Game, heroes: bool) -> int:
 
 @inlined
 def list_start(game: Game) -> int:
-    """Where in `game.living` to list candidates, out of the way of the lists that triggers interrupted."""
-    return FIGHTERS * (1 + game.run.depth)
+    """Returns where in `game.living` to list candidates, clear of the lists that running triggers interrupted."""
+    return len(game.fighters) * (1 + game.run.depth)
 
 
 @inlined
 def side_start(game: Game, heroes: bool) -> int:
-    """Where one side begins in `game.living`."""
+    """Returns where one side begins in `game.living`."""
     return game.run.heroes_alive * (not heroes)
 
 
 @inlined
 def side_size(game: Game, heroes: bool) -> int:
-    """As arithmetic, since a branch on whose turn it is would be mispredicted."""
+    """Returns how many of one side live. This is arithmetic, since a branch on the side would be mispredicted."""
     foes = game.run.alive - game.run.heroes_alive
     return foes + (game.run.heroes_alive - foes) * heroes
 
 
 @inlined
 def join_living(game: Game, fighter: int) -> None:
-    """Fighters join in their order, so the list stays sorted."""
+    """Appends a new fighter. Fighters enter play in their order, so the list stays sorted."""
     run, state = game.run, game.fighters[fighter]
     state.alive, state.slot = True, run.alive
     game.living[run.alive] = fighter
@@ -80,6 +82,7 @@ def leave_living(game: Game, fighter: int) -> None:
 
 @inlined
 def rejoin_living(game: Game, fighter: int) -> None:
+    """Puts a revived fighter back in its place in the order."""
     run, slot = game.run, game.run.alive
     while slot > 0 and game.living[slot - 1] > fighter:
         game.living[slot] = game.living[slot - 1]

@@ -1,11 +1,11 @@
-"""Evaluates formulas."""
+"""Evaluates formulas, by running the bytecode that `layout/bytecode.py` assembled."""
 
 import math
 
 import numpy as np
 
 from pegasus.engine.jit.marks import compiled, inlined
-from pegasus.engine.layout.codes import NONE, Fault, Group, Op, RunMeasure, Who, Whose
+from pegasus.engine.layout.codes import NONE, Group, HaltReason, Op, RunMeasure, Who, Whose
 from pegasus.engine.layout.game import Game
 from pegasus.engine.layout.level import Code, Instruction, Operand
 from pegasus.engine.rules.causes import halt, halt_if_stopped
@@ -13,11 +13,12 @@ from pegasus.engine.rules.dice import fraction
 from pegasus.engine.rules.fighters import cell, is_hero, side_size, side_start, value_of
 from pegasus.world.limits import DICE, EPSILON
 
-HUGE = 1e15  # past every limit, and still a safe integer
+HUGE = 1e15  # a count that is past every limit, and still safe to turn into an integer
 
 
 @inlined
 def evaluate(game: Game, formula: Code, me: int, target: int) -> float:
+    """`me` and `target` are the fighters that the formula reads as `self` and `target`."""
     if formula.start == formula.end:
         return game.cells[formula.cell + me * formula.per_self + target * formula.per_target]
     return _execute(game, formula, me, target)
@@ -30,13 +31,13 @@ def holds(game: Game, condition: Code, me: int, target: int) -> bool:
 
 @inlined
 def evaluate_count(game: Game, formula: Code, me: int, target: int) -> int:
-    """Rounded down, and at least 0. `100 * 29%` is 29, though as a float it falls just short."""
+    """Rounds down, to at least 0. `100 * 29%` gives 29, though as a float it falls just short."""
     return int(min(max(evaluate(game, formula, me, target) + EPSILON, 0.0), HUGE))
 
 
 @inlined
 def read(game: Game, fighter: int, attribute: int) -> float:
-    """An attribute's value. A live one is rolled afresh."""
+    """Returns an attribute's value. A live one is rolled afresh."""
     if game.attributes[attribute].live == NONE:
         return value_of(game, fighter, attribute)
     return _read_live(game, fighter, attribute)
@@ -50,7 +51,7 @@ def _read_live(game: Game, fighter: int, attribute: int) -> float:
 
 @compiled
 def total(game: Game, heroes: bool, attribute: int) -> float:
-    """Over the living of one side. What the party shares counts once."""
+    """Adds up an attribute over the living of one side. What the party shares counts once."""
     if heroes and game.attributes[attribute].shared:
         return value_of(game, 0, attribute)
     halt_if_stopped(game)
@@ -86,7 +87,7 @@ def _set_origins(game: Game, me: int, target: int) -> None:
 
 @compiled
 def _execute(game: Game, formula: Code, me: int, target: int) -> float:
-    """Only what is common and takes few registers is here, since every call pays to set them up."""
+    """Runs a formula's instructions. Only the common ones are here, since every call pays for what this sets up."""
     at, end, result = formula.start, formula.end, 0.0
     _set_origins(game, me, target)
     while at < end:
@@ -145,18 +146,21 @@ def _execute(game: Game, formula: Code, me: int, target: int) -> float:
 
 @compiled
 def _report_fault(game: Game, step: Instruction, a: float, b: float) -> None:
-    """What is read only for the record has no value instead, or `--record` would decide whether a job fails."""
-    op, fault = step.op, Fault.NOT_FINITE
+    """Halts on a result that is not finite, and names the cause.
+
+    A formula that is read only for the records gives NaN instead, or else `--record` would decide whether a job fails.
+    """
+    op, reason = step.op, HaltReason.NOT_FINITE
     if (op == Op.DIVIDE or op == Op.FLOOR_DIVIDE or op == Op.MOD) and b == 0:
-        fault = Fault.DIVISION_BY_ZERO
+        reason = HaltReason.DIVISION_BY_ZERO
     elif op == Op.DICE and not _are_dice(a, b):
-        fault = Fault.BAD_DICE
+        reason = HaltReason.BAD_DICE
     elif (op == Op.RAND or op == Op.UNIFORM) and a > b + EPSILON:
-        fault = Fault.REVERSED_RANGE
+        reason = HaltReason.REVERSED_RANGE
     elif op == Op.RAND and np.ceil(a - EPSILON) > np.floor(b + EPSILON):
-        fault = Fault.EMPTY_RANGE
-    if not game.run.glancing:
-        halt(game, fault, step.site, a, b)
+        reason = HaltReason.EMPTY_RANGE
+    if not game.run.reading_for_output:
+        halt(game, reason, step.site, a, b)
 
 
 @compiled
@@ -166,7 +170,7 @@ def _execute_rare(game: Game, step: Instruction, a: float, b: float, me: int, ta
     if step.op < Op.SUM:
         return _roll(game, step.op, a, b)
     value = _look_up(game, step.op, int(a), int(b), me, target)
-    _set_origins(game, me, target)  # a live attribute has a formula of its own
+    _set_origins(game, me, target)  # reading a live attribute ran another formula, which moved them
     return value
 
 
@@ -195,7 +199,7 @@ def _are_dice(count: float, sides: float) -> bool:
 
 @inlined
 def _roll(game: Game, op: int, a: float, b: float) -> float:
-    """NaN for what cannot be rolled."""
+    """Returns NaN for dice or a range that cannot be rolled."""
     if op == Op.DICE:
         if not _are_dice(a, b):
             return math.nan
@@ -214,6 +218,7 @@ def _roll(game: Game, op: int, a: float, b: float) -> float:
 
 @inlined
 def _look_up(game: Game, op: int, a: int, b: int, me: int, target: int) -> float:
+    """Reads the game's state. `Op` says what `a` and `b` stand for."""
     if op == Op.HAS:
         return game.item_states[a].held
     if op == Op.VISITS:
@@ -227,7 +232,7 @@ def _look_up(game: Game, op: int, a: int, b: int, me: int, target: int) -> float
     if op == Op.LIVE:
         return _read_live(game, me if a == Who.SELF else target, b)
     if op == Op.BEARS:
-        return game.bearings[me if a == Who.SELF else target, b].active
+        return game.status_states[me if a == Who.SELF else target, b].active
     if op == Op.RUN:
         return run_measure(game, a)
     if op == Op.ENDED:

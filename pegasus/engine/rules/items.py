@@ -1,12 +1,14 @@
-"""What the party has: the bag, and what its heroes wear.
+"""The party's items: keeping them in the bag, wearing them, and using them on pickup, before a battle or as a turn.
 
-Using items: on pickup, before a battle, or as a turn.
+The bag is a list of stacks, oldest first. Using an item may add or remove stacks, so the rules hold on to a stack by
+its stamp and not by its position.
 """
 
 from pegasus.engine.jit.marks import compiled, defines, inlined
-from pegasus.engine.layout.codes import NONE, Aim, Fault, LogEvent, Use
+from pegasus.engine.layout.codes import NONE, Aim, HaltReason, LogEvent, Use
 from pegasus.engine.layout.game import Game
 from pegasus.engine.rules.causes import (
+    ANYWHERE,
     begin_step,
     begin_use,
     check_depth,
@@ -30,14 +32,14 @@ from pegasus.world.limits import BAG
 
 @compiled
 def add_items(game: Game, item: int, count: int, owner: int, site: int) -> int:
-    """Returns the stamp of their stack. Those without an owner were found."""
+    """Adds items and returns their stack's stamp, or `NONE` for keys. Those without an `owner` count as found."""
     run, state = game.run, game.item_states[item]
-    if run.held + count > BAG:
-        halt(game, Fault.TOO_MANY_ITEMS, site, 0, 0)
-    if not state.handled:
-        state.handled = True
-        game.handled[run.handled] = item
-        run.handled += 1
+    if run.items_held + count > BAG:
+        halt(game, HaltReason.TOO_MANY_ITEMS, site, 0, 0)
+    if not state.touched:
+        state.touched = True
+        game.touched_items[run.touched_items] = item
+        run.touched_items += 1
     adjust_held(game, item, count)
     if owner == NONE:
         state.found += count
@@ -48,12 +50,14 @@ def add_items(game: Game, item: int, count: int, owner: int, site: int) -> int:
 @inlined
 def adjust_held(game: Game, item: int, more: int) -> None:
     game.item_states[item].held += more
-    game.run.held += more
+    game.run.items_held += more
     game.run.lock_changes += game.items[item].opens_locks
 
 
 @inlined
 def add_stack(game: Game, item: int, count: int, owner: int) -> int:
+    if game.run.bag == len(game.bag):  # only below the limit, which `add_items` checks: see `layout/capacity.py`
+        halt(game, HaltReason.TOO_MANY_ITEMS, ANYWHERE, 0, 0)
     new = game.bag[game.run.bag]
     game.run.bag += 1
     new.item, new.owner, new.left, new.stamp = item, owner, count, new_stamp(game)
@@ -62,7 +66,7 @@ def add_stack(game: Game, item: int, count: int, owner: int) -> int:
 
 @inlined
 def find_stack(game: Game, stamp: int) -> int:
-    """Where the stack with that stamp is, or else the next newer one. Using an item may move them all."""
+    """Returns the position of the stack with that stamp or, if it is gone, of the next newer one."""
     low, high = 0, game.run.bag
     while low < high:
         middle = (low + high) // 2
@@ -84,7 +88,7 @@ def take_from_stack(game: Game, at: int, count: int) -> None:
 
 @compiled
 def remove_items(game: Game, item: int, count: int) -> None:
-    """The oldest in the bag, and then those that are worn. The party has that many."""
+    """Takes the oldest in the bag first, and then those that are worn. The party must have that many."""
     kind, at = game.items[item], 0
     if not kind.use:
         adjust_held(game, item, -count)
@@ -108,6 +112,7 @@ def remove_items(game: Game, item: int, count: int) -> None:
 
 @inlined
 def fits(game: Game, item: int, fighter: int) -> bool:
+    """Whether the fighter would put the item on: it needs no slot, the slot is free, or it outranks what is there."""
     kind = game.items[item]
     if kind.slot == NONE or game.worn[fighter, kind.slot] == NONE:
         return True
@@ -116,7 +121,10 @@ def fits(game: Game, item: int, fighter: int) -> bool:
 
 @compiled
 def wear(game: Game, item: int, fighter: int, keeps_old: bool) -> int:
-    """Returns the stamp of the old piece in the bag, if any. Its life goes last, lest a better amulet kill."""
+    """Puts an item on, and returns the stamp of the old piece if that goes into the bag, or else `NONE`.
+
+    The new piece adds its life before the old one's is taken back, so that a better amulet does not kill its wearer.
+    """
     cause, kind = game.run.cause, game.items[item]
     outer, old, life, stamp = cause.item, game.worn[fighter, kind.slot], 0.0, NONE
     if old != NONE:
@@ -135,6 +143,7 @@ def wear(game: Game, item: int, fighter: int, keeps_old: bool) -> int:
 
 @inlined
 def _take_off(game: Game, item: int, fighter: int) -> float:
+    """Returns the life that the item gave, which the caller must take back."""
     kind = game.items[item]
     game.worn[fighter, kind.slot] = NONE
     record(game, LogEvent.REMOVE, fighter, NONE)
@@ -144,15 +153,16 @@ def _take_off(game: Game, item: int, fighter: int) -> float:
 @inlined
 def empty_bag(game: Game) -> None:
     run = game.run
-    for at in range(run.handled):
-        state = game.item_states[game.handled[at]]
-        state.held, state.found, state.used, state.handled = 0, 0, 0, False
-    run.handled, run.bag, run.held = 0, 0, 0
+    for at in range(run.touched_items):
+        state = game.item_states[game.touched_items[at]]
+        state.held, state.found, state.used, state.touched = 0, 0, 0, False
+    run.touched_items, run.bag, run.items_held = 0, 0, 0
     run.lock_changes += 1
 
 
 @compiled
 def find_items(game: Game, item: int, count: int, site: int) -> None:
+    """Adds found items to the bag, and at once uses those that are for pickup."""
     _pick_up(game, item, _add_found(game, item, count, site))
 
 
@@ -190,7 +200,7 @@ def _give(game: Game, item: int, count: int, site: int) -> None:
 
 @inlined
 def next_stack(game: Game, after: int, newest: int, occasions: int) -> int:
-    """The stamp of the oldest stack between those two that is for one of these occasions, or `NONE`."""
+    """Returns the stamp of the oldest stack after `after`, up to `newest`, for one of these occasions, or `NONE`."""
     for at in range(find_stack(game, after + 1), game.run.bag):
         if game.bag[at].stamp <= newest and game.items[game.bag[at].item].use & occasions:
             return game.bag[at].stamp
@@ -199,12 +209,12 @@ def next_stack(game: Game, after: int, newest: int, occasions: int) -> int:
 
 @compiled
 def use_stack(game: Game, stamp: int, occasions: int) -> None:
-    """Out of battle, each goes to whoever is eligible. A piece that this displaces is handed down."""
+    """Uses a stack out of battle, each item on whoever is eligible. A piece that one replaces is handed down."""
     first = game.bag[find_stack(game, stamp)]
-    rolls, going = game.items[first.item].rolls, game.run.going
+    rolls, going = game.items[first.item].rolls, game.run.destination
     for _ in range(first.left):
         next_up = _try_item(game, stamp, NONE)
-        if (next_up == NONE and not rolls) or game.run.going != going:
+        if (next_up == NONE and not rolls) or game.run.destination != going:
             return
         while next_up > 0 and _is_for(game, next_up, occasions):
             next_up = _try_item(game, next_up, NONE)
@@ -217,7 +227,7 @@ def _is_for(game: Game, stamp: int, occasions: int) -> bool:
 
 @compiled
 def try_item_in_battle(game: Game, hero: int) -> bool:
-    """Returns whether an item took the hero's turn."""
+    """Uses the oldest item that is usable, and returns whether one took the hero's turn."""
     run = game.run
     for at in range(run.bag):
         item = game.bag[at].item
@@ -230,9 +240,9 @@ def try_item_in_battle(game: Game, hero: int) -> bool:
 
 @compiled
 def _try_item(game: Game, stamp: int, user: int) -> int:
-    """Returns `NONE` if no one is eligible; else the stamp of the piece that it displaced, or 0.
+    """Uses one item of a stack. Returns `NONE` if no one is eligible, else the replaced piece's stamp or 0.
 
-    Without a user, the one who gets it is also the one who uses it; the leader throws what is meant for enemies.
+    Without a `user`, whoever gets the item also uses it, and the leader throws what is meant for enemies.
     """
     run, at = game.run, find_stack(game, stamp)
     if at == run.bag or game.bag[at].stamp != stamp or run.heroes_alive == 0:
@@ -262,6 +272,7 @@ def _try_item(game: Game, stamp: int, user: int) -> int:
 
 @inlined
 def _list_eligible(game: Game, item: int, user: int) -> int:
+    """Lists whom the item may be used on, from `list_start`, and returns how many there are."""
     kind, start, kept = game.items[item], list_start(game), 0
     aim = Aim.ALLY.value if kind.aim == Aim.SELF and user == NONE else kind.aim
     for at in range(start, start + list_candidates(game, aim, leader(game) if user == NONE else user)):
@@ -275,6 +286,7 @@ def _list_eligible(game: Game, item: int, user: int) -> int:
 
 @inlined
 def _choose_recipient(game: Game, item: int, owner: int, me: int, size: int) -> int:
+    """An item goes to the hero who carried it in, if that one is eligible. Otherwise the strategy chooses."""
     start = list_start(game)
     for at in range(start, start + size):
         if game.living[at] == owner:
@@ -284,7 +296,7 @@ def _choose_recipient(game: Game, item: int, owner: int, me: int, size: int) -> 
 
 @compiled
 def _take_effect(game: Game, item: int, user: int, target: int, listed: int) -> None:
-    """On the target or, without one, on those listed."""
+    """Runs an item's effects on the target or, if that is `NONE`, on the `listed` fighters."""
     cause, effects = game.run.cause, game.items[item].effects
     cause.item = item
     actor = target if user == NONE else user
@@ -299,10 +311,11 @@ def _take_effect(game: Game, item: int, user: int, target: int, listed: int) -> 
 
 @compiled
 def use_carried(game: Game, foe: int) -> None:
+    """A foe uses or wears all that it carries, on itself, as the battle begins."""
     for carried in game.counted[game.characters[game.fighters[foe].character].carries]:
         item, count = carried.ref, evaluate_count(game, carried.number, foe, foe)
         if count > BAG:
-            halt(game, Fault.TOO_MANY_ITEMS, carried.number.site, 0, 0)
+            halt(game, HaltReason.TOO_MANY_ITEMS, carried.number.site, 0, 0)
         kind = game.items[item]
         for _ in range(count if kind.use else 0):
             if game.fighters[foe].alive and fits(game, item, foe) and holds(game, kind.condition, foe, foe):

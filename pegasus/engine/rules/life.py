@@ -1,11 +1,11 @@
-"""What can happen to a fighter's life and other attributes."""
+"""Changes a fighter's life and other attributes: damage, healing, death, revival and plain changes."""
 
 import math
 
 import numpy as np
 
 from pegasus.engine.jit.marks import compiled, inlined
-from pegasus.engine.layout.codes import LIFE, MAX_LIFE, NONE, Fault, LogEvent, Note, TriggerEvent
+from pegasus.engine.layout.codes import LIFE, MAX_LIFE, NONE, BattleNote, HaltReason, LogEvent, TriggerEvent
 from pegasus.engine.layout.game import Game
 from pegasus.engine.rules.causes import fire_triggers, halt, has_triggers, resolve_death
 from pegasus.engine.rules.fighters import cell, is_hero, leave_living, rejoin_living, value_of
@@ -38,6 +38,7 @@ def _apply_resistance(game: Game, actor: int, target: int, amount: float) -> flo
 
 @compiled
 def _resolve_blow(game: Game, actor: int, target: int, amount: float, fatal: bool, site: int) -> None:
+    """Runs what follows damage. A trigger's own damage fires no `hit` or `hurt`, so they cannot answer for ever."""
     if fatal:
         _die(game, target)
     if amount > 0 and game.run.cause.trigger == NONE:
@@ -72,41 +73,41 @@ def is_wounded(game: Game, fighter: int) -> bool:
 def revive(game: Game, actor: int, target: int, share: float, site: int) -> None:
     life = share * value_of(game, target, MAX_LIFE)
     if not math.isfinite(life):
-        halt(game, Fault.NOT_FINITE, site, 0, 0)
+        halt(game, HaltReason.NOT_FINITE, site, 0, 0)
     if life > EPSILON:
         game.cells[cell(game, target, LIFE)] = life
-        game.notes[Note.CLOCK, target], game.notes[Note.GAUGE, target] = -math.inf, 0.0
+        game.notes[BattleNote.CLOCK, target], game.notes[BattleNote.GAUGE, target] = -math.inf, 0.0
         rejoin_living(game, target)
         record_value(game, LogEvent.REVIVE, actor, target, LIFE, life)
 
 
 @inlined
 def change_attribute(
-    game: Game, happening: LogEvent, actor: int, target: int, attribute: int, amount: float, site: int
+    game: Game, event: LogEvent, actor: int, target: int, attribute: int, amount: float, site: int
 ) -> None:
-    """Adds to an attribute, capping nothing."""
-    set_attribute(game, happening, actor, target, attribute, value_of(game, target, attribute) + amount, amount, site)
+    """Adds to an attribute. Unlike healing, this may take life above `max_life`."""
+    set_attribute(game, event, actor, target, attribute, value_of(game, target, attribute) + amount, amount, site)
 
 
 @compiled
 def set_attribute(
-    game: Game, happening: LogEvent, actor: int, target: int, attribute: int, value: float, amount: float, site: int
+    game: Game, event: LogEvent, actor: int, target: int, attribute: int, value: float, amount: float, site: int
 ) -> None:
-    """Makes `value` of an attribute, which moves it by `amount`. The life of the dead stays 0."""
+    """Sets an attribute to `value`, and records that it moved by `amount`. The life of the dead stays 0."""
     if attribute == LIFE and not game.fighters[target].alive:
         return
     if not math.isfinite(value):
-        halt(game, Fault.NOT_FINITE, site, 0, 0)
+        halt(game, HaltReason.NOT_FINITE, site, 0, 0)
     # Changes that cancel out must leave nothing: an attack of 1e-17 would strike, with its whole bonus.
     if abs(value - np.rint(value)) <= EPSILON:
         value = float(np.rint(value)) + 0.0
     fatal = attribute == LIFE and value <= 0
     game.cells[cell(game, target, attribute)] = 0.0 if fatal else value
     if is_shared(game, target, attribute):
-        for member in range(len(game.party)):  # each keeps a copy, so that reading one costs nothing more
+        for member in range(len(game.party)):  # each member keeps a copy, so that reading it costs nothing more
             game.cells[cell(game, member, attribute)] = value
     if amount != 0:
-        record_value(game, happening, actor, target, attribute, amount)
+        record_value(game, event, actor, target, attribute, amount)
     if fatal:
         _die(game, target)
         resolve_death(game, target, target if actor == NONE else actor, site)

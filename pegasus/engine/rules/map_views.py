@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from pegasus.engine.jit.marks import compiled, handle, hash_of, inlined
-from pegasus.engine.layout.codes import NONE, Encounter, Search
+from pegasus.engine.layout.codes import NONE, Encounter, PathTarget
 from pegasus.engine.layout.game import Game
 from pegasus.engine.layout.names import IdKind, ItemId, PlaceId
 from pegasus.engine.rules.battle_views import Fighter, checked_index, row_of
@@ -29,15 +29,28 @@ class Party:
         return (self[at] for at in range(len(self)))
 
     def has(self, item: ItemId) -> int:
-        """How many."""
+        """Returns how many of that item the party has."""
         return self._game.item_states[row_of(self._game, IdKind.ITEM, hash_of(item))].held
 
 
 @handle
 @dataclass(eq=False)
 class Place:
+    """A place, as a movement strategy sees it.
+
+    Attributes:
+        order: Its position in the world's files, from 0.
+
+    Example:
+        >>> @pegasus.movement
+        ... def key_first(here, exits):
+        ...     if here.party.has("key"):
+        ...         return exits.towards_goal().random()
+        ...     return exits.towards(here.map.place("armoury")).random()
+    """
+
     _game: Game
-    order: int  # in the files, from 0
+    order: int
 
     def __eq__(self, other: "Place") -> bool:  # type: ignore[override]
         return self.order == other.order
@@ -47,6 +60,7 @@ class Place:
 
     @property
     def visits(self) -> int:
+        """How many times the party has entered it in this run."""
         return self._game.place_states[self.order].visits
 
     @property
@@ -61,21 +75,24 @@ class Place:
 
     @property
     def neighbours(self) -> "Neighbours":
+        """The places that its exits lead to, of those exits that look open from afar."""
         return Neighbours(self._game, self.order)
 
     @property
     def map(self) -> "Map":
+        """Every place of the world."""
         return Map(self._game)
 
     @property
     def party(self) -> Party:
+        """The living heroes."""
         return Party(self._game)
 
 
 @handle
 @dataclass
 class Neighbours:
-    """Where a place's exits lead, of those that look open from afar."""
+    """The places that one place's exits lead to, of those exits that look open from afar."""
 
     _game: Game
     _place: int
@@ -92,7 +109,7 @@ class Neighbours:
 
 @compiled
 def _neighbour(game: Game, place: int, wanted: int) -> int:
-    """The one with that index; for `NONE`, how many there are."""
+    """Returns the neighbour at index `wanted` or, if that is `NONE`, how many neighbours there are."""
     read_distant_exits(game)
     seen = 0
     for exit in game.exits[game.places[place].exits]:
@@ -106,7 +123,7 @@ def _neighbour(game: Game, place: int, wanted: int) -> int:
 @handle
 @dataclass
 class Map:
-    """Every place, by its order."""
+    """Every place, in the order of the world's files."""
 
     _game: Game
 
@@ -126,83 +143,107 @@ class Map:
 @handle
 @dataclass
 class Exit:
+    """An open exit of the place where the party stands.
+
+    Example:
+        >>> @pegasus.movement
+        ... def avoid_foes(here, exits):
+        ...     for exit in exits:
+        ...         if exit.to.visits == 0 and not exit.to.has_foes:
+        ...             return exit
+        ...     return exits.random()
+    """
+
     _game: Game
     _row: int
 
     @property
     def to(self) -> Place:
+        """The place that it leads to."""
         return Place(self._game, self._game.exits[self._row].to)
 
     @property
     def weight(self) -> float:
-        toll = self._game.exits[self._row].toll
-        return 1.0 if toll == NONE else self._game.toll_states[toll].weight
+        """Its `weight`, as rolled for this departure."""
+        rule = self._game.exits[self._row].rule
+        return 1.0 if rule == NONE else self._game.exit_states[rule].weight
 
 
 @handle
 @dataclass
 class Exits:
-    """Open exits of the present place: its own as written, then those declared at their other end."""
+    """A list of the open exits here: the place's own as written, then those declared at their other end.
+
+    Example:
+        >>> @pegasus.movement
+        ... def impatient(here, exits):
+        ...     steps = exits.towards_goal() if exits.chance(0.5) else exits.unvisited()
+        ...     return steps.random() if len(steps) else exits.random()
+    """
 
     _game: Game
-    _start: int  # in `Game.ways`
+    _start: int  # in `Scratch.listed_exits`
     _size: int
 
     def __len__(self) -> int:
         return self._size
 
     def __getitem__(self, at: int) -> Exit:
-        return Exit(self._game, self._game.ways[self._start + checked_index(at, self._size)])
+        return Exit(self._game, self._game.listed_exits[self._start + checked_index(at, self._size)])
 
     def __iter__(self) -> Iterator[Exit]:
         return (self[at] for at in range(self._size))
 
     def random(self) -> Exit | None:
-        """Any one, by weight and the run's own dice; `None` if none has any weight."""
+        """Returns any one of them, by weight and the run's own dice, or `None` if none has any weight."""
         at = _draw(self._game, self)
         return None if at == NONE else self[at]
 
     def chance(self, share: float) -> bool:
+        """Returns true with these odds, such as 0.3, by the run's own dice."""
         return fraction(self._game) < share
 
     def uniform(self) -> float:
+        """Returns a number that is at least 0 and less than 1, by the run's own dice."""
         return fraction(self._game)
 
     def unvisited(self) -> "Exits":
-        start = self._game.run.ways
+        """Returns those that lead to a place not yet entered."""
+        start = self._game.run.listed_exits
         for exit in self:
             if exit.to.visits == 0:
                 list_exit(self._game, exit._row)
         return exits_listed_since(self._game, start)
 
     def towards_goal(self) -> "Exits":
-        """The first steps of the shortest open paths to a goal."""
-        return _first_steps(self._game, self, Search.GOAL, NONE)
+        """Returns those that begin a shortest open path to a goal."""
+        return _first_steps(self._game, self, PathTarget.GOAL, NONE)
 
     def towards_unvisited(self) -> "Exits":
-        """The same, to the nearest unvisited places, neither into a goal nor through one."""
-        return _first_steps(self._game, self, Search.UNVISITED, NONE)
+        """Returns those that begin a shortest open path to an unvisited place, keeping out of goals."""
+        return _first_steps(self._game, self, PathTarget.UNVISITED, NONE)
 
     def towards(self, place: Place) -> "Exits":
-        """The same, to that place, and through no goal."""
-        return _first_steps(self._game, self, Search.PLACE, place.order)
+        """Returns those that begin a shortest open path to that place, passing through no goal."""
+        return _first_steps(self._game, self, PathTarget.PLACE, place.order)
 
 
 @inlined
 def list_exit(game: Game, row: int) -> None:
-    if game.run.ways == len(game.ways):
+    if game.run.listed_exits == len(game.listed_exits):
         raise MemoryError("the strategy made too many lists of exits in one move")
-    game.ways[game.run.ways] = row
-    game.run.ways += 1
+    game.listed_exits[game.run.listed_exits] = row
+    game.run.listed_exits += 1
 
 
 @inlined
 def exits_listed_since(game: Game, start: int) -> Exits:
-    return Exits(game, start, game.run.ways - start)
+    return Exits(game, start, game.run.listed_exits - start)
 
 
 @compiled
 def _draw(game: Game, exits: Exits) -> int:
+    """Returns the index of an exit drawn by weight, or `NONE`."""
     total, drawn = 0.0, NONE
     for exit in exits:
         total += exit.weight
@@ -215,10 +256,10 @@ def _draw(game: Game, exits: Exits) -> int:
 
 
 @compiled
-def _first_steps(game: Game, exits: Exits, search: Search, place: int) -> Exits:
-    plan_paths(game, search, place)
-    start = game.run.ways
+def _first_steps(game: Game, exits: Exits, target: PathTarget, place: int) -> Exits:
+    plan_paths(game, target, place)
+    start = game.run.listed_exits
     for exit in exits:
-        if is_first_step(game, search, game.exits[exit._row]):
+        if is_first_step(game, target, game.exits[exit._row]):
             list_exit(game, exit._row)
     return exits_listed_since(game, start)

@@ -1,12 +1,12 @@
-"""Keys, locks, and the conditions of exits.
+"""Which exits are open, and the shortest open paths through them.
 
-Shortest open paths. A search marks all of them, and serves every later step until a lock or its target changes.
+A search marks every shortest path, so it serves the later steps too, until a lock or what it looks for changes.
 """
 
 from pegasus.engine.jit.marks import compiled, inlined
-from pegasus.engine.layout.codes import NONE, Search
+from pegasus.engine.layout.codes import NONE, PathTarget
 from pegasus.engine.layout.game import Game
-from pegasus.engine.layout.level import Exit
+from pegasus.engine.layout.level import ExitRow
 from pegasus.engine.rules.fighters import leader
 from pegasus.engine.rules.formulas import evaluate, holds
 
@@ -18,7 +18,7 @@ def is_shut(game: Game, lock: int) -> bool:
 
 @inlined
 def _can_open(game: Game, lock: int, after: int) -> bool:
-    """Whether the bag opens `lock`, once the lock `after` has been paid."""
+    """Whether the party has the keys for `lock`, once it has paid for the lock `after`."""
     return not is_shut(game, lock) or _has_keys(game, lock, after)
 
 
@@ -35,113 +35,117 @@ def _has_keys(game: Game, lock: int, after: int) -> bool:
 
 
 @inlined
-def is_open(game: Game, exit: Exit) -> bool:
-    """The exit's lock is paid first, the place's from what remains."""
-    if exit.toll != NONE and not game.toll_states[exit.toll].open:
+def is_open(game: Game, exit: ExitRow) -> bool:
+    """Whether the party can take an exit from here. The exit's lock is paid first, and the place's from the rest."""
+    if exit.rule != NONE and not game.exit_states[exit.rule].open:
         return False
     return _can_open(game, exit.lock, NONE) and _can_open(game, game.places[exit.to].lock, exit.lock)
 
 
 @inlined
-def looks_open(game: Game, exit: Exit) -> bool:
-    """From afar, each lock is judged alone against the present bag."""
-    if exit.toll != NONE and game.tolls[exit.toll].foreseen and not game.toll_states[exit.toll].looks_open:
+def looks_open(game: Game, exit: ExitRow) -> bool:
+    """Whether a distant exit seems open. Each lock is judged alone, against the bag as it is now."""
+    if exit.rule != NONE and game.exit_rules[exit.rule].seen_from_afar and not game.exit_states[exit.rule].looks_open:
         return False
     return _can_open(game, exit.lock, NONE) and _can_open(game, game.places[exit.to].lock, NONE)
 
 
 @compiled
-def roll_exit_rule(game: Game, toll: int) -> None:
-    """An exit's `if` and `weight`, once for each departure."""
-    me, state = leader(game), game.toll_states[toll]
-    state.open = holds(game, game.tolls[toll].condition, me, me)
-    state.weight = max(evaluate(game, game.tolls[toll].weight, me, me), 0.0) if state.open else 0.0
+def roll_exit_rule(game: Game, rule: int) -> None:
+    """Rolls an exit's `if` and `weight`, which happens once for each departure."""
+    me, state = leader(game), game.exit_states[rule]
+    state.open = holds(game, game.exit_rules[rule].condition, me, me)
+    state.weight = max(evaluate(game, game.exit_rules[rule].weight, me, me), 0.0) if state.open else 0.0
 
 
 @compiled
 def read_distant_exits(game: Game) -> None:
-    """Reads each `if` that rolls no dice, as it stands now: once for each move."""
+    """Reads the `if` of every exit whose `if` rolls no dice. It does so at most once for each move."""
     me = leader(game)
-    if game.run.foreseen:
+    if game.run.distant_exits_read:
         return
-    game.run.foreseen = True
-    for toll in range(len(game.tolls)):
-        state = game.toll_states[toll]
-        if game.tolls[toll].foreseen and holds(game, game.tolls[toll].condition, me, me) != state.looks_open:
+    game.run.distant_exits_read = True
+    for rule in range(len(game.exit_rules)):
+        row, state = game.exit_rules[rule], game.exit_states[rule]
+        if row.seen_from_afar and holds(game, row.condition, me, me) != state.looks_open:
             state.looks_open = not state.looks_open
             game.run.lock_changes += 1
 
 
 @compiled
-def plan_paths(game: Game, search: Search, place: int) -> None:
-    """Makes `is_first_step` hold for the present place. `place` is what `Search.PLACE` looks for."""
-    run, plan = game.run, game.plans[search]
-    mark = game.marks[search, run.here]
-    if len(game.tolls):
+def plan_paths(game: Game, target: PathTarget, place: int) -> None:
+    """Searches if need be, so that `is_first_step` is right. `place` is what `PathTarget.PLACE` looks for."""
+    run, latest = game.run, game.path_searches[target]
+    mark = game.path_marks[target, run.here]
+    if len(game.exit_rules):
         read_distant_exits(game)
-    plain = True  # whether every exit here is as open as it looks
+    as_it_looks = True  # a search from afar holds here only if every exit here is as open as it looked
     for exit in game.exits[game.places[run.here].exits]:
-        plain = plain and is_open(game, exit) == looks_open(game, exit)
-    same_targets = plan.place == place and (search != Search.UNVISITED or not plan.found or plan.entered == run.entered)
-    unchanged = same_targets and plan.lock_changes == run.lock_changes
-    if plain and unchanged and mark.search == plan.search and (mark.on_path or not plan.found):
+        as_it_looks = as_it_looks and is_open(game, exit) == looks_open(game, exit)
+    same_targets = latest.place == place and (
+        target != PathTarget.UNVISITED or not latest.found or latest.entered_places == run.entered_places
+    )
+    unchanged = same_targets and latest.lock_changes == run.lock_changes
+    if as_it_looks and unchanged and mark.search == latest.number and (mark.on_path or not latest.found):
         return
-    plan.search, plan.place = plan.search + 1, place
-    reached = _spread(game, search)
-    _mark_paths(game, search, reached)
-    plan.lock_changes, plan.entered = run.lock_changes if plain else NONE, run.entered
+    latest.number, latest.place = latest.number + 1, place
+    reached = _search_outwards(game, target)
+    _mark_paths(game, target, reached)
+    latest.lock_changes, latest.entered_places = run.lock_changes if as_it_looks else NONE, run.entered_places
 
 
 @inlined
-def is_first_step(game: Game, search: Search, exit: Exit) -> bool:
-    return _leads_on(game, search, game.run.here, exit)
+def is_first_step(game: Game, target: PathTarget, exit: ExitRow) -> bool:
+    """Whether an exit of the present place begins a shortest path."""
+    return _leads_on(game, target, game.run.here, exit)
 
 
 @inlined
-def _leads_on(game: Game, search: Search, place: int, exit: Exit) -> bool:
-    there = game.marks[search, exit.to]
-    nearer = there.on_path and there.depth == game.marks[search, place].depth + 1
-    return nearer and there.search == game.plans[search].search
+def _leads_on(game: Game, target: PathTarget, place: int, exit: ExitRow) -> bool:
+    there = game.path_marks[target, exit.to]
+    nearer = there.on_path and there.depth == game.path_marks[target, place].depth + 1
+    return nearer and there.search == game.path_searches[target].number
 
 
 @inlined
-def _spread(game: Game, search: Search) -> int:
-    """Breadth first, as far as the nearest targets. Returns how many places `game.queue` then holds."""
-    plan, here = game.plans[search], game.run.here
-    start = game.marks[search, here]
-    start.search, start.depth, start.on_path = plan.search, 0, False
-    game.queue[0], plan.found = here, False
+def _search_outwards(game: Game, target: PathTarget) -> int:
+    """Searches breadth first as far as the nearest targets, and returns how many places `game.queue` then holds."""
+    latest, here = game.path_searches[target], game.run.here
+    start = game.path_marks[target, here]
+    start.search, start.depth, start.on_path = latest.number, 0, False
+    game.queue[0], latest.found = here, False
     at, reached, farthest = 0, 1, 0
     while at < reached:
         place = game.queue[at]
         at += 1
-        depth = game.marks[search, place].depth
-        if plan.found and depth == farthest:
+        depth = game.path_marks[target, place].depth
+        if latest.found and depth == farthest:
             break
         for exit in game.exits[game.places[place].exits]:
-            mark, is_goal = game.marks[search, exit.to], game.places[exit.to].is_goal
-            if mark.search == plan.search or (is_goal and search != Search.GOAL and exit.to != plan.place):
+            mark, is_goal = game.path_marks[target, exit.to], game.places[exit.to].is_goal
+            if mark.search == latest.number or (is_goal and target != PathTarget.GOAL and exit.to != latest.place):
                 continue
             if is_open(game, exit) if place == here else looks_open(game, exit):
-                wanted = _is_wanted(game, search, exit.to)
-                mark.search, mark.depth, mark.on_path = plan.search, depth + 1, wanted
-                plan.found, farthest = plan.found or wanted, depth + 1
+                wanted = _is_wanted(game, target, exit.to)
+                mark.search, mark.depth, mark.on_path = latest.number, depth + 1, wanted
+                latest.found, farthest = latest.found or wanted, depth + 1
                 game.queue[reached] = exit.to
                 reached += 1
     return reached
 
 
 @inlined
-def _is_wanted(game: Game, search: Search, place: int) -> bool:
-    if search == Search.PLACE:
-        return place == game.plans[search].place
-    return game.places[place].is_goal if search == Search.GOAL else game.place_states[place].visits == 0
+def _is_wanted(game: Game, target: PathTarget, place: int) -> bool:
+    if target == PathTarget.PLACE:
+        return place == game.path_searches[target].place
+    return game.places[place].is_goal if target == PathTarget.GOAL else game.place_states[place].visits == 0
 
 
 @inlined
-def _mark_paths(game: Game, search: Search, reached: int) -> None:
+def _mark_paths(game: Game, target: PathTarget, reached: int) -> None:
+    """Works back from the targets, and marks each place from which a shortest path leads on."""
     for at in range(reached - 1, -1, -1):
         place = game.queue[at]
         for exit in game.exits[game.places[place].exits]:
-            if _leads_on(game, search, place, exit) and looks_open(game, exit):
-                game.marks[search, place].on_path = True
+            if _leads_on(game, target, place, exit) and looks_open(game, exit):
+                game.path_marks[target, place].on_path = True

@@ -1,6 +1,6 @@
-"""Writes down what happens in the recorded runs. Nothing here changes play.
+"""Writes the output: records of what happens in the recorded runs, and tallies of every run. Nothing here changes play.
 
-Adds each run to the metrics. A tally that a run skips counts it as 0 or not at all: see results/metrics.py.
+A run skips the tallies that it has nothing for. `results/metrics.py` says for which metrics that counts as 0.
 """
 
 import math
@@ -18,7 +18,7 @@ from pegasus.engine.rules.formulas import evaluate, holds, read, run_measure
 
 @inlined
 def read_for_output(game: Game, fighter: int, attribute: int) -> float:
-    """An attribute's value, for a record or a metric. A live one rolls dice of its own, and is NaN if it fails."""
+    """Returns an attribute's value for a record or a metric. A live one rolls its own dice, and is NaN if it fails."""
     if game.attributes[attribute].live == NONE:
         return value_of(game, fighter, attribute)
     return _read_live_for_output(game, fighter, attribute)
@@ -28,105 +28,118 @@ def read_for_output(game: Game, fighter: int, attribute: int) -> float:
 def _read_live_for_output(game: Game, fighter: int, attribute: int) -> float:
     dice = game.run.dice
     use_stream(game, Stream.READING, combine(game.attributes[attribute].key, fighter), game.run.places)
-    game.run.glancing = True
+    game.run.reading_for_output = True
     value = read(game, fighter, attribute)
-    game.run.dice, game.run.glancing = dice, False
+    game.run.dice, game.run.reading_for_output = dice, False
     return value
 
 
 @inlined
 def _make_room(game: Game, filled: int, room: int) -> None:
+    """Has Python empty the records if this table of them is full."""
     if filled == room:
-        call_python(game.job.flush)
+        call_python(game.request.flush)
         halt_if_stopped(game)
 
 
 @compiled
-def _event(game: Game, happening: LogEvent, actor: int, target: int, attribute: int, amount: float) -> EventRecord:
-    _make_room(game, game.filled.events, len(game.event_records))
-    run, event = game.run, game.event_records[game.filled.events]
-    game.filled.events += 1
-    event.run, event.visit, event.place, event.turn = run.number, run.places, run.here, run.turn * run.in_turn
-    event.event, event.action, event.item, event.to = happening, run.cause.action, run.cause.item, NONE
-    event.status, event.trigger = run.cause.status, run.cause.trigger
-    event.actor = NONE if actor == NONE else game.fighters[actor].name
-    event.target = NONE if target == NONE else game.fighters[target].name
-    event.attribute, event.amount = attribute, amount
-    event.value = math.nan if attribute == NONE else read_for_output(game, target, attribute)
-    return event
+def _add_event(game: Game, event: LogEvent, actor: int, target: int, attribute: int, amount: float) -> EventRecord:
+    _make_room(game, game.record_counts.events, len(game.event_records))
+    run, row = game.run, game.event_records[game.record_counts.events]
+    game.record_counts.events += 1
+    row.run, row.visit, row.place, row.turn = run.number, run.places, run.here, run.turn * run.in_turn
+    row.event, row.action, row.item, row.to = event, run.cause.action, run.cause.item, NONE
+    row.status, row.trigger = run.cause.status, run.cause.trigger
+    row.actor = NONE if actor == NONE else game.fighters[actor].name
+    row.target = NONE if target == NONE else game.fighters[target].name
+    row.attribute, row.amount = attribute, amount
+    row.value = math.nan if attribute == NONE else read_for_output(game, target, attribute)
+    return row
 
 
 @inlined
-def record(game: Game, happening: LogEvent, actor: int, target: int) -> None:
+def record(game: Game, event: LogEvent, actor: int, target: int) -> None:
     if game.run.recording:
-        _event(game, happening, actor, target, NONE, math.nan)
+        _add_event(game, event, actor, target, NONE, math.nan)
 
 
 @inlined
-def record_value(game: Game, happening: LogEvent, actor: int, target: int, attribute: int, amount: float) -> None:
-    """Something that moved the target's attribute by `amount`. The event holds the value that is left."""
+def record_value(game: Game, event: LogEvent, actor: int, target: int, attribute: int, amount: float) -> None:
+    """Records that the target's attribute moved by `amount`. The event also holds the value that is left."""
     if game.run.recording:
-        _event(game, happening, actor, target, attribute, amount)
+        _add_event(game, event, actor, target, attribute, amount)
 
 
 @inlined
-def record_items(game: Game, happening: LogEvent, actor: int, item: int, amount: float) -> None:
+def record_items(game: Game, event: LogEvent, actor: int, item: int, amount: float) -> None:
     if game.run.recording:
-        _event(game, happening, actor, NONE, NONE, amount).item = item
+        _add_event(game, event, actor, NONE, NONE, amount).item = item
 
 
 @inlined
 def record_unlock(game: Game, item: int, spent: bool, to: int) -> None:
     if game.run.recording:
-        event = _event(game, LogEvent.UNLOCK, NONE, NONE, NONE, spent)
-        event.item, event.to = item, to
+        row = _add_event(game, LogEvent.UNLOCK, NONE, NONE, NONE, spent)
+        row.item, row.to = item, to
 
 
 @inlined
 def record_go(game: Game, actor: int, to: int) -> None:
     if game.run.recording:
-        _event(game, LogEvent.GO, actor, NONE, NONE, math.nan).to = to
+        _add_event(game, LogEvent.GO, actor, NONE, NONE, math.nan).to = to
 
 
 @compiled
 def snapshot_heroes(game: Game) -> None:
-    """As the conflict ends."""
+    """Copies the heroes' attributes, for `record_conflict` to take down."""
     for hero in range(game.rules.heroes):
         for attribute in range(game.rules.attributes):
-            game.noted[hero, attribute] = read_for_output(game, hero, attribute)
+            game.hero_snapshot[hero, attribute] = read_for_output(game, hero, attribute)
+
+
+@inlined
+def record_conflict(game: Game) -> None:
+    """Takes down the heroes' attributes as a conflict ends: in the metrics on a first visit, and in the records."""
+    run, is_first = game.run, game.place_states[game.run.here].visits == 1
+    if (is_first or run.recording) and not run.snapshot_taken:
+        snapshot_heroes(game)
+    if is_first:
+        _tally_conflict(game)
+    if run.recording:
+        _record_heroes(game)
 
 
 @compiled
-def record_heroes(game: Game) -> None:
+def _record_heroes(game: Game) -> None:
     run = game.run
     for hero in range(game.rules.heroes):
-        _make_room(game, game.filled.heroes, len(game.hero_records))
-        at = game.filled.heroes
-        game.filled.heroes += 1
+        _make_room(game, game.record_counts.heroes, len(game.hero_records))
+        at = game.record_counts.heroes
+        game.record_counts.heroes += 1
         row = game.hero_records[at]
         row.run, row.visit, row.place, row.hero = run.number, run.places, run.here, hero
         for attribute in range(game.rules.attributes):
-            game.hero_values[at, attribute] = game.noted[hero, attribute]
+            game.hero_values[at, attribute] = game.hero_snapshot[hero, attribute]
 
 
 @inlined
 def record_visit(game: Game, battle: bool, turns: int, items: int) -> None:
     run = game.run
     if run.recording:
-        _make_room(game, game.filled.visits, len(game.visit_records))
-        row = game.visit_records[game.filled.visits]
-        game.filled.visits += 1
+        _make_room(game, game.record_counts.visits, len(game.visit_records))
+        row = game.visit_records[game.record_counts.visits]
+        game.record_counts.visits += 1
         row.run, row.visit, row.place, row.entry = run.number, run.places, run.here, game.place_states[run.here].visits
         row.battle, row.turns, row.items = battle, turns, items
 
 
 @inlined
 def record_run(game: Game, outcome: Outcome) -> None:
-    """Every run gets this row, recorded or not."""
+    """Adds the run's own row, which every run gets, whether its events are recorded or not."""
     record(game, LogEvent.END, NONE, NONE)
-    _make_room(game, game.filled.runs, len(game.run_records))
-    run, row = game.run, game.run_records[game.filled.runs]
-    game.filled.runs += 1
+    _make_room(game, game.record_counts.runs, len(game.run_records))
+    run, row = game.run, game.run_records[game.record_counts.runs]
+    game.record_counts.runs += 1
     row.run, row.outcome, row.ended_at, row.route = run.number, outcome, run.here, run.route
     row.turns, row.places, row.items, row.retries = run.turns, run.places, run.items, run.retries
     row.deaths = game.rules.heroes - run.heroes_alive
@@ -150,15 +163,17 @@ def _observe_if_known(game: Game, tally: Tally, value: float) -> None:
 
 
 @compiled
-def tally_conflict(game: Game) -> None:
-    """The heroes as the first conflict in this place ends."""
+def _tally_conflict(game: Game) -> None:
     for hero in range(game.rules.heroes):
         for attribute in range(game.rules.attributes):
-            _observe_if_known(game, game.conflict_tallies[game.run.here, hero, attribute], game.noted[hero, attribute])
+            _observe_if_known(
+                game, game.conflict_tallies[game.run.here, hero, attribute], game.hero_snapshot[hero, attribute]
+            )
 
 
 @compiled
 def tally_run(game: Game, outcome: Outcome) -> None:
+    """Adds a finished run to the tallies."""
     run = game.run
     run.outcome = outcome
     _observe(game, game.outcome_tallies[outcome], 1)
@@ -166,8 +181,8 @@ def tally_run(game: Game, outcome: Outcome) -> None:
         _observe(game, game.run_tallies[measure], run_measure(game, measure))
 
     _observe(game, game.place_tallies[run.here, PlaceMeasure.ENDED], 1)
-    for at in range(run.entered):
-        place = game.entered[at]
+    for at in range(run.entered_places):
+        place = game.entered_places[at]
         _observe(game, game.place_tallies[place, PlaceMeasure.REACHED], 1)
         _observe(game, game.place_tallies[place, PlaceMeasure.LETHALITY], game.place_states[place].wiped)
         _observe(game, game.place_tallies[place, PlaceMeasure.TURNS], game.place_states[place].turns)
@@ -180,20 +195,20 @@ def tally_run(game: Game, outcome: Outcome) -> None:
         for attribute in range(game.rules.attributes):
             _observe_if_known(game, game.final_tallies[hero, attribute], read_for_output(game, hero, attribute))
 
-    for at in range(run.handled):
-        item = game.handled[at]
+    for at in range(run.touched_items):
+        item = game.touched_items[at]
         _observe(game, game.item_tallies[item, ItemMeasure.FOUND], game.item_states[item].found)
         _observe(game, game.item_tallies[item, ItemMeasure.USED], game.item_states[item].used)
 
-    for at in range(run.performed):
-        _observe(game, game.action_tallies[game.performed[at]], game.action_uses[game.performed[at]])
+    for at in range(run.used_actions):
+        _observe(game, game.action_tallies[game.used_actions[at]], game.action_uses[game.used_actions[at]])
     if game.rules.end_metrics.start < game.rules.end_metrics.end:
         tally_metrics(game, game.rules.end_metrics)
 
     for column in range(len(game.watched)):
-        game.observations[game.job.finished, column] = _of_this_run(game, game.tallies[game.watched[column]])
+        game.observations[game.request.finished, column] = _of_this_run(game, game.tallies[game.watched[column]])
     for column in range(len(game.ranked)):
-        game.ranked_values[game.job.finished, column] = _of_this_run(game, game.metric_tallies[game.ranked[column]])
+        game.ranked_values[game.request.finished, column] = _of_this_run(game, game.metric_tallies[game.ranked[column]])
 
 
 @inlined
@@ -203,7 +218,7 @@ def _of_this_run(game: Game, tally: Tally) -> float:
 
 @compiled
 def tally_metrics(game: Game, metrics: Span) -> None:
-    """The designer's own."""
+    """Adds to some of the designer's own metrics. They roll their own dice, so they do not disturb play."""
     dice, me = game.run.dice, leader(game)
     for metric in game.metrics[metrics]:
         use_stream(game, Stream.READING, metric.key, 0)

@@ -1,14 +1,11 @@
-"""Brings heroes and foes into play.
-
-Whether foes or loot are there this time: `if`, `chance` and `<one-of>`.
-"""
+"""Brings heroes and foes into play, and rolls whether a place's foes and loot are there this time."""
 
 import math
 
 from pegasus.engine.jit.marks import compiled, inlined
-from pegasus.engine.layout.codes import LIFE, NONE, Encounter, Fault, LogEvent, Use
+from pegasus.engine.layout.codes import LIFE, NONE, Encounter, HaltReason, LogEvent, Use
 from pegasus.engine.layout.game import Game
-from pegasus.engine.layout.level import Entry, Foes
+from pegasus.engine.layout.level import EntryRow, FoesRow
 from pegasus.engine.rules.causes import ANYWHERE, halt, halt_if_stopped, new_stamp
 from pegasus.engine.rules.dice import Stream, fraction, use_stream
 from pegasus.engine.rules.fighters import cell, is_hero, join_living, leader, value_of
@@ -23,7 +20,7 @@ def gather_party(game: Game) -> None:
     run = game.run
     dismiss_foes(game)
     run.heroes_alive, run.alive, run.fighters = 0, 0, len(game.party)
-    for attribute in range(game.rules.attributes):  # or a carry's count could read what the last run shared
+    for attribute in range(game.rules.attributes):  # cleared, or a `<carry>`'s count could read the last run's values
         game.cells[cell(game, 0, attribute)] = 0.0
     for member in game.party:
         hero = member.fighter
@@ -42,11 +39,12 @@ def gather_party(game: Game) -> None:
 
 @inlined
 def _pool_shared(game: Game, attribute: int) -> None:
+    """Adds up what the members start with, and gives each a copy of the sum."""
     pooled = 0.0
     for member in range(len(game.party)):
         pooled += value_of(game, member, attribute)
     if not math.isfinite(pooled):
-        halt(game, Fault.NOT_FINITE, ANYWHERE, 0, 0)
+        halt(game, HaltReason.NOT_FINITE, ANYWHERE, 0, 0)
     for member in range(len(game.party)):
         game.cells[cell(game, member, attribute)] = pooled
 
@@ -61,10 +59,11 @@ def dismiss_foes(game: Game) -> None:
 
 @compiled
 def spawn_foes(game: Game) -> None:
+    """Rolls this place's foes or, if the party left them alive before, brings the same ones back."""
     run, place, here = game.run, game.places[game.run.here], game.place_states[game.run.here]
     if here.encounter == Encounter.WAITING:
-        for row in range(here.first_waiting, here.past_waiting):
-            _spawn(game, game.waiting[row], row)
+        for row in range(here.first_waiting, here.end_waiting):
+            _spawn(game, game.waiting_foes[row], row)
         return
     for foes in game.foes[place.foes]:
         if foes.entry.picks:
@@ -74,45 +73,45 @@ def spawn_foes(game: Game) -> None:
         if roll_presence(game, foes.entry, leader(game)):
             repeats = evaluate_count(game, foes.repeats, leader(game), leader(game))
             if repeats > FIGHTERS:
-                halt(game, Fault.TOO_MANY_FIGHTERS, foes.repeats.site, 0, 0)
+                halt(game, HaltReason.TOO_MANY_FIGHTERS, foes.repeats.site, 0, 0)
             for _ in range(repeats):
                 _spawn_team(game, foes)
     if game.rules.can_go and not place.respawn:
-        here.encounter, here.first_waiting = Encounter.WAITING, run.waiting
+        here.encounter, here.first_waiting = Encounter.WAITING, run.waiting_foes
         for foe in range(len(game.party), run.fighters):
             _remember_foe(game, foe, game.foes[place.foes.start].repeats.site)
-        here.past_waiting = run.waiting
+        here.end_waiting = run.waiting_foes
 
 
 @inlined
 def _remember_foe(game: Game, foe: int, site: int) -> None:
-    """If the party leaves, it will find the same foes again."""
-    row = game.run.waiting
-    if row == len(game.waiting):
-        halt(game, Fault.TOO_MANY_WAITING, site, 0, 0)
-    game.run.waiting += 1
-    game.waiting[row] = game.fighters[foe].character
+    """Keeps a foe as it was rolled, so that a party that leaves will find the same one again."""
+    row = game.run.waiting_foes
+    if row == len(game.waiting_foes):
+        halt(game, HaltReason.TOO_MANY_WAITING, site, 0, 0)
+    game.run.waiting_foes += 1
+    game.waiting_foes[row] = game.fighters[foe].character
     for attribute in range(game.rules.attributes):
         game.waiting_values[row, attribute] = value_of(game, foe, attribute)
 
 
 @inlined
 def mark_foes_beaten(game: Game) -> None:
-    """They are beaten."""
+    """Frees the place's waiting foes. Unless it respawns, it has no foes from now on."""
     run, here = game.run, game.place_states[game.run.here]
-    if here.encounter == Encounter.WAITING and here.past_waiting == run.waiting:
-        run.waiting = here.first_waiting
+    if here.encounter == Encounter.WAITING and here.end_waiting == run.waiting_foes:
+        run.waiting_foes = here.first_waiting
     if not game.places[run.here].respawn:
         here.encounter = Encounter.BEATEN
 
 
 @inlined
-def _spawn_team(game: Game, foes: Foes) -> None:
+def _spawn_team(game: Game, foes: FoesRow) -> None:
     halt_if_stopped(game)
     for member in game.counted[foes.members]:
         count = evaluate_count(game, member.number, leader(game), leader(game))
-        if game.run.fighters + count > FIGHTERS:
-            halt(game, Fault.TOO_MANY_FIGHTERS, member.number.site, 0, 0)
+        if game.run.fighters + count > len(game.fighters):
+            halt(game, HaltReason.TOO_MANY_FIGHTERS, member.number.site, 0, 0)
         for _ in range(count):
             _spawn(game, member.ref, NONE)
 
@@ -126,6 +125,7 @@ def _spawn(game: Game, character: int, remembered: int) -> None:
 
 @compiled
 def _enter_play(game: Game, fighter: int, character: int, name: int, remembered: int) -> None:
+    """Rolls a fighter's attributes, unless `remembered` is its row among the waiting foes."""
     kind = game.characters[character]
     _clear_fighter(game, fighter, character, name)
     for stat in game.stats[kind.stats]:
@@ -150,7 +150,7 @@ def _enter_play(game: Game, fighter: int, character: int, name: int, remembered:
 def _clear_fighter(game: Game, fighter: int, character: int, name: int) -> None:
     rules, state, cans = game.rules, game.fighters[fighter], game.characters[character].cans
     for status in range(len(game.statuses) if state.statuses else 0):
-        game.bearings[fighter, status].active = False
+        game.status_states[fighter, status].active = False
     for slot in range(rules.slots):
         game.worn[fighter, slot] = NONE
     state.character, state.name, state.stamp, state.alive = character, name, new_stamp(game), False
@@ -160,22 +160,23 @@ def _clear_fighter(game: Game, fighter: int, character: int, name: int) -> None:
 
 
 @inlined
-def roll_presence(game: Game, entry: Entry, me: int) -> bool:
-    """If the entry picks, `pick` comes first."""
+def roll_presence(game: Game, entry: EntryRow, me: int) -> bool:
+    """Rolls whether an entry is there. If it `picks`, `roll_one_of` must be called first."""
     return (entry.one_of == NONE or game.picked[entry.one_of] == entry.option) and holds(game, entry.odds, me, me)
 
 
 @compiled
 def roll_one_of(game: Game, one_of: int, me: int) -> None:
+    """Draws one option of a `<one-of>` by weight, or none, into `game.picked`."""
     options, total = game.one_ofs[one_of].options, 0.0
     game.picked[one_of] = NONE
     if not holds(game, game.one_ofs[one_of].odds, me, me):
         return
     for option in range(options.end - options.start):
-        game.scratch[option] = max(evaluate(game, game.formulas[options.start + option], me, me), 0.0)
-        total += game.scratch[option]
+        game.amounts[option] = max(evaluate(game, game.formulas[options.start + option], me, me), 0.0)
+        total += game.amounts[option]
     left = fraction(game) * total
     for option in range(options.end - options.start):
-        if game.scratch[option] > 0 and left >= 0:
+        if game.amounts[option] > 0 and left >= 0:
             game.picked[one_of] = option
-            left -= game.scratch[option]
+            left -= game.amounts[option]

@@ -1,9 +1,11 @@
-"""Triggers: a fighter's, a place's, and the world's `wiped`."""
+"""Fires triggers: a fighter's, a place's, and the world's `wiped`."""
+
+from enum import IntEnum
 
 from pegasus.engine.jit.marks import compiled, defines, inlined
 from pegasus.engine.layout.codes import NONE, LogEvent, TriggerEvent
 from pegasus.engine.layout.game import Game
-from pegasus.engine.layout.level import Trigger
+from pegasus.engine.layout.level import TriggerRow
 from pegasus.engine.layout.rows import Span
 from pegasus.engine.rules.causes import (
     begin_step,
@@ -22,12 +24,18 @@ from pegasus.engine.rules.formulas import holds
 from pegasus.engine.rules.recording import record, snapshot_heroes
 from pegasus.engine.rules.statuses import end_status
 
-_FIRST_HERO = 0
+_FIRST_HERO = 0  # owns the triggers that belong to the whole party
+
+
+class PartyState(IntEnum):
+    STAYING = 0  # the visit goes on
+    LEAVING = 1  # a `<go>` has ended the visit
+    DEFEATED = 2
 
 
 @defines(fire_triggers)
 def _fire_triggers(game: Game, event: TriggerEvent, owner: int, other: int, amount: float) -> None:
-    """The world's, the character's, its items', its statuses'."""
+    """The world's triggers go first, then those of the character, of its worn items and of its statuses."""
     rules, state = game.rules, game.fighters[owner]
     of_world = rules.hero_triggers if is_hero(game, owner) else rules.foe_triggers
     _fire_list(game, of_world + event, owner, other, amount, NONE, NONE)
@@ -37,18 +45,19 @@ def _fire_triggers(game: Game, event: TriggerEvent, owner: int, other: int, amou
         if item != NONE:
             _fire_list(game, game.items[item].triggers + event, owner, other, amount, item, NONE)
     for status in range(len(game.statuses) if state.statuses else 0):
-        if game.bearings[owner, status].active:
+        if game.status_states[owner, status].active:
             _fire_list(game, game.statuses[status].triggers + event, owner, other, amount, NONE, status)
 
 
 @inlined
-def _fire_list(game: Game, reaction: int, owner: int, other: int, amount: float, item: int, status: int) -> None:
-    for trigger in game.triggers[game.reactions[reaction]]:
+def _fire_list(game: Game, trigger_list: int, owner: int, other: int, amount: float, item: int, status: int) -> None:
+    for trigger in game.triggers[game.trigger_lists[trigger_list]]:
         _fire_one(game, trigger, owner, other, amount, item, status)
 
 
 @compiled
-def _fire_one(game: Game, trigger: Trigger, owner: int, other: int, amount: float, item: int, status: int) -> None:
+def _fire_one(game: Game, trigger: TriggerRow, owner: int, other: int, amount: float, item: int, status: int) -> None:
+    """`item` or `status` is what holds the trigger, if either does."""
     cause, state = game.run.cause, game.fighters[owner]
     if trigger.once != NONE and game.fired[owner, trigger.once] == state.stamp:
         return
@@ -72,7 +81,7 @@ def _fires_for_the_dead(event: int) -> bool:
 
 
 @inlined
-def _passes(game: Game, trigger: Trigger, owner: int, other: int) -> bool:
+def _passes(game: Game, trigger: TriggerRow, owner: int, other: int) -> bool:
     return holds(game, trigger.condition, owner, other) and holds(game, trigger.chance, owner, other)
 
 
@@ -84,7 +93,7 @@ def _resolve_death(game: Game, victim: int, killer: int, site: int) -> None:
         fire_triggers(game, TriggerEvent.DEATH, victim, killer, 0.0)
     if game.fighters[victim].statuses:
         interrupt(game, 0)
-        check_depth(game, site)  # one who was revived may die again of what a status takes back
+        check_depth(game, site)  # a fighter who was revived may die again of the life that a status takes back
         for status in range(len(game.statuses)):
             end_status(game, LogEvent.LAPSE, status, NONE, victim)
         resume(game, 0)
@@ -92,25 +101,25 @@ def _resolve_death(game: Game, victim: int, killer: int, site: int) -> None:
 
 @compiled
 def fire_for_each(game: Game, event: TriggerEvent, fighters: int) -> None:
-    """For the living among the first so many. After a `<go>` only a battle that is won still has its due."""
+    """Fires an event for the living among the first `fighters`. A `<go>` stops any event but `battle-won`."""
     for fighter in range(fighters):
-        if (goes_on(game) or event == TriggerEvent.BATTLE_WON) and game.fighters[fighter].alive:
+        is_due = resolve_wipe(game) == PartyState.STAYING or event == TriggerEvent.BATTLE_WON
+        if is_due and game.fighters[fighter].alive:
             begin_step(game)
             fire_triggers(game, event, fighter, fighter, 0.0)
 
 
 @inlined
-def stands(game: Game) -> bool:
-    """Whether the run goes on. Ask only between actions and triggers, since this is what fires `wiped`."""
+def resolve_wipe(game: Game) -> PartyState:
+    """Fires the `wiped` triggers if no hero lives, which may bring the party back, and returns how it then stands.
+
+    Call it only between actions and triggers: in the middle of one, a later effect may still revive someone.
+    """
     if game.run.heroes_alive == 0:
         _fire_wiped(game)
-    return game.run.heroes_alive > 0
-
-
-@inlined
-def goes_on(game: Game) -> bool:
-    """Whether the visit does."""
-    return stands(game) and game.run.going == NONE
+    if game.run.heroes_alive == 0:
+        return PartyState.DEFEATED
+    return PartyState.STAYING if game.run.destination == NONE else PartyState.LEAVING
 
 
 @compiled
@@ -124,7 +133,8 @@ def _fire_wiped(game: Game) -> None:
         begin_step(game)
         snapshot_heroes(game)
         fire_triggers(game, TriggerEvent.WIPED, _FIRST_HERO, _FIRST_HERO, 0.0)
-        run.noted = run.going != NONE  # then the conflict ended with the party dead, whatever came after
+        # If a trigger sent the party away, the conflict ended with it dead, and the records should keep that snapshot.
+        run.snapshot_taken = run.destination != NONE
     run.defeated = run.heroes_alive == 0
     if not run.defeated:
         run.retries += 1
@@ -133,10 +143,12 @@ def _fire_wiped(game: Game) -> None:
 
 @compiled
 def fire_in_place(game: Game, triggers: Span) -> None:
-    """A place's hazards or its rewards."""
+    """Fires a place's hazards or its rewards."""
     party = game.fighters[_FIRST_HERO].stamp
     for trigger in game.triggers[triggers]:
-        if not goes_on(game) or (trigger.once != NONE and game.fired[_FIRST_HERO, trigger.once] == party):
+        if resolve_wipe(game) != PartyState.STAYING:
+            continue
+        if trigger.once != NONE and game.fired[_FIRST_HERO, trigger.once] == party:
             continue
         begin_step(game)
         interrupt(game, 0)
@@ -150,8 +162,11 @@ def fire_in_place(game: Game, triggers: Span) -> None:
 
 
 @inlined
-def _fire_on_party(game: Game, trigger: Trigger) -> bool:
-    """Returns whether it fired. All are tested before any is touched, so that paying for an inn shuts no one out."""
+def _fire_on_party(game: Game, trigger: TriggerRow) -> bool:
+    """Fires a place's trigger once, on a random hero or on all, and returns whether it did.
+
+    Every hero's `if` is tested before any effect runs, so that the first one paying for an inn shuts no one else out.
+    """
     heroes, start, size = game.run.heroes_alive, list_start(game), 0
     first = 0 if trigger.all_allies or heroes == 0 else below(game, heroes)
     for slot in range(first, heroes if trigger.all_allies else min(first + 1, heroes)):

@@ -1,14 +1,12 @@
-"""On entering a place, and above all before a battle, the heroes use what they have.
+"""One visit to a place, in the paper's three phases: preconflict, conflict and postconflict.
 
-After the conflict, changes wear off, and the party takes what is there, rests and shops.
-
-The party buys what it wants and can afford.
+A defeat or a `<go>` can cut a visit short after any step, which is why each step first calls `resolve_wipe`.
 """
 
 from pegasus.engine.jit.marks import compiled, inlined
-from pegasus.engine.layout.codes import NONE, Encounter, Fault, LogEvent, TriggerEvent, Use
+from pegasus.engine.layout.codes import NONE, Encounter, HaltReason, LogEvent, TriggerEvent, Use
 from pegasus.engine.layout.game import Game
-from pegasus.engine.layout.level import Offer
+from pegasus.engine.layout.level import OfferRow
 from pegasus.engine.layout.rows import Span
 from pegasus.engine.rules.battle import act_out_of_battle, conflict, count_down_statuses
 from pegasus.engine.rules.causes import begin_step, halt, has_triggers
@@ -18,56 +16,51 @@ from pegasus.engine.rules.formulas import evaluate, evaluate_count, holds, total
 from pegasus.engine.rules.items import find_items, next_stack, use_stack
 from pegasus.engine.rules.life import change_attribute
 from pegasus.engine.rules.recording import (
-    record_heroes,
+    record_conflict,
     record_items,
     record_visit,
-    snapshot_heroes,
-    tally_conflict,
     tally_metrics,
 )
 from pegasus.engine.rules.spawning import mark_foes_beaten, roll_one_of, roll_presence, spawn_foes
-from pegasus.engine.rules.triggers import fire_for_each, fire_in_place, goes_on, stands
+from pegasus.engine.rules.triggers import PartyState, fire_for_each, fire_in_place, resolve_wipe
 from pegasus.world.limits import BAG, EPSILON
 
 
 @inlined
 def visit(game: Game) -> None:
+    """Plays one visit to the place that the party has just entered."""
     run, place, here = game.run, game.places[game.run.here], game.place_states[game.run.here]
     items_before, turns = run.items, 0
     _arrive(game)
-    if goes_on(game) and here.encounter != Encounter.BEATEN:
+    if resolve_wipe(game) == PartyState.STAYING and here.encounter != Encounter.BEATEN:
         spawn_foes(game)
     battle_ahead = run.alive > run.heroes_alive
 
-    if goes_on(game):
+    if resolve_wipe(game) == PartyState.STAYING:
         preconflict(game, battle_ahead)
 
     if place.hazards.start < place.hazards.end:
         use_stream_here(game, Stream.HAZARDS)
         fire_in_place(game, place.hazards)
-    fought = battle_ahead and goes_on(game)
+    fought = battle_ahead and resolve_wipe(game) == PartyState.STAYING
     if fought:
         turns = conflict(game)
     run.turns += turns
     here.turns += turns
-    if (here.visits == 1 or run.recording) and not run.noted:
-        snapshot_heroes(game)
-    if here.visits == 1:
-        tally_conflict(game)
-    if run.recording:
-        record_heroes(game)
+    record_conflict(game)
 
-    if stands(game) and not run.undecided:
+    if resolve_wipe(game) != PartyState.DEFEATED and not run.undecided:
         postconflict(game, fought)
     record_visit(game, fought, turns, run.items - items_before)
 
 
 @inlined
 def _arrive(game: Game) -> None:
+    """Does what comes before the foes appear: carried items at the start, the place's metrics, and `move` triggers."""
     run, metrics = game.run, game.places[game.run.here].metrics
     if run.places == 1 and game.rules.item_uses & Use.ON_PICKUP:
         use_stream_here(game, Stream.ARRIVAL)
-        use_bag(game, Use.ON_PICKUP)  # what the heroes carry
+        use_bag(game, Use.ON_PICKUP)  # what the heroes carry counts as picked up at the start
     if game.place_states[run.here].visits == 1 and metrics.start < metrics.end:
         tally_metrics(game, metrics)
     if run.places > 1 and has_triggers(game, TriggerEvent.MOVE):
@@ -77,6 +70,7 @@ def _arrive(game: Game) -> None:
 
 @inlined
 def preconflict(game: Game, battle_ahead: bool) -> None:
+    """Uses the items and actions that are for entering a place, or for just before a battle."""
     occasions = Use.ON_ENTRY + Use.BEFORE_BATTLE * battle_ahead
     items, cans = game.run.bag and game.rules.item_uses & occasions, game.rules.can_uses & occasions
     if items or cans:
@@ -89,22 +83,23 @@ def preconflict(game: Game, battle_ahead: bool) -> None:
 
 @compiled
 def use_bag(game: Game, occasions: int) -> None:
-    """Oldest first. What comes into the bag meanwhile waits for the next occasion."""
+    """Uses the items for these occasions, oldest first. What comes into the bag meanwhile waits for the next time."""
     newest = game.run.stamp
     stamp = next_stack(game, 0, newest, occasions)
     while stamp != NONE:
         use_stack(game, stamp, occasions)
-        stamp = next_stack(game, stamp, newest, occasions) if goes_on(game) else NONE
+        stamp = next_stack(game, stamp, newest, occasions) if resolve_wipe(game) == PartyState.STAYING else NONE
 
 
 @compiled
 def postconflict(game: Game, fought: bool) -> None:
+    """Changes wear off. If the place was cleared, the party takes drops and loot, gets its rewards, and shops."""
     run, place, here = game.run, game.places[game.run.here], game.place_states[game.run.here]
-    cleared = run.won or run.going == NONE
+    cleared = run.won or run.destination == NONE
     if fought:
         _count_down_changes(game)
         count_down_statuses(game, True)
-    if not (cleared and stands(game)):
+    if not (cleared and resolve_wipe(game) != PartyState.DEFEATED):
         return
     mark_foes_beaten(game)
     use_stream_here(game, Stream.DROPS)
@@ -119,16 +114,17 @@ def postconflict(game: Game, fought: bool) -> None:
     if place.rewards.start < place.rewards.end:
         use_stream_here(game, Stream.REWARDS)
         fire_in_place(game, place.rewards)
-    if place.offers.start < place.offers.end and goes_on(game):
+    if place.offers.start < place.offers.end and resolve_wipe(game) == PartyState.STAYING:
         shop(game, place.offers)
 
 
 @compiled
 def _collect_loot(game: Game, loot: Span, me: int) -> None:
+    """`me` is the fighter that the loot's formulas read as `self`."""
     for each in game.counted[loot]:
         if each.entry.picks:
             roll_one_of(game, each.entry.one_of, me)
-        if stands(game) and roll_presence(game, each.entry, me):
+        if resolve_wipe(game) != PartyState.DEFEATED and roll_presence(game, each.entry, me):
             count = evaluate_count(game, each.number, me, me)
             if count:
                 find_items(game, each.ref, count, each.number.site)
@@ -136,35 +132,37 @@ def _collect_loot(game: Game, loot: Span, me: int) -> None:
 
 @inlined
 def _count_down_changes(game: Game) -> None:
+    """Counts a battle off each timed change, and takes back those that have run out."""
     run, at, kept = game.run, 0, 0
-    while at < run.timed:  # a death may add more
-        timed = game.timed[at]
+    while at < run.timed_changes:  # taking one back may kill, and the death's triggers may add more
+        timed = game.timed_changes[at]
         at += 1
         timed.battles -= timed.since < run.battles
         if timed.battles > 0:
-            game.timed[kept] = timed
+            game.timed_changes[kept] = timed
             kept += 1
-        elif stands(game):  # a defeat ends the run at once
+        elif resolve_wipe(game) != PartyState.DEFEATED:  # a defeat ends the run at once
             begin_step(game)
             run.cause.action, run.cause.item = timed.action, timed.item
             change_attribute(game, LogEvent.EXPIRE, NONE, timed.fighter, timed.attribute, -timed.amount, timed.site)
             run.cause.action, run.cause.item = NONE, NONE
-    run.timed = kept
+    run.timed_changes = kept
 
 
 @compiled
 def shop(game: Game, offers: Span) -> None:
+    """Buys each offer in turn, for as long as the party wants it, can pay for it and it is in stock."""
     use_stream_here(game, Stream.SHOP)
     for offer in game.offers[offers]:
         for bought in range(evaluate_count(game, offer.stock, leader(game), leader(game))):
-            if not (goes_on(game) and _try_to_buy(game, offer)):
+            if not (resolve_wipe(game) == PartyState.STAYING and _try_to_buy(game, offer)):
                 break
             if bought == BAG:
-                halt(game, Fault.TOO_MANY_PURCHASES, offer.stock.site, 0, 0)
+                halt(game, HaltReason.TOO_MANY_PURCHASES, offer.stock.site, 0, 0)
 
 
 @inlined
-def _try_to_buy(game: Game, offer: Offer) -> bool:
+def _try_to_buy(game: Game, offer: OfferRow) -> bool:
     me, currency = leader(game), game.rules.currency
     if not holds(game, offer.condition, me, me):
         return False

@@ -1,0 +1,60 @@
+"""A run's state is sized from its world, and a run that outgrows it plays just as if it had had the room."""
+
+import pyarrow as pa
+import pytest
+from support import EXAMPLES
+from support.scenes import action, can, change, character, foe, go, item, loot, place, scene, way, when
+
+import pegasus
+from pegasus.engine.layout import output
+from pegasus.engine.layout.build import build
+from pegasus.engine.layout.capacity import Capacity
+from pegasus.engine.layout.game import new_state
+from pegasus.engine.layout.rows import columns
+from pegasus.engine.layout.state import State
+from pegasus.runner.chunks import Chunk, Simulator
+from pegasus.world import limits
+
+ALL_THE_ROOM = Capacity(limits.FIGHTERS, limits.BAG, limits.TIMED_CHANGES, limits.WAITING_FOES)
+RUNS = 60
+
+
+def play(world, capacity):
+    """Returns the records and tallies of one chunk, and the capacity that it ended with."""
+    simulator, pieces = Simulator(world), []
+    simulator.tables = build(world, capacity)
+    tallies = simulator.play(Chunk(1, RUNS), pieces.append, RUNS).tallies
+    records = {name: pa.concat_tables(piece[name] for piece in pieces).to_pydict() for name in pieces[0]}
+    return (records, tallies.tolist()), simulator.tables.capacity
+
+
+@pytest.mark.parametrize("example", EXAMPLES)
+def test_an_examples_state_is_small(example):
+    state = new_state(build(pegasus.load(f"example:{example}")))
+    assert state.keys() == columns(State).keys()
+    assert sum(table.nbytes for table in state.values()) < 40_000
+
+
+def test_a_world_has_no_room_for_what_it_never_does():
+    level = scene(character("ada"), character("rat"), place("p", foe("rat", count="1d4")))
+    assert build(pegasus.load(level)).capacity == Capacity(fighters=1 + 4, bag=0, timed_changes=0, waiting_foes=0)
+
+
+@pytest.mark.parametrize("table", Capacity._fields)
+def test_a_full_table_is_enlarged_and_nothing_else_changes(table, monkeypatch):
+    # Few runs need much room, so the table fills when many records have already been passed on.
+    monkeypatch.setattr(output, "_RECORDS", 16)
+    many = "if(chance(10%), 12, 1)"
+    level = scene(
+        action("focus", change("xp", by=1, battles=2), target="self", times=many),
+        item("herb", change("xp", by=1), use="in-battle", if_="false"),
+        character("ada", can("focus", free=True), life=1000, attack=9),
+        character("rat", life=1),
+        place("p", *(loot("herb", chance="30%") for _ in range(8)), foe("rat", count=many), way("q")),
+        place("q", when("enter", go("r"), chance="50%"), foe("rat", count=many), way("r")),
+        place("r"),
+    )
+    world = pegasus.load(level)
+    played, grown = play(world, ALL_THE_ROOM._replace(**{table: 3}))
+    assert 3 < getattr(grown, table) < getattr(ALL_THE_ROOM, table)
+    assert played == play(world, ALL_THE_ROOM)[0]
