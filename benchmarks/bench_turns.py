@@ -13,7 +13,6 @@ from pegasus.strategies import battle, movement, targeting
 
 BASELINE = Path(__file__).absolute().with_name("level.c")
 ROUNDS, RUNS_A_ROUND = 7, 200_000
-FIRST_OVER_C = 4.3  # of 0.1.0, which had no actions, statuses or triggers
 GAMES = ("quest", "d20", "gamebook", "tower", "dungeon")
 # The settings for which a copy of a built-in strategy's own source is loaded as a plugin.
 IMITATED = {
@@ -42,7 +41,6 @@ def against_c() -> Iterator[Figure]:
     yield Figure("A turn with --record 0, on one thread", ours, "ns")
     over = [one / other for one, other in zip(ours, in_c, strict=True)]
     yield Figure("  Pegasus over C", over, "x", 3)
-    yield Figure("  that over the engine of 0.1.0", [each / FIRST_OVER_C for each in over], "x", 1.1)
 
 
 def plugins() -> Iterator[Figure]:
