@@ -31,7 +31,8 @@ TRAPS = """<world>
 </world>"""
 
 
-def checked(level: Path, **options: Any) -> dict[str, Any]:
+def check_json(level: Path, **options: Any) -> dict[str, Any]:
+    """Ends the benchmark if the level cannot be checked, since that would count as a failed gate."""
     found = pegasus.check(level, **options).to_json()
     if found["errors"]:
         raise SystemExit(found["errors"][0]["error"])
@@ -44,14 +45,14 @@ def calibration() -> Iterator[Figure]:
     level.write_text(TRAPS)
     edge.write_text(TRAPS.replace("</world>", '<expect metric="victory" min="49%"/></world>'))
     for seed in range(SEEDS):
-        checked(level, update=True, seed=seed)
-        unchanged = checked(level, seed=SEEDS + seed)
+        check_json(level, update=True, seed=seed)
+        unchanged = check_json(level, seed=SEEDS + seed)
         counts["alarms"] += not unchanged["passed"]
         counts["borderline"] += any(check["verdict"] == "borderline" for check in unchanged["checks"])
-        shifted = checked(level, seed=2 * SEEDS + seed, overrides={"danger": 0.54 if seed % 2 else 0.46})
+        shifted = check_json(level, seed=2 * SEEDS + seed, overrides={"danger": 0.54 if seed % 2 else 0.46})
         counts["missed"] += shifted["passed"]
-        # An edge is seldom decided, so it gets the default six looks at a tenth of the runs.
-        (check,) = checked(edge, seed=3 * SEEDS + seed, runs=1_000, max_runs=20_000)["checks"]
+        # A level on an edge nearly always uses up its runs, so it gets the usual six looks with a tenth as many.
+        (check,) = check_json(edge, seed=3 * SEEDS + seed, runs=1_000, max_runs=20_000)["checks"]
         counts[f"{check['verdict']} on the edge"] += 1
     for name, count, at_most in (
         ("False alarms, level unchanged", "alarms", 1),

@@ -1,13 +1,7 @@
-"""95% intervals. Each function takes tallies and returns values, lows and highs, with NaN for what is unknown.
+"""Every interval that Pegasus gives, and the sums that they are made from. docs/statistics.md explains the methods.
 
-When `--precision` stops a job.
-
-It looks after each chunk, whose ends depend on nothing but run numbers, and only at the interval's width. A rule that
-looked at where the interval lies would need a wider one; this one keeps the coverage that docs/commands.md gives.
-
-How far a metric moved between two variants, with its interval. docs/balancing.md gives the methods.
-
-What some runs say about one metric, and the bounds that follow. docs/ci.md gives the method.
+A *tally* holds one metric's count, sum and sum of squares. The functions here take whole arrays of tallies.
+A *risk* is the chance that an interval misses the true value, and a *tail* the chance that it misses on one given side.
 """
 
 import math
@@ -21,15 +15,37 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import bdtr, betaincinv, ndtri, stdtrit
 
-from pegasus.engine.layout.rows import Array
+from pegasus.engine.layout.output import Tally
+from pegasus.engine.layout.rows import Array, dtype
+
+RISK = 0.05  # of a 95% interval
+FINEST = 1e-6  # the finest `--precision` that the longest job allowed can reach
+MIN_RUNS_FOR_A_MEAN = 30  # with fewer, `SampleStats` gives a mean no bounds
+_TAIL = RISK / 2
+_Z = NormalDist().inv_cdf(1 - _TAIL)
 
 
 class Estimate(NamedTuple):
-    """A figure and its 95% interval. `None` stands for what the runs could not show."""
+    """A figure and its 95% interval. Each part is `None` if the runs could not show it.
+
+    Attributes:
+        value: The share, mean or percentile over the runs that were played. A share is from 0 to 1.
+        low: The lower end of the interval.
+        high: The upper end of the interval.
+
+    Example:
+        >>> value, low, high = pegasus.run("example:tutorial", runs=100, reports=False)["victory"]
+        >>> 0 < low < value < high < 1
+        True
+    """
 
     value: float | None
     low: float | None
     high: float | None
+
+
+UNKNOWN = Estimate(None, None, None)
+NO_CHANGE = Estimate(0.0, 0.0, 0.0)
 
 
 class MetricKind(Enum):
@@ -39,126 +55,195 @@ class MetricKind(Enum):
     PERCENTILE = auto()
 
 
-UNKNOWN = Estimate(None, None, None)
+# Tallies
 
 
-def is_clear(difference: Estimate) -> bool:
-    """Whether the interval leaves out 0."""
-    return (difference.low or 0) > 0 or (difference.high or 0) < 0
+def empty_tallies(*shape: int) -> Array:
+    return np.zeros(shape, dtype(Tally))
 
 
-_UPPER = 0.975
-_Z = NormalDist().inv_cdf(_UPPER)
+@np.errstate(over="ignore", invalid="ignore")
+def tallies_of(values: Array) -> Array:
+    """A tally for each row of `values`, which has a column for each run. NaN is a run that does not count."""
+    counted, tallies = ~np.isnan(values), empty_tallies(len(values))
+    tallies["runs"] = counted.sum(axis=1)
+    tallies["first"] = np.nan_to_num(values[np.arange(len(values)), counted.argmax(axis=1)])
+    differences = np.where(counted, values - tallies["first"][:, None], 0)
+    tallies["total"], tallies["squares"] = differences.sum(axis=1), np.vecdot(differences, differences)
+    return tallies
+
+
+@np.errstate(over="ignore", invalid="ignore")
+def merge_tallies(into: Array, more: Array) -> None:
+    """Adds `more` to `into`, restating its sums about `into`'s first value. For whole numbers this is exact."""
+    into["first"] = np.where(into["runs"] > 0, into["first"], more["first"])
+    shift = np.where(more["runs"] > 0, more["first"] - into["first"], 0)
+    into["squares"] += more["squares"] + 2 * shift * more["total"] + more["runs"] * shift**2
+    into["total"] += more["total"] + more["runs"] * shift
+    into["runs"] += more["runs"]
 
 
 @np.errstate(all="ignore")
-def share(tally: Array) -> tuple[Array, Array, Array]:
-    """Wilson's score interval."""
-    runs = tally["runs"].astype(float)
-    value = (tally["first"] * runs + tally["total"]) / runs
-    middle = value + _Z**2 / (2 * runs)
-    spread = _Z * np.sqrt(value * (1 - value) / runs + _Z**2 / (4 * runs**2))
-    low, high = ((middle + sign * spread) / (1 + _Z**2 / runs) for sign in (-1, 1))
-    return value, np.where(value == 0, 0, low), np.where(value == 1, 1, high)
+def means(tallies: Array) -> Array:
+    """NaN where no run counted. A value that was the same in every run comes back exactly."""
+    runs = tallies["runs"].astype(float)
+    is_constant = (tallies["squares"] == 0) & (tallies["total"] == 0) & (runs > 0)
+    return np.where(is_constant, tallies["first"], (tallies["first"] * runs + tallies["total"]) / runs)
 
 
 @np.errstate(all="ignore")
-def mean(tally: Array) -> tuple[Array, Array, Array]:
-    """Student's t interval, which one run cannot give."""
-    runs, constant = tally["runs"].astype(float), (tally["squares"] == 0) & (tally["total"] == 0)
-    value = np.where(constant & (runs > 0), tally["first"], (tally["first"] * runs + tally["total"]) / runs)
-    variance = np.maximum(tally["squares"] - tally["total"] ** 2 / runs, 0) / (runs - 1)
-    spread = stdtrit(runs - 1, _UPPER) * np.sqrt(variance / runs)
-    return value, value - spread, value + spread
+def variances(tallies: Array) -> Array:
+    """The variance of the values, or 0 where only one run counted."""
+    variance: Array = np.maximum(_squares_about_mean(tallies), 0) / np.maximum(tallies["runs"] - 1, 1)
+    return variance
 
 
-def amount(tally: Array) -> tuple[Array, Array, Array]:
-    """The mean of something that cannot be negative."""
-    value, low, high = mean(tally)
-    return value, np.maximum(low, 0), high
+def _squares_about_mean(tallies: Array) -> Array:
+    squares: Array = tallies["squares"] - tallies["total"] ** 2 / tallies["runs"]
+    return squares
 
 
-_TAIL = 0.025
+# 95% intervals
 
 
-def percentile(counts: Array, quantile: float) -> tuple[float, float, float]:
-    """The least value with that share of runs at or below it, and the two that hold the true one 95% of the time."""
-    runs, seen = int(counts["runs"].sum()), np.cumsum(counts["runs"])
-
-    def at(rank: int) -> float:
-        return float(counts["value"][np.searchsorted(seen, rank)]) if 1 <= rank <= runs else math.nan
-
-    def rank_at(share: float) -> int:
-        return bisect_left(range(runs + 1), share, key=lambda below: bdtr(below, runs, quantile))
-
-    low, high = at(rank_at(_TAIL)), at(rank_at(1 - _TAIL) + 1)
-    lost = 2.0 ** int(counts["dropped"].max(initial=0)) - 1  # in units of the last digit, towards zero
-    value = at(math.ceil(Fraction(str(quantile)) * runs))
-    return value, low - lost * math.ulp(low) * (low < 0), high + lost * math.ulp(high) * (high > 0)
+@np.errstate(all="ignore")
+def estimates(kind: MetricKind, tallies: Array) -> list[Estimate]:
+    """The share or the mean of each tally. One run gives a mean no interval."""
+    if kind is MetricKind.SHARE:
+        value, low, high = share(tallies)
+    else:
+        runs, value = tallies["runs"].astype(float), means(tallies)
+        spread = student_spread(variances(tallies) / runs, runs - 1, 1 - _TAIL)
+        low, high = value - spread, value + spread
+    if kind is MetricKind.AMOUNT:
+        low = np.maximum(low, 0)
+    return list(map(_estimate, value.tolist(), low.tolist(), high.tolist()))
 
 
-FINEST = 1e-6  # what the most runs of a job can give
+def percentile(counts: Array, quantile: float) -> Estimate:
+    """`counts` has a row for each `value`, in order, with the `runs` that gave it and the binary digits `dropped`."""
+    runs, runs_up_to = int(counts["runs"].sum()), np.cumsum(counts["runs"])
+    value, low, high = (
+        float(counts["value"][np.searchsorted(runs_up_to, rank)]) if 1 <= rank <= runs else math.nan
+        for rank in (percentile_rank(runs, quantile), *binomial_ranks(runs, quantile, _TAIL))
+    )
+    # Dropping digits moved each value towards zero, by at most this many units of its last digit.
+    lost = 2.0 ** int(counts["dropped"].max(initial=0)) - 1
+    if low < 0:
+        low -= lost * math.ulp(low)
+    if high > 0:
+        high += lost * math.ulp(high)
+    return _estimate(value, low, high)
+
+
+def _estimate(*figures: float) -> Estimate:
+    # Adding 0.0 turns -0.0 into 0.0.
+    return Estimate(*(figure + 0.0 if math.isfinite(figure) else None for figure in figures))
 
 
 def margin(share: Estimate) -> float:
-    """From the figure to the further end of its interval."""
+    """The distance from a share to the further end of its interval, or 1 if that is unknown."""
     value, low, high = share
     return 1 if value is None or low is None or high is None else max(value - low, high - value)
 
 
 def runs_needed(share: Estimate, runs: int, precision: float) -> int:
-    """`runs` if they are enough, or else a guess that is larger."""
-    return runs if margin(share) <= precision else max(math.ceil(runs * (margin(share) / precision) ** 2), runs + 1)
+    """`runs` if they brought the share's margin within `precision`, or else a larger guess at how many will.
+
+    This depends only on the interval's width. A rule for stopping that looked at where the interval lies would bias it.
+    """
+    if margin(share) <= precision:
+        return runs
+    return max(math.ceil(runs * (margin(share) / precision) ** 2), runs + 1)
 
 
-RISK = 0.05  # of a 95% interval
-NO_CHANGE = Estimate(0.0, 0.0, 0.0)
+# Bounds at any risk
+
+
+@dataclass(frozen=True)
+class SampleStats:
+    """What some runs showed of one metric. Its bounds are more cautious than the intervals above, for `check`."""
+
+    kind: MetricKind
+    runs: int  # those that count for this metric
+    value: float  # the share, mean or percentile; NaN if no run counts
+    deviation: float = 0.0
+    range: float = 0.0  # the greatest value less the least
+    quantile: float | None = None
+    sorted_values: Array | None = None  # kept only for a percentile
+
+    def bounds(self, tail: float) -> tuple[float, float]:
+        """The true value is below the first with a chance of at most `tail`, and likewise above the second."""
+        if self.kind is MetricKind.SHARE:
+            return clopper_pearson(round(self.value * self.runs) if self.runs else 0, self.runs, tail)
+        if self.sorted_values is not None and self.quantile is not None:
+            low_rank, high_rank = binomial_ranks(self.runs, self.quantile, tail)
+            low = float(self.sorted_values[low_rank - 1]) if low_rank >= 1 else -math.inf
+            return low, float(self.sorted_values[high_rank - 1]) if high_rank <= self.runs else math.inf
+        low, high = self._bounds_of_mean(tail) if self.runs >= MIN_RUNS_FOR_A_MEAN else (-math.inf, math.inf)
+        return max(low, 0.0) if self.kind is MetricKind.AMOUNT else low, high
+
+    def _bounds_of_mean(self, tail: float) -> tuple[float, float]:
+        # Student's t alone is too sure of a mean that rare runs carry. So it is widened for the share of runs that a
+        # sample of this size may have missed altogether, each taken to lie a whole range away.
+        missed = -math.log(tail) / self.runs * (self.range or max(abs(self.value), 1))
+        spread = float(student_spread(np.square(self.deviation) / self.runs, self.runs - 1, tail)) + missed
+        return self.value - spread, self.value + spread
+
+
+# Differences between two variants
 
 
 class Pairing:
-    """Sums over the runs of two variants, a column per metric. NaN stands for a run that does not count."""
+    """Sums over the paired runs of two variants, a column for each metric. `shares` says which metrics are shares."""
 
     def __init__(self, shares: Array) -> None:
         self._shares = shares
-        self._origin = np.zeros(0)  # sums are taken about a typical value, to keep their digits
-        self._own = np.zeros((2, 3, len(shares)))  # for each variant: runs, sum, squares
-        self._both = np.zeros((4, len(shares)))  # where both count: runs, each one's sum, products
-        self._differing = np.zeros(len(shares))
+        # All sums are taken about one typical value, fixed by the first block, so later blocks are simply added on.
+        self._origin: Array | None = None
+        self._tallies = empty_tallies(2, len(shares))  # by variant and metric
+        self._joint = np.zeros((4, len(shares)))  # over the runs that count in both: how many, each sum, the products
+        self._differing = np.zeros(len(shares))  # how many runs differ between the variants
 
     def add(self, before: Array, after: Array) -> None:
-        if not len(self._origin):
-            self._origin = np.nan_to_num(np.fmax.reduce(before))
-        seen = ~np.isnan(before), ~np.isnan(after)
-        x, y = np.where(seen[0], before - self._origin, 0), np.where(seen[1], after - self._origin, 0)
-        for own, counts, values in zip(self._own, seen, (x, y), strict=True):
-            own += counts.sum(0), values.sum(0), (values * values).sum(0)
-        self._both += (seen[0] & seen[1]).sum(0), (x * seen[1]).sum(0), (y * seen[0]).sum(0), (x * y).sum(0)
-        self._differing += ((x != y) | (seen[0] != seen[1])).sum(0)
+        """Adds a block of runs, a row for each. NaN is a run that does not count."""
+        if self._origin is None:
+            self._origin = self._tallies["first"] = np.nan_to_num(np.fmax.reduce(before))
+        in_x, in_y = ~np.isnan(before), ~np.isnan(after)
+        x, y = np.where(in_x, before - self._origin, 0), np.where(in_y, after - self._origin, 0)
+        self._tallies["runs"] += in_x.sum(0), in_y.sum(0)
+        self._tallies["total"] += x.sum(0), y.sum(0)
+        self._tallies["squares"] += (x * x).sum(0), (y * y).sum(0)
+        self._joint += (in_x & in_y).sum(0), (x * in_y).sum(0), (y * in_x).sum(0), (x * y).sum(0)
+        self._differing += ((x != y) | (in_x != in_y)).sum(0)
 
-    @np.errstate(all="ignore")
     def means(self) -> Array:
-        """By variant and metric."""
-        means: Array = self._own[:, 1] / self._own[:, 0] + self._origin
-        return means
+        """The means, by variant and metric."""
+        return means(self._tallies)
 
     @np.errstate(all="ignore")
     def spreads(self, risk: float = RISK) -> Array:
-        """Half the width of each difference's interval. A mean over some of the runs is a ratio: the delta method."""
-        runs, sums, squares = self._own.swapaxes(0, 1)
-        (x, y), weights = sums / runs, 1 / (runs * np.maximum(runs - 1, 1))
-        both, sum_x, sum_y, products = self._both
-        covariance = (products - y * sum_x - x * sum_y + both * x * y) * np.sqrt(weights.prod(0))
-        variance = np.maximum(((squares - sums**2 / runs) * weights).sum(0) - 2 * covariance, 0)
-        # Few runs that differ understate the variance, so one more is counted each way.
-        of_shares = ndtri(1 - risk / 2) * np.sqrt(variance * (self._differing > 0) + (1 / runs**2).sum(0))
-        widening = np.where(self._differing > 0, 1 + 2 / self._differing, 0)
-        freedom = np.minimum(runs.min(0) - 1, np.maximum(self._differing, 1))  # only those runs show how far one moves
-        of_means = stdtrit(freedom, 1 - risk / 2) * np.sqrt(variance * widening)
-        spreads: Array = np.where(self._shares, of_shares, of_means)
-        return spreads
+        """Half the width of the interval of each metric's difference."""
+        runs, differing, variance = self._tallies["runs"].astype(float), self._differing, self._variances()
+        # When few runs differ, they understate the variance. So a share counts one more differing run each way.
+        of_shares = ndtri(1 - risk / 2) * np.sqrt(variance * (differing > 0) + (1 / runs**2).sum(0))
+        # For a mean the variance is inflated instead, and only the runs that differ give degrees of freedom.
+        inflation = np.where(differing > 0, 1 + 2 / differing, 0)
+        freedom = np.minimum(runs.min(0) - 1, np.maximum(differing, 1))
+        return np.where(self._shares, of_shares, student_spread(variance * inflation, freedom, 1 - risk / 2))
+
+    def _variances(self) -> Array:
+        """The variance of each difference. A mean over only some runs is a ratio, so this uses the delta method."""
+        runs = self._tallies["runs"].astype(float)
+        (mean_x, mean_y), weights = self._tallies["total"] / runs, 1 / (runs * np.maximum(runs - 1, 1))
+        both, sum_x, sum_y, products = self._joint
+        covariance = (products - mean_y * sum_x - mean_x * sum_y + both * mean_x * mean_y) * np.sqrt(weights.prod(0))
+        variance: Array = np.maximum((_squares_about_mean(self._tallies) * weights).sum(0) - 2 * covariance, 0)
+        return variance
 
 
 def paired(before: float | None, after: float | None, spread: float, is_share: bool) -> Estimate:
+    """The difference between two figures, given its spread from a `Pairing`."""
     if before is None or after is None:
         return UNKNOWN
     value, most = after - before, 1.0 if is_share else math.inf
@@ -167,8 +252,8 @@ def paired(before: float | None, after: float | None, spread: float, is_share: b
     return Estimate(value, max(value - spread, -most), min(value + spread, most))
 
 
-def unpaired(before: Estimate, after: Estimate, widening: float = 1) -> Estimate:
-    """From the two intervals alone, by squaring and adding: Newcombe's method."""
+def unpaired(before: Estimate, after: Estimate, risk: float = RISK) -> Estimate:
+    """The difference between two figures by Newcombe's method, which squares and adds their own margins."""
     if before.value is None or after.value is None:
         return UNKNOWN
     value = after.value - before.value
@@ -176,57 +261,61 @@ def unpaired(before: Estimate, after: Estimate, widening: float = 1) -> Estimate
         return Estimate(value, None, None)
     below = math.hypot(after.value - after.low, before.high - before.value)
     above = math.hypot(after.high - after.value, before.value - before.low)
-    return Estimate(value, value - below * widening, value + above * widening)
+    factor = widening(risk)
+    return Estimate(value, value - below * factor, value + above * factor)
 
 
-FEWEST = 30  # runs, for a mean to have bounds
+def is_clear(difference: Estimate) -> bool:
+    """Whether the interval leaves out 0."""
+    return (difference.low or 0) > 0 or (difference.high or 0) < 0
 
 
-@dataclass(frozen=True)
-class Evidence:
-    kind: MetricKind
-    runs: int  # those that count for this metric
-    value: float  # NaN when there are none
-    deviation: float = 0.0
-    range: float = 0.0  # the greatest value less the least
-    quantile: float | None = None
-    ordered: Array | None = None  # for a percentile, every value
-
-    def bounds(self, risk: float) -> tuple[float, float]:
-        """The truth is below the first with a chance of at most `risk`, and likewise above the second."""
-        if self.kind is MetricKind.SHARE:
-            return _share(round(self.value * self.runs) if self.runs else 0, self.runs, risk)
-        if self.ordered is not None and self.quantile is not None:
-            return _percentile(self.ordered, self.quantile, risk)
-        low, high = self._mean(risk) if self.runs >= FEWEST else (-math.inf, math.inf)
-        return max(low, 0.0) if self.kind is MetricKind.AMOUNT else low, high
-
-    def _mean(self, risk: float) -> tuple[float, float]:
-        """Student's t, which alone is too sure of a mean that rare runs carry.
-
-        So it is widened for the share of runs that a sample of this size may have missed altogether, each taken to
-        lie a whole range away.
-        """
-        missed = -math.log(risk) / self.runs * (self.range or max(abs(self.value), 1))
-        spread = -float(stdtrit(self.runs - 1, risk)) * self.deviation / math.sqrt(self.runs) + missed
-        return self.value - spread, self.value + spread
+# The textbook methods
 
 
-def _share(hits: int, runs: int, risk: float) -> tuple[float, float]:
-    """Clopper and Pearson's, which hold for any share and any number of runs."""
+@np.errstate(all="ignore")
+def share(tallies: Array) -> tuple[Array, Array, Array]:
+    """Each tally's share, and the low and high ends of Wilson's 95% score interval."""
+    runs = tallies["runs"].astype(float)
+    value = (tallies["first"] * runs + tallies["total"]) / runs
+    middle = value + _Z**2 / (2 * runs)
+    spread = _Z * np.sqrt(value * (1 - value) / runs + _Z**2 / (4 * runs**2))
+    low, high = ((middle + sign * spread) / (1 + _Z**2 / runs) for sign in (-1, 1))
+    return value, np.where(value == 0, 0, low), np.where(value == 1, 1, high)
 
-    def least(hits: int) -> float:
-        return float(betaincinv(hits, runs - hits + 1, risk)) if hits else 0.0
 
-    return least(hits), 1 - least(runs - hits)
+def clopper_pearson(hits: int, runs: int, tail: float) -> tuple[float, float]:
+    """Bounds on a share that hold whatever the true share and the number of runs."""
+
+    def lower_bound(count: int) -> float:
+        return float(betaincinv(count, runs - count + 1, tail)) if count else 0.0
+
+    return lower_bound(hits), 1 - lower_bound(runs - hits)
 
 
-def _percentile(ordered: Array, quantile: float, risk: float) -> tuple[float, float]:
-    """How many runs fall on one side of the true percentile is binomial, so two of the values bound it."""
-    runs = len(ordered)
+def student_spread(variance_of_mean: Array, freedom: Array | int, quantile: float) -> Array:
+    """Half the width of Student's t interval. The quantile may be that of either end: 0.025 or 0.975 for 95%."""
+    spread: Array = np.abs(stdtrit(freedom, quantile)) * np.sqrt(variance_of_mean)
+    return spread
 
-    def surely(share: float) -> int:
-        return bisect_left(range(runs), True, key=lambda count: bool(bdtr(count, runs, share) > risk))
 
-    below, above = surely(quantile), surely(1 - quantile)
-    return float(ordered[below - 1]) if below else -math.inf, float(ordered[-above]) if above else math.inf
+def percentile_rank(runs: int, quantile: float) -> int:
+    """The rank, from 1, of the least value that has this share of the runs at or below it."""
+    return math.ceil(Fraction(str(quantile)) * runs)  # in floats, 0.07 * 100 is above 7
+
+
+def binomial_ranks(runs: int, quantile: float, tail: float) -> tuple[int, int]:
+    """The ranks of two values that bound a true percentile, since the number of runs that fall below it is binomial.
+
+    A rank outside 1 to `runs` means that there are too few runs to bound that side.
+    """
+
+    def binomial_quantile(chance: float) -> int:
+        return bisect_left(range(runs + 1), chance, key=lambda below: bdtr(below, runs, quantile))
+
+    return binomial_quantile(tail), binomial_quantile(1 - tail) + 1
+
+
+def widening(risk: float) -> float:
+    """How many times wider a normal interval with this risk is than a 95% one."""
+    return float(ndtri(risk / 2) / ndtri(_TAIL))

@@ -6,32 +6,31 @@ from typing import Any
 
 import click
 
-import pegasus as api
+import pegasus
 from pegasus.cli import BAD_INPUT, FAILED, options, output
+
+_FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
 
 
 def _tolerance(context: click.Context, option: click.Parameter, text: str | None) -> tuple[float, float] | None:
+    """Parses `3%` or `3%/10%` into the tolerances for shares and for means."""
     if text is None:
         return None
-    found = [re.fullmatch(r"\s*(\d*\.?\d+)\s*(%?)\s*", part) for part in text.split("/")]
-    figures = [float(f"{each[1]}e-2" if each[2] else each[1]) for each in found if each]
-    if not len(found) == len(figures) <= 2 or max(figures) >= 1:
+    matches = [re.fullmatch(r"\s*(\d*\.?\d+)\s*(%?)\s*", part) for part in text.split("/")]
+    figures = [float(f"{match[1]}e-2" if match[2] else match[1]) for match in matches if match]
+    if not all(matches) or len(figures) > 2 or max(figures) >= 1:
         raise click.BadParameter(f"{text!r}: write a percentage below 100, as 3%, or one for shares and means: 3%/10%")
     return figures[0], figures[-1]
 
 
 def _report_file(context: click.Context, option: click.Parameter, path: Path | None) -> Path | None:
-    """`--junit levels/*.xml` must not cost the first level."""
+    """Refuses a world's file, which `--junit levels/*.xml` would otherwise write over."""
     if path is not None:
-        from pegasus.world import schema, xml
+        from pegasus.tools.check.exports import belongs_to_a_world
 
-        is_world = path.is_file() and xml.root_tag(path) in ("world", *schema.LIBRARIES)
-        if is_world or path.name.endswith(".baseline.json"):
+        if belongs_to_a_world(path):
             raise click.BadParameter(f"{path} belongs to a world; name a file for the report")
     return path
-
-
-_FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
 
 
 @click.command()
@@ -62,23 +61,25 @@ def check(
     pegasus check levels/
     pegasus check levels/ --update
     """
-    from pegasus.tools.check.screen import screen
+    from pegasus.tools.check import styled_lines
+    from pegasus.tools.check.exports import write_report
 
     if junit and markdown and junit.resolve() == markdown.resolve():
         raise click.UsageError("--junit and --markdown each need a file of their own")
     with output.progress(quiet) as progress:
-        verdicts = api.check(*worlds, progress=progress, **given)
-    for error in verdicts._findings.errors:
-        output.complain(error.error)
+        verdicts = pegasus.check(*worlds, progress=progress, **given)
+    document = verdicts.to_json()
+    for unchecked in document["errors"]:
+        output.complain(unchecked["error"])
     try:
-        for path, report in (junit, verdicts.to_junit), (markdown, verdicts.to_markdown):
-            if path:
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_text(report(), "utf-8", errors="backslashreplace")
-    finally:  # a report that cannot be written must not cost the verdicts
+        if junit:
+            write_report(junit, verdicts.to_junit())
+        if markdown:
+            write_report(markdown, verdicts.to_markdown())
+    finally:  # the verdicts are printed even if a report cannot be written
         if as_json:
-            output.print_json(verdicts.to_json())
+            output.print_json(document)
         else:
-            output.styled(screen(verdicts._findings))
+            output.styled(styled_lines(verdicts))
     if not verdicts.passed:
-        raise click.exceptions.Exit(BAD_INPUT if verdicts._findings.errors else FAILED)
+        raise click.exceptions.Exit(BAD_INPUT if document["errors"] else FAILED)

@@ -1,8 +1,12 @@
-"""Puts a new result in an old one's place, so that a failure at any point loses neither it nor the user's files.
+"""A result's folder: opens it, and replaces its files so that a failure loses neither a result nor the user's files.
 
 New files are made in a hidden folder inside the result. Writing their manifest there is the point of no return:
 after it, whoever opens the folder next finishes moving them in. Before it they are thrown away, or set aside for
 `--resume` if they hold a checkpoint.
+
+    with staging(folder) as new:
+        (new / SUMMARY).write_text(...)
+        seal(folder, manifest)
 """
 
 import errno
@@ -17,91 +21,100 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from pegasus.errors import PegasusError
-from pegasus.results import manifest as manifests
-from pegasus.results.manifest import Manifest
+from pegasus.results.manifest import NAME, Manifest, digest, is_result, read
 
 WORLD = "world.xml"
 SUMMARY = "summary.json"
 CHECKPOINT = ".checkpoint.npz"
 _WORK = ".pegasus"
-_NEW, UNFINISHED, _LOCK = f"{_WORK}/new", f"{_WORK}/unfinished", f"{_WORK}/lock"
+_NEW = f"{_WORK}/new"  # the files that are being staged
+UNFINISHED = f"{_WORK}/unfinished"  # the files of an interrupted job
+_LOCK = f"{_WORK}/lock"
 _RETRY_SECONDS = 0.2
-_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-
-
-@contextmanager
-def staging(folder: Path) -> Iterator[Path]:
-    """Yields where to write new files. They count only if `seal` is called before leaving."""
-    refuse_early(folder)
-    existed = folder.exists()
-    with _locked(folder):
-        _settle(folder)
-        _refuse_foreign(folder)
-        (folder / _NEW).mkdir()
-        try:
-            yield folder / _NEW
-        except OSError as error:
-            if error.errno in _FULL:  # each library has its own words for it, and none names the place
-                raise OSError(error.errno, os.strerror(error.errno), str(folder)) from error
-            raise
-        finally:
-            _settle(folder)
-            if not existed and set(folder.rglob("*")) <= {folder / _WORK, folder / _LOCK}:
-                _remove_unused(folder)
-
-
-def refuse_early(folder: Path) -> None:
-    """What can be told without the lock. In a folder that Pegasus has used, another job may be half way through."""
-    if not (folder / _WORK).is_dir():
-        _refuse_foreign(folder)
-
-
-def has_unfinished(folder: Path) -> bool:
-    return any((folder / work / CHECKPOINT).is_file() for work in (_NEW, UNFINISHED))
-
-
-def take_up(folder: Path) -> None:
-    """Within `staging`: the files of the job that was set aside are the new files again."""
-    (folder / _NEW).rmdir()
-    (folder / UNFINISHED).replace(folder / _NEW)
-
-
-def is_edited(folder: Path, manifest: Manifest) -> bool:
-    world = folder / WORLD
-    return world.is_file() and manifests.digest(world.read_bytes()) != manifest.world_sha256
-
-
-def staged_files(new: Path) -> list[str]:
-    files = (path for path in new.rglob("*") if path.is_file() and path.name != CHECKPOINT)
-    return sorted(path.relative_to(new).as_posix() for path in files)
-
-
-def seal(folder: Path, manifest: Manifest) -> None:
-    """Commits to the result that `manifest` lists: the staged files, and any of the old ones."""
-    ours = set(manifests.read(folder).files if manifests.is_result(folder) else ())
-    _refuse_links(folder, manifest.files)
-    for file in manifest.files:
-        path = folder / file
-        if (file not in ours and os.path.lexists(path)) or path.is_dir() or path.parent.is_file():
-            raise PegasusError(f"{path}: Pegasus did not write this and will not replace it; move it away")
-    manifest.write(folder / _NEW / manifests.NAME)
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def open_result(folder: Path) -> Manifest:
-    if (folder / _NEW / manifests.NAME).is_file():
+    """The manifest of a complete result. If a job stopped while moving its files in, this finishes the move first."""
+    if (folder / _NEW / NAME).is_file():
         with _locked(folder):
-            _settle(folder)
-    if not manifests.is_result(folder) and has_unfinished(folder):
+            _resolve_staged(folder)
+    if not is_result(folder) and has_unfinished(folder):
         raise PegasusError(f"{folder}: its job has not finished; if it was interrupted, run it again with --resume")
-    manifest = manifests.read(folder)
+    manifest = read(folder)
     if not manifest.complete:
         raise PegasusError(f"{folder}: this result is not complete; run the world again")
     return manifest
 
 
+def has_unfinished(folder: Path) -> bool:
+    """Whether the folder holds the checkpoint of a job that is running or was interrupted."""
+    return any((folder / work / CHECKPOINT).is_file() for work in (_NEW, UNFINISHED))
+
+
+def is_edited(folder: Path, manifest: Manifest) -> bool:
+    """Whether the result's copy of the world has changed since it was played."""
+    world = folder / WORLD
+    return world.is_file() and digest(world.read_bytes()) != manifest.world_sha256
+
+
+def refuse_early(folder: Path) -> None:
+    """Raises if the folder cannot take a result, as far as that can be told without the lock.
+
+    A folder that Pegasus has used is left for `staging` to judge, since another job may be half way through it.
+    """
+    if not (folder / _WORK).is_dir():
+        _refuse_foreign(folder)
+
+
+@contextmanager
+def staging(folder: Path) -> Iterator[Path]:
+    """Locks the folder, and yields where to write new files. They count only if `seal` is called before leaving."""
+    refuse_early(folder)
+    existed = folder.exists()
+    with _locked(folder):
+        _resolve_staged(folder)
+        _refuse_foreign(folder)
+        (folder / _NEW).mkdir()
+        try:
+            yield folder / _NEW
+        except OSError as error:
+            if error.errno in _NO_ROOM:  # each library has its own words for a full disk, and none names the folder
+                raise OSError(error.errno, os.strerror(error.errno), str(folder)) from error
+            raise
+        finally:
+            _resolve_staged(folder)
+            if not existed and set(folder.rglob("*")) <= {folder / _WORK, folder / _LOCK}:
+                _remove_unused(folder)
+
+
+def take_up(folder: Path) -> None:
+    """Makes the files of the interrupted job the staged files again. Call it within `staging`."""
+    (folder / _NEW).rmdir()
+    (folder / UNFINISHED).replace(folder / _NEW)
+
+
+def staged_files(new: Path) -> list[str]:
+    """What has been written in the folder that `staging` yielded, as a manifest lists it."""
+    files = (path for path in new.rglob("*") if path.is_file() and path.name != CHECKPOINT)
+    return sorted(path.relative_to(new).as_posix() for path in files)
+
+
+def seal(folder: Path, manifest: Manifest) -> None:
+    """Commits to the result that `manifest` lists: the staged files, and any old ones that it keeps."""
+    ours = set(read(folder).files if is_result(folder) else ())
+    _refuse_links(folder, manifest.files)
+    for file in manifest.files:
+        path = folder / file
+        if (file not in ours and os.path.lexists(path)) or path.is_dir() or path.parent.is_file():
+            raise PegasusError(f"{path}: Pegasus did not write this and will not replace it; move it away")
+    manifest.write(folder / _NEW / NAME)
+
+
 def _refuse_foreign(folder: Path) -> None:
-    if manifests.is_result(folder):
-        manifest = manifests.read(folder)
+    """Raises unless the folder is new, empty, or a result whose world nobody has edited."""
+    if is_result(folder):
+        manifest = read(folder)
         _refuse_links(folder, manifest.files)
         if is_edited(folder, manifest):
             raise PegasusError(f"{folder / WORLD}: this was edited, and a new result would replace it; move it away")
@@ -113,8 +126,8 @@ def _refuse_foreign(folder: Path) -> None:
 
 def _refuse_links(folder: Path, files: Iterable[str]) -> None:
     """A folder may come from a stranger, and a link on the way to one of its files could lead anywhere."""
-    for inner in {inner for file in files for inner in Path(file).parents[:-1]}:
-        _refuse_link(folder / inner)
+    for subfolder in {parent for file in files for parent in Path(file).parents[:-1]}:
+        _refuse_link(folder / subfolder)
 
 
 def _refuse_link(path: Path) -> None:
@@ -123,6 +136,7 @@ def _refuse_link(path: Path) -> None:
 
 
 def _locked(folder: Path) -> AbstractContextManager[object]:
+    """Takes the folder's lock, and waits for it if another job has it."""
     _refuse_link(folder / _WORK)
     for parent, folders, files in os.walk(folder / _WORK):
         for name in (*folders, *files):
@@ -137,40 +151,48 @@ def _locked(folder: Path) -> AbstractContextManager[object]:
             return lock.acquire(timeout=_RETRY_SECONDS)
 
 
-def _settle(folder: Path) -> None:
-    """Every step can be done twice, so it does not matter where the last attempt stopped."""
+def _resolve_staged(folder: Path) -> None:
+    """Moves the staged files in if they have a manifest, sets them aside if only a checkpoint, or else discards them.
+
+    Every step can be done twice, so it does not matter where the last attempt stopped.
+    """
     new = folder / _NEW
     if (new / CHECKPOINT).is_file():
         _discard(folder / UNFINISHED)
-        if manifests.is_result(new):
+        if is_result(new):
             (new / CHECKPOINT).unlink()
         else:
             new.replace(folder / UNFINISHED)
-    if manifests.is_result(new):
-        files = manifests.read(new).files
-        _refuse_links(folder, files)
-        if manifests.is_result(folder):
-            old = manifests.read(folder)
-            _refuse_links(folder, old.files)
-            replace(old, complete=False).write(folder / manifests.NAME)
-            for file in set(old.files) - set(files):
-                (folder / file).unlink(missing_ok=True)
-        for file in files:
-            if (new / file).exists():
-                (folder / file).parent.mkdir(exist_ok=True)
-                (new / file).replace(folder / file)
-        (new / manifests.NAME).replace(folder / manifests.NAME)
+    if is_result(new):
+        _move_in(new, folder)
     _discard(new)
+
+
+def _move_in(new: Path, folder: Path) -> None:
+    """The old manifest is marked incomplete first, and replaced last, so that nobody reads a mix of two results."""
+    files = read(new).files
+    _refuse_links(folder, files)
+    if is_result(folder):
+        old = read(folder)
+        _refuse_links(folder, old.files)
+        replace(old, complete=False).write(folder / NAME)
+        for file in set(old.files) - set(files):
+            (folder / file).unlink(missing_ok=True)
+    for file in files:
+        if (new / file).exists():
+            (folder / file).parent.mkdir(exist_ok=True)
+            (new / file).replace(folder / file)
+    (new / NAME).replace(folder / NAME)
 
 
 def _discard(work: Path) -> None:
     if work.exists():
-        (work / CHECKPOINT).unlink(missing_ok=True)  # first, or it would vouch for files that are gone
+        (work / CHECKPOINT).unlink(missing_ok=True)  # this goes first, or it could outlast the files it counts on
         shutil.rmtree(work)
 
 
 def _remove_unused(folder: Path) -> None:
-    """A first job that failed leaves nothing behind."""
+    """Removes the folder that a failed first job made, so that it leaves nothing behind."""
     with suppress(OSError):
         (folder / _LOCK).unlink()
         (folder / _WORK).rmdir()

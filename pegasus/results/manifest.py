@@ -22,28 +22,30 @@ class Manifest:
     overrides: list[str]
     plugins: list[str]
     plugins_sha256: list[str] | None = None
-    plugins_fingerprint: str | None = None  # of their code and of the values that it read
+    plugins_fingerprint: str | None = None  # a hash of the plugins' code and of the values that it read
     world_sha256: str
     seed: int
     runs: int
-    precision: float | None = None  # if it decided the number of runs
+    precision: float | None = None  # set when `--precision` decided the number of runs
     recorded: int
     detail: int
     examples: dict[str, int]  # the first run with each outcome
     files: list[str]
 
     def parts(self, folder: Path, table: str) -> list[Path]:
+        """The Parquet files of one table."""
         return [folder / file for file in self.files if file.startswith(f"{table}/")]
 
     def write(self, path: Path) -> None:
+        """Replaces the file whole or not at all."""
         unfinished = path.with_name(f".{path.name}.tmp")
-        unfinished.unlink(missing_ok=True)  # it could be a link
+        unfinished.unlink(missing_ok=True)  # if a link has this name, writing would follow it
         unfinished.write_text(json.dumps(asdict(self), indent=1) + "\n", "utf-8")
         unfinished.replace(path)
 
 
 def digest(xml: bytes) -> str:
-    """Line ends do not count, since Git may change them."""
+    """The hash of a world file. Line ends do not count, since Git may change them."""
     return hashlib.sha256(xml.replace(b"\r\n", b"\n")).hexdigest()
 
 
@@ -66,7 +68,7 @@ def read(folder: Path) -> Manifest:
         raise PegasusError(f"{folder}: {message}")
     if missing := [field.name for field in fields(Manifest) if field.name not in stored and field.default is MISSING]:
         raise PegasusError(f"{folder / NAME}: damaged: it has no '{missing[0]}'")
-    # Replacing a result removes the files that it lists.
+    # Replacing a result removes the files that it lists, so none of them may lie outside it.
     if not isinstance(stored["files"], list) or not all(map(_stays_inside, stored["files"])):
         raise PegasusError(f"{folder / NAME}: damaged: it lists files outside its folder")
     return Manifest(**{field.name: stored.get(field.name, field.default) for field in fields(Manifest)})

@@ -1,39 +1,47 @@
-"""Names every metric, and says over which runs it is taken.
-
-From a metric's name as a user types it to the catalogue's entry.
-"""
+"""A world's metrics: what each is called, which runs it is taken over, and its estimate from the runs played."""
 
 import difflib
-import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtri
 
 from pegasus import stats
 from pegasus.engine.layout.codes import LIFE, OUTCOMES, HeroMeasure, ItemMeasure, PlaceMeasure, RunMeasure, words
 from pegasus.engine.layout.names import Names
-from pegasus.engine.layout.output import Tally, tally_rows
-from pegasus.engine.layout.rows import Array, dtype
+from pegasus.engine.layout.output import tally_rows
+from pegasus.engine.layout.rows import Array
 from pegasus.errors import PegasusError
-from pegasus.results.totals import COUNTS, Totals, counted, with_zeros
-from pegasus.stats import RISK, UNKNOWN, Estimate, MetricKind, Pairing, paired, percentile, unpaired
+from pegasus.results.totals import Totals, count_values
+from pegasus.stats import Estimate, MetricKind
 from pegasus.world.model import World
 from pegasus.world.names import keyword
 
+_SUGGESTIONS = 3  # of valid names, for a metric that does not exist
+
 
 class Metric(NamedTuple):
+    """Where the engine tallies a metric, and how its figure is worked out."""
+
     kind: MetricKind
-    tally: int  # its row in `Game.tallies`
-    of_all_runs: bool  # whether a run that did not add to the tally counts as 0, or not at all
+    tally: int  # its row among the engine's tallies
+    of_all_runs: bool  # if true, a run that did not add to the tally counts as 0; otherwise it does not count
     quantile: float | None = None  # 0.9 for p90
 
 
-_INTERVALS = {MetricKind.SHARE: stats.share, MetricKind.AMOUNT: stats.amount, MetricKind.MEAN: stats.mean}
+class Measure(NamedTuple):
+    """A metric's name, and whether it is shown as a percentage."""
+
+    name: str
+    is_share: bool
+
+
+def metrics_of(world: World) -> dict[str, Metric]:
+    return catalogue(Names(world))
 
 
 def catalogue(names: Names) -> dict[str, Metric]:
+    """Every metric by name, in the order in which results list them."""
     quantiles = {metric.id: metric.quantile for metric in names.metrics}
     return {
         name: Metric(kind, row, of_all_runs, quantiles.get(name))
@@ -42,33 +50,13 @@ def catalogue(names: Names) -> dict[str, Metric]:
     }
 
 
-def estimate(names: Names, totals: Totals) -> dict[str, Estimate]:
-    ranked = [metric for metric in names.metrics if metric.quantile]
-    found = {it.id: percentile(totals.counts_of(at), it.quantile or 0) for at, it in enumerate(ranked)}
-    metrics = {}
-    for family, kind, rows, of_all_runs in _families(names):
-        tally = with_zeros(totals.tallies[rows], totals.runs) if of_all_runs else totals.tallies[rows]
-        columns = (
-            np.transpose([found[it] for it in family]) if kind is MetricKind.PERCENTILE else _INTERVALS[kind](tally)
-        )
-        for name, *figures in zip(family, *(column.tolist() for column in columns), strict=True):
-            metrics[name] = Estimate(*(figure + 0.0 if math.isfinite(figure) else None for figure in figures))
-    return metrics
-
-
-def values(metrics: Sequence[Metric], observations: Array) -> Array:
-    """Each run's value of each metric, from what the engine observed. NaN where a run does not count."""
-    return np.where(
-        np.isnan(observations) & np.array([metric.of_all_runs for metric in metrics], bool), 0, observations
-    )
-
-
 def _families(names: Names) -> Iterator[tuple[Sequence[str], MetricKind, Array, bool]]:
+    """Groups of metrics that are worked out alike: their names, their kind, their tallies' rows and `of_all_runs`."""
     rows = tally_rows(names)
     places, heroes, items = rows["place_tallies"], rows["hero_tallies"], rows["item_tallies"]
 
-    def each(kind: str, ids: Sequence[str], ending: str) -> list[str]:
-        return [f"{kind}.{id}.{ending}" for id in ids]
+    def each(prefix: str, ids: Sequence[str], ending: str) -> list[str]:
+        return [f"{prefix}.{id}.{ending}" for id in ids]
 
     yield OUTCOMES, MetricKind.SHARE, rows["outcome_tallies"], True
     yield words(RunMeasure), MetricKind.AMOUNT, rows["run_tallies"], True
@@ -93,20 +81,6 @@ def _families(names: Names) -> Iterator[tuple[Sequence[str], MetricKind, Array, 
             yield family, kind, rows["conflict_tallies"][:, row, column], False
 
 
-class Measure(NamedTuple):
-    """A metric, and whether it is shown as a percentage."""
-
-    name: str
-    is_share: bool
-
-
-_NEAREST = 3
-
-
-def metrics_of(world: World) -> dict[str, Metric]:
-    return catalogue(Names(world))
-
-
 def find_metric(world: World, typed: str) -> tuple[str, Metric]:
     """The metric's name as reports spell it, and its entry. Raises `PegasusError` with the nearest valid names."""
     metrics = metrics_of(world)
@@ -115,41 +89,63 @@ def find_metric(world: World, typed: str) -> tuple[str, Metric]:
 
 
 def spelling(typed: str, valid: Iterable[str]) -> str:
-    """Case does not count, and nor does `-` for `_`, unless that is all that tells two names apart."""
-    alike: dict[str, list[str]] = {}
+    """The valid name that the user means. Raises `PegasusError` with the nearest ones if there is none.
+
+    Case does not count, unless it is all that tells two names apart. The same goes for `-` in place of `_`.
+    """
+    by_keyword: dict[str, list[str]] = {}
     for name in valid:
-        alike.setdefault(keyword(name), []).append(name)
-    if found := alike.get(keyword(typed)):
-        return next((name for name in found if name.casefold() == typed.strip().casefold()), found[0])
+        by_keyword.setdefault(keyword(name), []).append(name)
+    if matches := by_keyword.get(keyword(typed)):
+        return next((name for name in matches if name.casefold() == typed.strip().casefold()), matches[0])
     wanted = keyword(typed)[:100]
-    # People leave out the kind, as they may in a path: `5.lethality`.
-    near = [name for name in alike if name.endswith(f".{wanted}")][:_NEAREST]
-    near = near or difflib.get_close_matches(wanted, alike, _NEAREST, cutoff=0.6)
-    near = near or difflib.get_close_matches(wanted, alike, _NEAREST, cutoff=0)
-    choices = " or ".join(f"'{alike[name][0]}'" for name in near)
+    # People leave out the first part, as they may in a path: `5.lethality` for `place.5.lethality`.
+    near = [name for name in by_keyword if name.endswith(f".{wanted}")][:_SUGGESTIONS]
+    near = near or difflib.get_close_matches(wanted, by_keyword, _SUGGESTIONS, cutoff=0.6)
+    near = near or difflib.get_close_matches(wanted, by_keyword, _SUGGESTIONS, cutoff=0)
+    choices = " or ".join(f"'{by_keyword[name][0]}'" for name in near)
     raise PegasusError(f"there is no metric '{typed}'; did you mean {choices}?")
 
 
-def difference(metric: Metric, before: Array, after: Array, risk: float = RISK) -> Estimate:
-    """From each run's value under two variants."""
-    first, second = estimate_from_values(metric, before), estimate_from_values(metric, after)
-    if metric.kind is MetricKind.PERCENTILE:
-        return unpaired(first, second, float(ndtri(risk / 2) / ndtri(RISK / 2)))
-    pairing = Pairing(np.array([metric.kind is MetricKind.SHARE]))
-    pairing.add(before[:, None], after[:, None])
-    return paired(first.value, second.value, float(pairing.spreads(risk)[0]), metric.kind is MetricKind.SHARE)
+def estimate(names: Names, totals: Totals) -> dict[str, Estimate]:
+    """Every metric's estimate, from the totals of a job."""
+    quantiles = {metric.id: metric.quantile for metric in names.metrics if metric.quantile}
+    percentiles = {
+        name: stats.percentile(totals.counts_of(index), quantile)
+        for index, (name, quantile) in enumerate(quantiles.items())
+    }
+    estimates: dict[str, Estimate] = {}
+    for family, kind, rows, of_all_runs in _families(names):
+        if kind is MetricKind.PERCENTILE:
+            estimates |= {name: percentiles[name] for name in family}
+        else:
+            tallies = totals.tallies_over_all_runs(rows) if of_all_runs else totals.tallies[rows]
+            estimates |= zip(family, stats.estimates(kind, tallies), strict=True)
+    return estimates
+
+
+def values(metrics: Sequence[Metric], observations: Array) -> Array:
+    """Each run's value of each metric, from what the engine observed. NaN where a run does not count."""
+    of_all_runs = np.array([metric.of_all_runs for metric in metrics], bool)
+    return np.where(np.isnan(observations) & of_all_runs, 0, observations)
 
 
 def estimate_from_values(metric: Metric, values: Array) -> Estimate:
     """What `run` would report, from each run's value."""
     values = values[~np.isnan(values)]
     if not len(values):
-        return UNKNOWN
+        return stats.UNKNOWN
     if metric.quantile is not None:
-        figures = np.ravel(percentile(counted(np.zeros(0, COUNTS), 0, values), metric.quantile))
-    else:
-        tally, rest = np.zeros(1, dtype(Tally)), values - values[0]
-        tally["runs"], tally["first"], tally["total"], tally["squares"] = len(rest), values[0], rest.sum(), rest @ rest
-        interval = {MetricKind.SHARE: stats.share, MetricKind.AMOUNT: stats.amount}.get(metric.kind, stats.mean)
-        figures = np.ravel(interval(tally))
-    return Estimate(*(figure if math.isfinite(figure) else None for figure in figures.tolist()))
+        return stats.percentile(count_values(values), metric.quantile)
+    return stats.estimates(metric.kind, stats.tallies_of(values[None]))[0]
+
+
+def difference(metric: Metric, before: Array, after: Array, risk: float = stats.RISK) -> Estimate:
+    """How far the metric moved, from each run's value under two variants."""
+    first, second = estimate_from_values(metric, before), estimate_from_values(metric, after)
+    if metric.kind is MetricKind.PERCENTILE:
+        return stats.unpaired(first, second, risk)
+    is_share = metric.kind is MetricKind.SHARE
+    pairing = stats.Pairing(np.array([is_share]))
+    pairing.add(before[:, None], after[:, None])
+    return stats.paired(first.value, second.value, float(pairing.spreads(risk)[0]), is_share)

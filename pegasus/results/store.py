@@ -1,6 +1,6 @@
-"""The engine's records as Arrow tables, with names in place of codes.
+"""A result's Parquet tables: writes them, reads them, and makes their rows from the engine's records.
 
-The Parquet tables. Each chunk of runs writes its own part of each, so workers share nothing.
+Each chunk of runs writes its own file, or *part*, of each table, so workers share nothing.
 """
 
 import os
@@ -19,105 +19,20 @@ from pegasus.engine.layout.rows import Array
 from pegasus.errors import PegasusError
 
 TABLES = ("runs", "visits", "heroes", "events")
-_FIGHTERS = ("actor", "target")
-_PRIVATE = ("route",)
-
-
-class Translator:
-    def __init__(self, names: Names) -> None:
-        self._names = names
-        self._empty: dict[str, pa.Table] = {}  # most chunks of a long job record nothing
-        places = _texts(names.places)
-        self._words = {
-            **dict.fromkeys(("place", "ended_at", "to"), places),
-            "outcome": _texts(OUTCOMES),
-            "event": _texts(words(LogEvent)),
-            "hero": _texts(names.heroes),
-            "action": _texts(names.actions),
-            "status": _texts(names.statuses),
-            "trigger": _texts(names.triggers),
-            "item": _texts(names.items),
-            "attribute": _texts(names.attributes),
-        }
-
-    def tables(self, records: Mapping[str, Array]) -> dict[str, pa.Table]:
-        """Copies what `tables.allocate.take_records` gives."""
-        return {table: self._table(table, records) for table in TABLES}
-
-    def _table(self, table: str, records: Mapping[str, Array]) -> pa.Table:
-        rows = records[table]
-        if not len(rows) and table in self._empty:
-            return self._empty[table]
-        columns = {name: self._column(name, rows[name]) for name in rows.dtype.names or () if name not in _PRIVATE}
-        if table == "heroes":
-            columns |= zip(self._names.attributes, map(_numbers, records["hero_values"].T), strict=True)
-        return pa.table(columns) if len(rows) else self._empty.setdefault(table, pa.table(columns))
-
-    def _column(self, name: str, values: Array) -> Any:
-        if name in self._words:
-            codes = values.astype(np.int32)
-            return pa.DictionaryArray.from_arrays(_numbers(codes, codes != NONE), self._words[name])
-        if name in _FIGHTERS:
-            codes = values.copy()
-            coded = _numbers(codes, codes != NONE).dictionary_encode()
-            fighters = _texts([self._names.fighter(code) for code in coded.dictionary.to_pylist()])
-            return pa.DictionaryArray.from_arrays(coded.indices, fighters)
-        if values.dtype == bool:
-            return booleans(values)
-        return _numbers(values, ~np.isnan(values) if values.dtype.kind == "f" else None)
-
-
-# These build on buffers because `pyarrow.array` imports pandas, which a run has no other use for.
-
-
-def _bits(flags: Array) -> Any:
-    return pa.py_buffer(np.packbits(flags, bitorder="little"))
-
-
-def booleans(flags: Array) -> Any:
-    return pa.Array.from_buffers(pa.bool_(), len(flags), [None, _bits(flags)])
-
-
-def _numbers(values: Array, present: Array | None = None) -> Any:
-    buffers = [None if present is None else _bits(present), pa.py_buffer(values.copy())]
-    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
-
-
-def _texts(texts: Sequence[str]) -> Any:
-    encoded = [text.encode() for text in texts]
-    ends = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
-    return pa.StringArray.from_buffers(len(texts), pa.py_buffer(ends), pa.py_buffer(b"".join(encoded)))
+_FIGHTER_COLUMNS = ("actor", "target")
+_UNSTORED_COLUMNS = ("route",)
 
 
 class Sink(Protocol):
+    """Takes the next rows of each table."""
+
     def __call__(self, tables: Mapping[str, pa.Table], /) -> None: ...
-
-
-def _part(first_run: int) -> str:
-    return f"part-{first_run:013}.parquet"
-
-
-def parts_of(folder: Path, first_run: int) -> dict[str, Path]:
-    """What one chunk wrote, by table."""
-    return {table: path for table in TABLES if (path := folder / table / _part(first_run)).is_file()}
-
-
-def put(folder: Path, first_run: int, parts: Mapping[str, bytes]) -> None:
-    """Adds a chunk's parts that were written on another machine."""
-    for table in parts.keys() & TABLES:
-        (folder / table).mkdir(exist_ok=True)
-        (folder / table / _part(first_run)).write_bytes(parts[table])
-
-
-def parts_until(folder: Path, last_run: int) -> set[Path]:
-    parts = (path for table in TABLES for path in (folder / table).glob("part-*.parquet"))
-    return {path for path in parts if path.name <= _part(last_run)}
 
 
 @contextmanager
 def writing(folder: Path, first_run: int) -> Iterator[Sink]:
-    """The parts get their names only once they are whole; till then pandas and DuckDB both skip them."""
-    name = _part(first_run)
+    """Yields a sink for one chunk's rows. A part has a hidden name until it is whole, so pandas and DuckDB skip it."""
+    name = _part_name(first_run)
     writers: dict[str, pq.ParquetWriter] = {}
 
     def write(tables: Mapping[str, pa.Table]) -> None:
@@ -142,16 +57,8 @@ def _writer(path: Path, schema: pa.Schema) -> Iterator[pq.ParquetWriter]:
         yield writer
 
 
-@contextmanager
-def _reading(part: Path) -> Iterator[pq.ParquetFile]:
-    try:
-        with pa.OSFile(os.fsencode(part)) as file:
-            yield pq.ParquetFile(file)
-    except (pa.ArrowInvalid, OSError) as error:
-        raise PegasusError(f"{part}: this part of the result is missing or damaged ({error})") from None
-
-
 def read(parts: Sequence[Path]) -> pa.Table:
+    """The parts as one table."""
     tables = []
     for part in parts:
         with _reading(part) as file:
@@ -165,3 +72,104 @@ def batches(parts: Sequence[Path], columns: Sequence[str] | None = None) -> Iter
         with _reading(part) as file:
             for group in range(file.num_row_groups):
                 yield file.read_row_group(group, columns)
+
+
+@contextmanager
+def _reading(part: Path) -> Iterator[pq.ParquetFile]:
+    try:
+        with pa.OSFile(os.fsencode(part)) as file:
+            yield pq.ParquetFile(file)
+    except (pa.ArrowInvalid, OSError) as error:
+        raise PegasusError(f"{part}: this part of the result is missing or damaged ({error})") from None
+
+
+def parts_of(folder: Path, first_run: int) -> dict[str, Path]:
+    """The parts that one chunk wrote, by table."""
+    return {table: path for table in TABLES if (path := folder / table / _part_name(first_run)).is_file()}
+
+
+def put(folder: Path, first_run: int, parts: Mapping[str, bytes]) -> None:
+    """Adds a chunk's parts that were written on another machine."""
+    for table in parts.keys() & TABLES:
+        (folder / table).mkdir(exist_ok=True)
+        (folder / table / _part_name(first_run)).write_bytes(parts[table])
+
+
+def parts_until(folder: Path, last_run: int) -> set[Path]:
+    """The parts of every chunk that starts at or before that run."""
+    parts = (path for table in TABLES for path in (folder / table).glob("part-*.parquet"))
+    return {path for path in parts if path.name <= _part_name(last_run)}
+
+
+def _part_name(first_run: int) -> str:
+    return f"part-{first_run:013}.parquet"
+
+
+class Translator:
+    """Turns the engine's records into Arrow tables, with names in place of codes."""
+
+    def __init__(self, names: Names) -> None:
+        self._names = names
+        self._empty: dict[str, pa.Table] = {}  # kept for reuse, since most chunks of a long job record nothing
+        places = _texts(names.places)
+        self._dictionaries = {
+            **dict.fromkeys(("place", "ended_at", "to"), places),
+            "outcome": _texts(OUTCOMES),
+            "event": _texts(words(LogEvent)),
+            "hero": _texts(names.heroes),
+            "action": _texts(names.actions),
+            "status": _texts(names.statuses),
+            "trigger": _texts(names.triggers),
+            "item": _texts(names.items),
+            "attribute": _texts(names.attributes),
+        }
+
+    def tables(self, records: Mapping[str, Array]) -> dict[str, pa.Table]:
+        """The tables hold copies, so the engine may reuse its records at once."""
+        return {table: self._table(table, records) for table in TABLES}
+
+    def _table(self, table: str, records: Mapping[str, Array]) -> pa.Table:
+        rows = records[table]
+        if not len(rows) and table in self._empty:
+            return self._empty[table]
+        columns = {
+            name: self._column(name, rows[name]) for name in rows.dtype.names or () if name not in _UNSTORED_COLUMNS
+        }
+        if table == "heroes":
+            columns |= zip(self._names.attributes, map(_numbers, records["hero_values"].T), strict=True)
+        return pa.table(columns) if len(rows) else self._empty.setdefault(table, pa.table(columns))
+
+    def _column(self, name: str, values: Array) -> Any:
+        if name in self._dictionaries:
+            codes = values.astype(np.int32)
+            return pa.DictionaryArray.from_arrays(_numbers(codes, codes != NONE), self._dictionaries[name])
+        if name in _FIGHTER_COLUMNS:
+            codes = values.copy()
+            coded = _numbers(codes, codes != NONE).dictionary_encode()
+            fighters = _texts([self._names.fighter(code) for code in coded.dictionary.to_pylist()])
+            return pa.DictionaryArray.from_arrays(coded.indices, fighters)
+        if values.dtype == bool:
+            return booleans(values)
+        return _numbers(values, ~np.isnan(values) if values.dtype.kind == "f" else None)
+
+
+# These make Arrow arrays from buffers because `pyarrow.array` imports pandas, which a run has no other use for.
+
+
+def booleans(flags: Array) -> Any:
+    return pa.Array.from_buffers(pa.bool_(), len(flags), [None, _bits(flags)])
+
+
+def _numbers(values: Array, present: Array | None = None) -> Any:
+    buffers = [None if present is None else _bits(present), pa.py_buffer(values.copy())]
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
+
+
+def _texts(texts: Sequence[str]) -> Any:
+    encoded = [text.encode() for text in texts]
+    ends = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
+    return pa.StringArray.from_buffers(len(texts), pa.py_buffer(ends), pa.py_buffer(b"".join(encoded)))
+
+
+def _bits(flags: Array) -> Any:
+    return pa.py_buffer(np.packbits(flags, bitorder="little"))

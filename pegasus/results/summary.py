@@ -6,7 +6,9 @@ from typing import Any
 from pegasus.stats import Estimate
 from pegasus.version import FORMAT
 
-ROUTES = 20
+ROUTES = 20  # how many of the commonest routes a summary keeps
+
+Setting = int | float | str  # what a study gives a path: a number, a formula or a keyword
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ class Summary:
     routes: tuple[Route, ...]
 
     def value(self, metric: str) -> float:
-        """0 for a metric that no run observed."""
+        """The metric's figure, or 0 if no run observed it."""
         return self.metrics[metric].value or 0.0
 
     def count(self, metric: str) -> int:
@@ -51,12 +53,9 @@ class Summary:
         )
 
 
-Setting = int | float | str  # a number, a formula or a keyword
-
-
 @dataclass(frozen=True)
 class SampleInfo:
-    """Which world, and how it was sampled."""
+    """Which world a study played, with how many runs and what seed."""
 
     world: str
     file: str

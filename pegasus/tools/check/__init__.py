@@ -1,14 +1,15 @@
-"""`check`."""
+"""`check`: the gate that holds each world to its `<expect>`s and its baseline. Its logic starts in gate.py.
 
-from collections.abc import Callable, Iterable
+`validate` imports bands.py, and so this file. What only `check` needs is therefore imported where it is used.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 from pegasus.errors import PegasusError
-from pegasus.tools.check import exports, screen
 from pegasus.tools.check.bands import Tolerance
-from pegasus.tools.check.findings import Findings
-from pegasus.tools.check.plan import Gate
+from pegasus.tools.check.verdicts import CheckResults
 from pegasus.tools.load import Overrides, as_texts
 from pegasus.tools.result import PathLike
 from pegasus.world import limits
@@ -16,38 +17,7 @@ from pegasus.world.model import World
 
 if TYPE_CHECKING:
     import pandas as pd
-
-
-class Verdicts:
-    """What `check` found; `str()` gives what the command prints. It is true when the gate `passed`."""
-
-    def __init__(self, findings: Findings) -> None:
-        self._findings, self.passed = findings, findings.passed
-
-    @property
-    def checks(self) -> "pd.DataFrame":
-        """A row for each check, as in the JSON."""
-        import pandas as pd
-
-        return pd.DataFrame(self.to_json()["checks"])
-
-    def to_json(self) -> dict[str, Any]:
-        return self._findings.to_json()
-
-    def to_junit(self) -> str:
-        return exports.as_junit(self._findings)
-
-    def to_markdown(self) -> str:
-        return exports.as_markdown(self._findings)
-
-    def __bool__(self) -> bool:
-        return self.passed
-
-    def __str__(self) -> str:
-        return "\n".join(line.plain for line in screen.screen(self._findings))
-
-    def __repr__(self) -> str:
-        return f"<Verdicts: {screen.conclusion(self._findings)}>"
+    from rich.text import Text
 
 
 def check(
@@ -63,12 +33,40 @@ def check(
     workers: int | None = None,
     scheduler: str | None = None,
     progress: Callable[[int, int], None] | None = None,
-) -> Verdicts:
-    """Checks worlds against their `<expect>`s and baselines: every scenario of a file, or a loaded world as it is.
+) -> "Verdicts":
+    """Checks that levels are as hard as intended: within their `<expect>` bands, and close to their baselines.
 
-    `tolerance` is one figure for shares and means alike, or a pair. `update` writes the baselines anew.
-    A world that cannot be checked does not raise: it is among the `errors`, and the gate has not passed.
+    A world that cannot be checked raises nothing. It is among the `errors` of `to_json()`, and the gate has not passed.
+
+    Args:
+        *worlds: World files, folders of them, `"example:NAME"` or loaded worlds. A loaded world is checked as it is.
+        scenarios: The scenarios of each file to check. By default, the base world and every scenario.
+        overrides: Changes to make to each file first, as for `load`.
+        runs: How many runs to play before first judging, and how many a "never" must survive. By default, the world's.
+        max_runs: The most runs to play of one scenario, and the size of a new baseline. By default 200,000, or `runs`
+            if that is more.
+        seed: The seed of the dice. By default, the world's.
+        tolerance: How far a metric may move from its baseline: one figure for shares and means alike, or a pair. The
+            default, `(0.02, 0.05)`, is 2 points for a share and 5% of a mean.
+        strict: Whether a borderline check fails the gate too.
+        update: Whether to write each world's baseline anew. Every `<expect>` is still checked.
+        workers: How many threads play. By default, one for each core.
+        scheduler: The address of a Dask scheduler, to play on its workers instead.
+        progress: A function of `(done, runs)`, which is called as each scenario is played.
+
+    Returns:
+        The `Verdicts`, which are true if the gate passed.
+
+    Raises:
+        PegasusError: If no world is named, or an argument is out of range.
+
+    Example:
+        >>> verdicts = pegasus.check("example:tutorial", scenarios=["easy"], runs=1000)
+        >>> verdicts.passed
+        True
     """
+    from pegasus.tools.check.gate import CheckOptions, run_gate
+
     if not worlds:
         raise PegasusError("name a world to check")
     for name, number, least, most in (
@@ -79,17 +77,20 @@ def check(
     ):
         if number is not None:
             limits.whole(name, number, least, most)
-    names, findings = (scenarios,) if isinstance(scenarios, str) else tuple(scenarios), Findings(strict)
-    gate = Gate(names, as_texts(overrides), runs, max_runs, seed, _tolerance(tolerance), update, progress, findings)
-    plans = list(gate.plans(worlds))
-    if plans:
-        from pegasus.runner.pool import WorkerPool  # Numba is slow to import, so mistakes are found first
-
-        all_checks = sum(level.checks for plan in plans for level in plan.levels)
-        with WorkerPool(workers, scheduler) as crew:
-            for plan in plans:
-                gate.carry_out(plan, all_checks, crew)
-    return Verdicts(findings)
+    options = CheckOptions(
+        scenarios=(scenarios,) if isinstance(scenarios, str) else tuple(scenarios),
+        overrides=as_texts(overrides),
+        runs=runs,
+        max_runs=max_runs,
+        seed=seed,
+        tolerance=_tolerance(tolerance),
+        strict=strict,
+        update=update,
+        workers=workers,
+        scheduler=scheduler,
+        progress=progress,
+    )
+    return Verdicts(run_gate(worlds, options))
 
 
 def _tolerance(given: float | tuple[float, float] | None) -> Tolerance:
@@ -99,3 +100,63 @@ def _tolerance(given: float | tuple[float, float] | None) -> Tolerance:
     if len(pair) != 2 or not all(isinstance(each, Real) and 0 <= each < 1 for each in pair):
         raise PegasusError(f"a tolerance is at least 0 and below 1, such as 0.02 for 2%, not {given!r}")
     return Tolerance(*pair)
+
+
+class Verdicts:
+    """What `check` found. It is true if the gate passed, and `str()` gives what the command prints.
+
+    Attributes:
+        passed: Whether every world could be checked and no check failed. Under `strict`, borderline counts as failed.
+        checks: A pandas frame with a row for each check.
+
+    Example:
+        >>> verdicts = pegasus.check("example:tutorial", scenarios=["easy"], overrides=["ogre.attack=30"], runs=500)
+        >>> bool(verdicts)
+        False
+        >>> [(check["metric"], check["reason"]) for check in verdicts.to_json()["checks"]]
+        [('victory', 'too low')]
+    """
+
+    def __init__(self, results: CheckResults) -> None:
+        self._results, self.passed = results, results.passed
+
+    @property
+    def checks(self) -> "pd.DataFrame":
+        """A row for each check, with the keys of its JSON as columns."""
+        import pandas as pd
+
+        return pd.DataFrame(self.to_json()["checks"])
+
+    def to_json(self) -> dict[str, Any]:
+        """What `pegasus check --json` prints."""
+        return self._results.to_json()
+
+    def to_junit(self) -> str:
+        """A JUnit XML report, with a test case for each check."""
+        from pegasus.tools.check.exports import as_junit
+
+        return as_junit(self._results)
+
+    def to_markdown(self) -> str:
+        """A page for a job summary, or for a comment on a pull request."""
+        from pegasus.tools.check.exports import as_markdown
+
+        return as_markdown(self._results)
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def __str__(self) -> str:
+        return "\n".join(line.plain for line in styled_lines(self))
+
+    def __repr__(self) -> str:
+        from pegasus.tools.check.screen import conclusion
+
+        return f"<Verdicts: {conclusion(self._results)}>"
+
+
+def styled_lines(verdicts: Verdicts) -> "Iterator[Text]":
+    """What `str(verdicts)` gives, with its colours for the terminal."""
+    from pegasus.tools.check.screen import screen
+
+    return screen(verdicts._results)

@@ -1,36 +1,68 @@
-"""Reads a world's `<expect>`s. Nothing here loads the engine, so `validate` reports their mistakes too.
+"""The bands that metrics must keep to, from `<expect>`s and from baselines, and the verdict on a metric against one.
 
-The band that a metric must keep to, from an `<expect>` or from a baseline.
+Nothing here loads the engine, so `validate` reads the `<expect>`s too, for their mistakes.
+docs/statistics.md gives the method.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from pegasus.errors import PegasusError
+from pegasus.reporting.wording import plural
 from pegasus.results.metrics import metrics_of, spelling
-from pegasus.stats import Evidence, MetricKind
+from pegasus.stats import MIN_RUNS_FOR_A_MEAN, MetricKind, SampleStats, clopper_pearson
+from pegasus.tools.check.verdicts import BORDERLINE, FAIL, PASS
 from pegasus.world.formula.parser import FormulaError, parse
 from pegasus.world.formula.tree import Number, Percent
+from pegasus.world.limits import EPSILON
 from pegasus.world.model import BASE, World
 from pegasus.world.names import key
 from pegasus.world.nodes import Node, Value
 from pegasus.world.problems import Problems, Source
 
+_JOB_RISK = 0.01  # the greatest chance that a job fails wrongly, and that it passes wrongly
 
-@dataclass(frozen=True)
-class Expectation:
+
+@dataclass(frozen=True, eq=False)
+class Band:
+    """The values that a metric may take. The fields with defaults are for a band around a baseline."""
+
     metric: str
     min: float | None
     max: float | None
     source: Source
+    old: SampleStats | None = None  # what the baseline holds
+    old_reach: float = 0.0  # a lower bound on the share of runs that counted for the metric, as by entering its place
+    old_bounds: tuple[float, float] = (-math.inf, math.inf)  # on the true value when the baseline was made
+    is_loose: bool = False  # whether the baseline's noise is more than the tolerance
+
+    @property
+    def edges(self) -> tuple[float, float]:
+        return -math.inf if self.min is None else self.min, math.inf if self.max is None else self.max
+
+    def allows_no_exception(self, kind: MetricKind) -> bool:
+        """Whether the band says "never" or "always", so that a single run can break it."""
+        if self.old or kind is MetricKind.PERCENTILE:
+            return False
+        return (self.max == 0 and not self.min) or (kind is MetricKind.SHARE and self.min == 1)
+
+    def side_crossed(self, extremes: tuple[float, float]) -> bool | None:
+        """True if the greatest value is above the band, False if the least is below it, and None if neither is."""
+        least, most = extremes
+        if most > self.edges[1] + EPSILON:
+            return True
+        return False if least < self.edges[0] - EPSILON else None
 
 
-def expectations_of(world: World) -> list[Expectation]:
-    """Those of the world's own scenario. Raises `WorldError` with every mistake in them."""
-    problems = Problems()
-    nodes = [node for node in world.document.all("expect") if _is_for(world, node, problems)]
-    metrics, found = metrics_of(world) if nodes else {}, []
+# Bands from <expect>
+
+
+def expectations_of(world: World) -> list[Band]:
+    """The bands of the `<expect>`s for the world's own scenario. Raises `WorldError` with every mistake in them."""
+    problems, scenario = Problems(), key(world.origin.scenario)
+    nodes = [node for node in world.document.all("expect") if _read_scenario(world, node, problems) == scenario]
+    metrics, bands = metrics_of(world) if nodes else {}, []
     for node in nodes:
         try:
             name = spelling(node["metric"].text, metrics)
@@ -38,38 +70,39 @@ def expectations_of(world: World) -> list[Expectation]:
             problems.add(node["metric"].source, "unknown-metric", str(error))
             continue
         try:
-            found.append(Expectation(name, *_band(node, metrics[name].kind), node.source))
+            bands.append(Band(name, *_read_edges(node, metrics[name].kind), node.source))
         except ValueError as error:
             problems.add(node.source, "bad-band", str(error))
     if problems:
         raise problems.error()
-    return found
+    return bands
 
 
-def _is_for(world: World, node: Node, problems: Problems) -> bool:
+def _read_scenario(world: World, node: Node, problems: Problems) -> str:
+    """The key of the scenario that an `<expect>` applies to."""
     named, valid = node.get("scenario"), [BASE, *world.scenarios]
     if named and key(named.text) not in map(key, valid):
         problems.unknown(named.source, "unknown-id", f"there is no scenario '{named.text}'", named.text, valid)
-    return key(named.text if named else BASE) == key(world.origin.scenario)
+    return key(named.text if named else BASE)
 
 
-def _band(node: Node, kind: MetricKind) -> tuple[float | None, float | None]:
-    written = node.get("min"), node.get("max")
-    least, most = (_edge(value, kind) if value else None for value in written)
+def _read_edges(node: Node, kind: MetricKind) -> tuple[float | None, float | None]:
+    given = node.get("min"), node.get("max")
+    least, most = (_read_edge(value, kind) if value else None for value in given)
     if least is None and most is None:
         raise ValueError("<expect> needs min, max or both")
     if least is not None and most is not None and least > most:
-        raise ValueError(f"{written[0]} is above {written[1]}")
+        raise ValueError(f"{given[0]} is above {given[1]}")
     has_floor = least is not None and (least > 0 or kind not in (MetricKind.SHARE, MetricKind.AMOUNT))
     has_ceiling = most is not None and (most < 1 or kind is not MetricKind.SHARE)
     if not has_floor and not has_ceiling:
-        band = " ".join(str(value) for value in written if value)
+        band = " ".join(str(value) for value in given if value)
         hint = "; a share of 1 is 100%" if most == 1 else ""
         raise ValueError(f"{band} holds whatever happens, so it checks nothing{hint}")
     return least, most
 
 
-def _edge(value: Value, kind: MetricKind) -> float:
+def _read_edge(value: Value, kind: MetricKind) -> float:
     text = value.text.strip()
     negative = text.startswith(("-", "\N{MINUS SIGN}"))
     try:
@@ -88,19 +121,36 @@ def _edge(value: Value, kind: MetricKind) -> float:
     return 0.0 - term.value if negative else term.value
 
 
-RISK = 0.01
+# Bands from a baseline
 
 
 class Tolerance(NamedTuple):
-    points: float = 0.02  # for shares
-    ratio: float = 0.05  # for means
+    """How far a metric may move from its baseline."""
 
-    def of(self, old: Evidence) -> float:
-        return self.points if old.kind is MetricKind.SHARE else self.ratio * old.value
+    points: float = 0.02  # for a share, as a difference
+    ratio: float = 0.05  # for a mean, as a part of its value
+
+
+def baseline_band(
+    metric: str, old: SampleStats, all_runs: int, source: Source, tolerance: Tolerance, tail: float
+) -> Band:
+    """Covers wherever the true value may have been when the baseline was made, and the tolerance to each side."""
+    bounds = low, high = old.bounds(tail)
+    allowed_move = tolerance.points if old.kind is MetricKind.SHARE else tolerance.ratio * old.value
+    is_loose = max(old.value - low, high - old.value) > allowed_move > 0
+    if old.kind is MetricKind.SHARE:
+        low, high = max(low - tolerance.points, 0.0), min(high + tolerance.points, 1.0)
+    else:
+        low, high = max(low * (1 - tolerance.ratio), 0.0), high * (1 + tolerance.ratio)
+    reach, _ = clopper_pearson(old.runs, all_runs, tail)
+    return Band(metric, low, high if math.isfinite(high) else None, source, old, reach, bounds, is_loose)
+
+
+# Judging a metric against its band
 
 
 class Risks(NamedTuple):
-    """The chance that one bound is wrong, for each use of a bound."""
+    """The chance that one end of an interval is wrong, for each use of an interval."""
 
     failing: float
     passing: float
@@ -108,43 +158,93 @@ class Risks(NamedTuple):
 
     @classmethod
     def shared_by(cls, checks: int, looks: int) -> "Risks":
-        """Any check can fail a job, so all share the risk of that. Each has two bounds, and a baseline two more.
+        """Divides the job's risk among its checks and looks.
 
-        A job passes only if every check does, so there each may take the whole risk, for its two bounds.
+        Any check can fail a job, so all share the risk of that. Each has two bounds, and its baseline two more.
+        A job passes only if every check does, so to pass, each may take the whole risk for its two bounds.
         """
-        each = RISK / (4 * max(checks, 1))
-        return cls(each / looks, RISK / (2 * looks), each)
+        per_bound = _JOB_RISK / (4 * max(checks, 1))
+        return cls(per_bound / looks, _JOB_RISK / (2 * looks), per_bound)
 
 
-@dataclass(frozen=True, eq=False)
-class Band:
-    metric: str
-    min: float | None
-    max: float | None
-    source: Source
-    old: Evidence | None = None  # what the baseline holds
-    old_reach: float = 0.0  # the least share of runs that can have counted for it then
-    old_bounds: tuple[float, float] = (-math.inf, math.inf)  # of its true value then
-    is_loose: bool = False  # whether the baseline's noise is more than the tolerance
+class Look(NamedTuple):
+    """How far play has come when the checks are judged."""
 
-    @property
-    def edges(self) -> tuple[float, float]:
-        return -math.inf if self.min is None else self.min, math.inf if self.max is None else self.max
-
-    def allows_no_exception(self, kind: MetricKind) -> bool:
-        """Never, or always."""
-        if self.old or kind is MetricKind.PERCENTILE:
-            return False
-        return (self.max == 0 and not self.min) or (kind is MetricKind.SHARE and self.min == 1)
+    runs: int
+    has_world_runs: bool  # whether at least the world's own number of runs has been played
+    is_last: bool
 
 
-def around(metric: str, old: Evidence, played: int, source: Source, tolerance: Tolerance, risk: float) -> Band:
-    """Wherever the truth may have been when the baseline was made, and the tolerance to each side of that."""
-    bounds = low, high = old.bounds(risk)
-    is_loose = max(old.value - low, high - old.value) > tolerance.of(old) > 0
-    if old.kind is MetricKind.SHARE:
-        low, high = max(low - tolerance.points, 0.0), min(high + tolerance.points, 1.0)
-    else:
-        low, high = max(low * (1 - tolerance.ratio), 0.0), high * (1 + tolerance.ratio)
-    reach, _ = Evidence(MetricKind.SHARE, played, old.runs / played).bounds(risk)
-    return Band(metric, low, high if math.isfinite(high) else None, source, old, reach, bounds, is_loose)
+class Judgement(NamedTuple):
+    """What one look makes of one check. `BORDERLINE` means that more runs may yet decide it."""
+
+    verdict: str
+    reason: str
+    value: float | None = None
+    bounds: tuple[float, float] | None = None
+    too_high: bool = False  # whether the trouble is at the band's upper edge
+
+
+def judge(band: Band, seen: SampleStats, extremes: tuple[float, float], look: Look, risks: Risks) -> Judgement:
+    """`seen` is what the runs so far show of the band's metric, and `extremes` its least and greatest values."""
+    if not seen.runs:
+        return _judge_unobserved(band, look, risks)
+    if band.allows_no_exception(seen.kind):
+        return _judge_never_or_always(band, seen, extremes, look, risks)
+    if band.metric == "victory" and band.old_bounds[0] > 0 and not seen.value:
+        # However few won before, a level that has become unwinnable is not within any tolerance.
+        if (bounds := seen.bounds(risks.failing))[1] < band.old_bounds[0]:
+            return Judgement(FAIL, "no run wins any more", seen.value, bounds)
+        if not look.is_last:
+            return Judgement(BORDERLINE, "no run has won yet")
+    return _judge_by_interval(band, seen, look, risks)
+
+
+def _judge_unobserved(band: Band, look: Look, risks: Risks) -> Judgement:
+    if not band.old:
+        return Judgement(FAIL if look.is_last else BORDERLINE, "no run observed it")
+    _, greatest_reach = clopper_pearson(0, look.runs, risks.failing)
+    if greatest_reach < band.old_reach:
+        return Judgement(FAIL, "no run enters this place any more")
+    return Judgement(BORDERLINE, "no run entered this place, but few did before")
+
+
+def _judge_never_or_always(
+    band: Band, seen: SampleStats, extremes: tuple[float, float], look: Look, risks: Risks
+) -> Judgement:
+    never = band.max == 0
+    if (too_high := band.side_crossed(extremes)) is not None:
+        reason = "it should never happen" if never else "it should always happen"
+        return Judgement(FAIL, reason, seen.value, seen.bounds(risks.failing), too_high)
+    reason = f"in {'none' if never else 'all'} of {plural(seen.runs, 'run')}"
+    if not look.has_world_runs:
+        return Judgement(BORDERLINE, f"{reason}, but the world asks for more", seen.value, seen.bounds(risks.passing))
+    return Judgement(PASS, reason, seen.value, seen.bounds(risks.passing))
+
+
+def _judge_by_interval(band: Band, seen: SampleStats, look: Look, risks: Risks) -> Judgement:
+    """Fails if a wide interval is wholly outside the band, and passes if a narrower one is wholly inside it."""
+    if band.old:
+        # The baseline may have met rare, extreme runs that this sample has not met yet.
+        seen = replace(seen, range=max(seen.range, band.old.range))
+    slack = 0 if seen.kind is MetricKind.SHARE else EPSILON
+    least, most = band.edges[0] - slack, band.edges[1] + slack
+
+    wide = seen.bounds(risks.failing)
+    if wide[0] > most or wide[1] < least:
+        too_high = wide[0] > most
+        return Judgement(FAIL, "too high" if too_high else "too low", seen.value, wide, too_high)
+
+    (low, high), reason = seen.bounds(risks.passing), "inside its band"
+    is_constant = seen.kind in (MetricKind.AMOUNT, MetricKind.MEAN) and seen.range <= EPSILON
+    if is_constant and look.has_world_runs and seen.runs >= MIN_RUNS_FOR_A_MEAN:
+        # If a constant stands on an edge, no number of runs would bring its interval inside. So that end is closed.
+        low = seen.value if abs(seen.value - band.edges[0]) <= EPSILON else low
+        high = seen.value if abs(seen.value - band.edges[1]) <= EPSILON else high
+        reason = "the same in every run"
+    if least <= low and high <= most:
+        return Judgement(PASS, reason, seen.value, (low, high))
+
+    reason = "too near the edge to tell" if seen.runs == look.runs else f"only {plural(seen.runs, 'run')} counted"
+    is_nearer_the_top = band.edges[1] - seen.value < seen.value - band.edges[0]
+    return Judgement(BORDERLINE, reason, seen.value, wide, is_nearer_the_top)

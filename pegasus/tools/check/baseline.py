@@ -9,53 +9,55 @@ from typing import Any
 
 from pegasus.engine.layout.codes import OUTCOMES
 from pegasus.errors import PegasusError
-from pegasus.stats import Evidence, MetricKind
+from pegasus.stats import MetricKind, SampleStats
 from pegasus.version import VERSION
 from pegasus.world import limits
 from pegasus.world.model import World
 from pegasus.world.names import key
 
 FORMAT = 1
+SUFFIX = ".baseline.json"
 _TURNS = "turns"
-OVERALL = (*OUTCOMES, _TURNS)  # what every run counts for
+OVERALL = (*OUTCOMES, _TURNS)  # the metrics of a baseline that every run counts for, unlike the lethalities
 
 
 class DamagedBaselineError(PegasusError):
-    """Unlike a newer baseline, this one may be written over."""
+    """The file makes no sense. `--update` may write over it, unlike one that is only in a newer format."""
 
 
 @dataclass(frozen=True)
 class Baseline:
-    """Of one scenario."""
+    """The stored figures of one scenario."""
 
     runs: int
     seed: int
-    metrics: dict[str, Evidence]
+    metrics: dict[str, SampleStats]
 
 
-def path_of(world_file: Path) -> Path:
-    return world_file.with_name(f"{world_file.stem}.baseline.json")
+def baseline_path(world_file: Path) -> Path:
+    return world_file.with_name(f"{world_file.stem}{SUFFIX}")
 
 
-def lethalities(world: World) -> list[str]:
-    return [f"place.{place.id}.lethality" for place in world.places.values()]
+def baseline_metrics(world: World) -> list[str]:
+    """The metrics that a baseline of this world holds."""
+    return [*OVERALL, *(lethality_of(place.id) for place in world.places.values())]
 
 
-def metrics_kept(world: World) -> list[str]:
-    return [*OVERALL, *lethalities(world)]
+def lethality_of(place: str) -> str:
+    return f"place.{place}.lethality"
 
 
-def read(path: Path) -> dict[str, Baseline]:
-    """By scenario; empty when there is no such file."""
+def read_baselines(path: Path) -> dict[str, Baseline]:
+    """Each scenario's baseline, or none if there is no such file."""
     if not os.path.lexists(path):
         return {}
     where = str(path)
     try:
-        stored = json.loads(path.read_bytes(), object_pairs_hook=_without_repeats)
-        if (format := _number(stored, "format", 1, math.inf, whole=True)) > FORMAT:
+        stored = json.loads(path.read_bytes(), object_pairs_hook=_refuse_repeats)
+        if (format := _read_number(stored, "format", 1, math.inf, whole=True)) > FORMAT:
             message = f"this baseline has format {format} and this version reads up to {FORMAT}: upgrade Pegasus"
             raise PegasusError(f"{path}: {message}")
-        return {name: _scenario(name, each) for name, each in _table(stored, "scenarios").items()}
+        return {name: _read_scenario(name, each) for name, each in _read_object(stored, "scenarios").items()}
     except json.JSONDecodeError as error:
         where, cause = f"{path}:{error.lineno}", f"it is not JSON ({error.msg})"
         if "\n<<<<<<<" in f"\n{error.doc}":
@@ -65,39 +67,38 @@ def read(path: Path) -> dict[str, Baseline]:
     raise DamagedBaselineError(f"{where}: this baseline is damaged: {cause}. Restore it, or run check with --update")
 
 
-def _scenario(name: str, stored: Any) -> Baseline:
+def _read_scenario(name: str, stored: Any) -> Baseline:
     where = f"scenario {name}"
     try:
-        runs = _number(stored, "runs", 1, limits.RUNS, whole=True)
-        baseline = Baseline(runs, _number(stored, "seed", 0, limits.SEED, whole=True), {})
-        for metric in dict.fromkeys([*OVERALL, *_table(stored, "metrics")]):
+        runs = _read_number(stored, "runs", 1, limits.RUNS, whole=True)
+        baseline = Baseline(runs, _read_number(stored, "seed", 0, limits.SEED, whole=True), {})
+        for metric in dict.fromkeys([*OVERALL, *_read_object(stored, "metrics")]):
             where = f"{metric} of scenario {name}"
-            baseline.metrics[metric] = _evidence(metric, _table(stored["metrics"], metric), runs)
+            baseline.metrics[metric] = _read_metric(metric, _read_object(stored["metrics"], metric), runs)
     except ValueError as error:
         raise ValueError(f"in {where}, {error}") from None
     return baseline
 
 
-def _evidence(metric: str, stored: dict[str, Any], played: int) -> Evidence:
+def _read_metric(metric: str, stored: dict[str, Any], all_runs: int) -> SampleStats:
     is_lethality = metric.startswith("place.") and metric.endswith(".lethality")
     if not is_lethality and metric not in OVERALL:
         raise ValueError("that is no metric of a baseline")
-    runs = _number(stored, "runs", 0 if is_lethality else played, played, whole=True)
+    runs = _read_number(stored, "runs", 0 if is_lethality else all_runs, all_runs, whole=True)
     if metric == _TURNS:
-        return Evidence(
-            MetricKind.AMOUNT, runs, *(_number(stored, it, 0, 1e18) for it in ("value", "deviation", "range"))
-        )
-    return Evidence(MetricKind.SHARE, runs, _number(stored, "value", 0, 1) if runs else math.nan)
+        figures = [_read_number(stored, name, 0, 1e18) for name in ("value", "deviation", "range")]
+        return SampleStats(MetricKind.AMOUNT, runs, *figures)
+    return SampleStats(MetricKind.SHARE, runs, _read_number(stored, "value", 0, 1) if runs else math.nan)
 
 
-def _table(stored: Any, name: str) -> dict[str, Any]:
+def _read_object(stored: Any, name: str) -> dict[str, Any]:
     found = stored.get(name) if isinstance(stored, dict) else None
     if not isinstance(found, dict) or not found:
         raise ValueError(f'"{name}" is missing or empty')
     return found
 
 
-def _number(stored: Any, name: str, least: float, most: float, whole: bool = False) -> Any:
+def _read_number(stored: Any, name: str, least: float, most: float, whole: bool = False) -> Any:
     if not isinstance(stored, dict) or name not in stored:
         raise ValueError(f'"{name}" is missing')
     if type(stored[name]) not in ((int,) if whole else (int, float)) or not least <= stored[name] <= most:
@@ -105,8 +106,8 @@ def _number(stored: Any, name: str, least: float, most: float, whole: bool = Fal
     return stored[name]
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """A merge that kept both sides would otherwise pass for the later one."""
+def _refuse_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Refuses a repeated key, as a merge that kept both sides leaves. JSON alone would silently take the last."""
     seen: set[str] = set()
     for name, _ in pairs:
         if key(name) in seen:
@@ -115,9 +116,9 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return dict(pairs)
 
 
-def write(path: Path, scenarios: dict[str, Baseline]) -> None:
-    """Whole or not at all, with a line for each metric so that a diff shows what moved."""
-    blocks = ",\n".join(_block(name, baseline) for name, baseline in scenarios.items())
+def write_baselines(path: Path, scenarios: dict[str, Baseline]) -> None:
+    """Replaces the file whole or not at all. Each metric has a line of its own, so that a diff shows what moved."""
+    blocks = ",\n".join(_format_scenario(name, baseline) for name, baseline in scenarios.items())
     text = f'{{\n  "format": {FORMAT},\n  "pegasus": "{VERSION}",\n  "scenarios": {{\n{blocks}\n  }}\n}}\n'
     path = path.resolve()
     unfinished = path.with_name(f".{path.name}.{os.getpid()}.tmp")
@@ -133,13 +134,13 @@ def write(path: Path, scenarios: dict[str, Baseline]) -> None:
         unfinished.unlink(missing_ok=True)
 
 
-def _block(scenario: str, baseline: Baseline) -> str:
+def _format_scenario(scenario: str, baseline: Baseline) -> str:
     decimals = len(str(baseline.runs))  # enough to give back the number of runs behind a share
 
-    def line(metric: str, evidence: Evidence) -> str:
-        figures = {"value": round(evidence.value, decimals) if evidence.runs else None, "runs": evidence.runs}
-        if evidence.kind is not MetricKind.SHARE:
-            figures |= {"deviation": round(evidence.deviation, decimals), "range": evidence.range}
+    def line(metric: str, seen: SampleStats) -> str:
+        figures = {"value": round(seen.value, decimals) if seen.runs else None, "runs": seen.runs}
+        if seen.kind is not MetricKind.SHARE:
+            figures |= {"deviation": round(seen.deviation, decimals), "range": seen.range}
         return f"        {json.dumps(metric, ensure_ascii=False)}: {json.dumps(figures)}"
 
     lines = [
@@ -147,7 +148,7 @@ def _block(scenario: str, baseline: Baseline) -> str:
         f'      "runs": {baseline.runs},',
         f'      "seed": {baseline.seed},',
         '      "metrics": {',
-        ",\n".join(line(*each) for each in baseline.metrics.items()),
+        ",\n".join(line(metric, seen) for metric, seen in baseline.metrics.items()),
         "      }",
         "    }",
     ]

@@ -1,4 +1,4 @@
-"""The gate's findings in words, and on the terminal."""
+"""What `pegasus check` prints. The reports in exports.py use the same rows and sentences."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -8,44 +8,49 @@ from rich.text import Text
 from pegasus.reporting import tables
 from pegasus.reporting.escaping import printable
 from pegasus.reporting.wording import UNSEEN, number, percent, plural
-from pegasus.tools.check.findings import BORDERLINE, FAIL, PASS, Check, Findings
-from pegasus.world.model import BASE
+from pegasus.tools.check.verdicts import BORDERLINE, FAIL, PASS, Check, CheckResults, title_of
 
 COLUMNS = ("Verdict", "Metric", "Value", "Interval", "Band", "Runs")
-_CLUES = ("Moved", "Deadliest", "Replay")
+_SHOWN_ONCE = ("Moved", "Deadliest", "Replay")  # one edit often fails several checks, and these lines would repeat
 _STYLES = {PASS: "green", FAIL: "bold red", BORDERLINE: "yellow"}
 
 
-def screen(findings: Findings) -> Iterator[Text]:
-    """The failures come last, where the end of a log shows them."""
-    for (file, scenario), checks in findings.by_level().items():
-        yield Text(printable(level(file, scenario)), "bold")
-        for line in tables.aligned([COLUMNS, *rows(checks)], names=(0, 1, 3, 4)):
-            text, verdict = Text(f"  {line}"), line.split()[0]
-            text.stylize(_STYLES.get(verdict.lower(), "dim"), 2, 2 + len(verdict) if verdict != COLUMNS[0] else None)
-            yield text
+def screen(results: CheckResults) -> Iterator[Text]:
+    """A table for each scenario, and then the failures, where the end of a log shows them."""
+    for (file, scenario), checks in results.by_scenario().items():
+        yield Text(printable(title_of(file, scenario)), "bold")
+        yield from _table(checks)
         yield Text()
-    said: set[tuple[str, ...]] = set()  # one edit fails several checks of a level, with the same clues
-    for check in findings.checks:
+    yield from _failures(results.checks)
+    yield from (Text(printable(f"Note: {note}")) for note in results.notes)
+    yield from (Text(printable(f"Wrote {file}")) for file in results.updated)
+    yield Text(conclusion(results), "bold")
+
+
+def _table(checks: Sequence[Check]) -> Iterator[Text]:
+    header, *lines = tables.aligned([COLUMNS, *rows(checks)], names=(0, 1, 3, 4))
+    yield Text.assemble("  ", (header, "dim"))
+    for line in lines:
+        verdict = line.split()[0]
+        yield Text.assemble("  ", (verdict, _STYLES[verdict.lower()]), line.removeprefix(verdict))
+
+
+def _failures(checks: Sequence[Check]) -> Iterator[Text]:
+    """Explains each check that failed or is borderline."""
+    shown: set[tuple[str, ...]] = set()
+    for check in checks:
         if check.verdict != PASS:
-            title = printable(f" {level(check.file, check.scenario)}: {headline(check)}")
+            title = printable(f" {title_of(check.file, check.scenario)}: {headline(check)}")
             yield Text.assemble((check.verdict.upper(), _STYLES[check.verdict]), title)
             for label, words in explanation(check):
-                if label not in _CLUES or (check.file, check.scenario, words) not in said:
+                if label not in _SHOWN_ONCE or (check.file, check.scenario, words) not in shown:
                     yield Text(printable(f"  {label + ':':<10} {words}"))
-                said.add((check.file, check.scenario, words))
+                shown.add((check.file, check.scenario, words))
             yield Text()
-    yield from (Text(printable(f"Note: {note}")) for note in findings.notes)
-    yield from (Text(printable(f"Wrote {file}")) for file in findings.updated)
-    yield Text(conclusion(findings), "bold")
-
-
-def level(file: str, scenario: str) -> str:
-    return file if scenario == BASE else f"{file} ({scenario})"
 
 
 def rows(checks: Sequence[Check]) -> Iterator[tables.Row]:
-    """Whatever keeps to its baseline shares one row."""
+    """A row for each check, except that all those that keep to their baseline share one."""
     steady = [check for check in checks if check.against == "baseline" and check.verdict == PASS]
     for check in checks:
         if check.against != "baseline" or check.verdict != PASS:
@@ -61,6 +66,7 @@ def headline(check: Check) -> str:
 
 
 def explanation(check: Check) -> Iterator[tuple[str, str]]:
+    """The lines below a check's headline, each with its label."""
     if check.against == "expect":
         yield "Expected", f"{_edges(check)}, at {check.source}"
     else:
@@ -77,19 +83,20 @@ def explanation(check: Check) -> Iterator[tuple[str, str]]:
         yield "Replay", check.replay
 
 
-def conclusion(findings: Findings) -> str:
-    counts = Counter(check.verdict for check in findings.checks)
-    parts = [f"{counts[FAIL]:,} failed"] * bool(counts[FAIL])
-    parts += [f"{counts[BORDERLINE]:,} borderline"] * bool(counts[BORDERLINE])
-    parts += [f"{counts[PASS]:,} passed"] * bool(counts[PASS])
-    said = [f"{plural(len(findings.checks), 'check')}: {', '.join(parts)}."] if parts else []
-    if broken := {error.file for error in findings.errors}:
-        said.append(f"{plural(len(broken), 'world')} could not be checked.")
+def conclusion(results: CheckResults) -> str:
+    """The last line: how many checks had each verdict, and what to do next."""
+    counts, sentences = Counter(check.verdict for check in results.checks), []
+    if counts:
+        words = {FAIL: "failed", BORDERLINE: "borderline", PASS: "passed"}
+        parts = [f"{counts[verdict]:,} {word}" for verdict, word in words.items() if counts[verdict]]
+        sentences.append(f"{plural(len(results.checks), 'check')}: {', '.join(parts)}.")
+    if broken := {error.file for error in results.errors}:
+        sentences.append(f"{plural(len(broken), 'world')} could not be checked.")
     if counts[BORDERLINE]:
-        said.append("A higher --max-runs may decide what is borderline.")
-    if any(check.against == "baseline" and check.verdict == FAIL for check in findings.checks):
-        said.append("If the move from the baseline is meant, run check with --update.")
-    return " ".join(said) or "No <expect> to check."
+        sentences.append("A higher --max-runs may decide what is borderline.")
+    if any(check.against == "baseline" and check.verdict == FAIL for check in results.checks):
+        sentences.append("If the move from the baseline is meant, run check with --update.")
+    return " ".join(sentences) or "No <expect> to check."
 
 
 def _figure(check: Check, value: float | None) -> str:

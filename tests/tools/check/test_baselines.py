@@ -165,9 +165,9 @@ def test_chance_leaves_no_rare_place_borderline():
         pegasus.check(level, seed=seed, max_runs=50_000, strict=True, tolerance=(0.02, 0.9)) for seed in range(1, 9)
     ]
     assert all(found)
-    untold = [each for each in found if "to tell whether it has moved: place.room.lethality" in str(each)]
-    assert untold
-    assert "place.room.lethality" not in set(untold[0].checks.metric)
+    undecided = [each for each in found if "to tell whether it has moved: place.room.lethality" in str(each)]
+    assert undecided
+    assert "place.room.lethality" not in set(undecided[0].checks.metric)
 
 
 def test_a_place_that_has_moved_by_an_unclear_amount_is_borderline():

@@ -6,15 +6,15 @@ from support.gated import checks, expect, not_passed, trap
 
 import pegasus
 from pegasus.results.metrics import Metric
-from pegasus.stats import Evidence, MetricKind
-from pegasus.tools.check.trial import Ledger
+from pegasus.stats import MetricKind, SampleStats
+from pegasus.tools.check.scenario import RunningStats
 
 
-def ledger_of(values, kind, quantile=None):
-    ledger = Ledger({"defeat": Metric(MetricKind.SHARE, 0, True), "it": Metric(kind, 1, False, quantile)})
+def stats_of(values, kind, quantile=None):
+    running = RunningStats({"defeat": Metric(MetricKind.SHARE, 0, True), "it": Metric(kind, 1, False, quantile)})
     for chunk in np.array_split(values, 3):
-        ledger.add(np.column_stack([np.zeros(len(chunk)), chunk]))
-    return ledger
+        running.add(np.column_stack([np.zeros(len(chunk)), chunk]))
+    return running
 
 
 def test_no_false_alarm_and_every_shift_of_four_points_caught():
@@ -35,8 +35,8 @@ def test_a_level_on_the_edge_of_its_band_is_seldom_decided():
 
 def test_the_bounds_of_a_share_are_clopper_and_pearsons():
     # Newcombe (1998), "Two-sided confidence intervals for the single proportion", table I.
-    assert Evidence(MetricKind.SHARE, 263, 81 / 263).bounds(0.025) == pytest.approx((0.2527, 0.3676), abs=5e-5)
-    assert Evidence(MetricKind.SHARE, 20, 0).bounds(0.025) == pytest.approx((0, 1 - 0.025 ** (1 / 20)))
+    assert SampleStats(MetricKind.SHARE, 263, 81 / 263).bounds(0.025) == pytest.approx((0.2527, 0.3676), abs=5e-5)
+    assert SampleStats(MetricKind.SHARE, 20, 0).bounds(0.025) == pytest.approx((0, 1 - 0.025 ** (1 / 20)))
 
 
 @pytest.mark.parametrize(
@@ -51,18 +51,18 @@ def test_the_bounds_of_a_share_are_clopper_and_pearsons():
 )
 def test_bounds_hold_for_skewed_means_and_for_percentiles(draw, kind, quantile, truth):
     dice = np.random.default_rng(1)
-    bounds = np.array([ledger_of(draw(dice), kind, quantile).evidence("it").bounds(0.02) for _ in range(400)])
+    bounds = np.array([stats_of(draw(dice), kind, quantile).of("it").bounds(0.02) for _ in range(400)])
     assert np.isfinite(bounds).all()
     assert max((bounds[:, 0] > truth).sum(), (bounds[:, 1] < truth).sum()) <= 16  # 8, and three standard errors
 
 
-def test_the_ledger_agrees_with_numpy():
+def test_running_stats_agree_with_numpy():
     values = 1e9 + np.random.default_rng(2).normal(size=1000)
     values[::7] = np.nan
-    ledger = ledger_of(values, MetricKind.MEAN)
-    seen = ledger.evidence("it")
+    running = stats_of(values, MetricKind.MEAN)
+    seen = running.of("it")
     assert (seen.runs, seen.value) == (857, pytest.approx(np.nanmean(values), abs=1e-5))
     assert seen.deviation == pytest.approx(np.nanstd(values, ddof=1), rel=1e-6)
-    assert ledger.extreme_run("it", greatest=False) == np.nanargmin(values) + 1
-    percentile = ledger_of(values, MetricKind.PERCENTILE, 0.9).evidence("it").value
+    assert running.extreme_run("it", greatest=False) == np.nanargmin(values) + 1
+    percentile = stats_of(values, MetricKind.PERCENTILE, 0.9).of("it").value
     assert percentile == np.nanquantile(values, 0.9, method="inverted_cdf")

@@ -1,26 +1,27 @@
-"""What `check` found."""
+"""What `check` found, as plain data: the verdict of each check, and the worlds that could not be checked."""
 
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from pegasus.version import FORMAT
+from pegasus.world.model import BASE
 from pegasus.world.problems import Source
 
 PASS, FAIL, BORDERLINE = "pass", "fail", "borderline"
 
 
 class Lethality(NamedTuple):
-    """A place that helps to explain a failure. `baseline` is given when the place has moved from it."""
+    """A place that helps to explain a failure."""
 
-    place: str
+    place: str  # its id
     name: str
     value: float
-    baseline: float | None
+    baseline: float | None  # given only if the place has moved from it
 
 
 @dataclass(frozen=True, kw_only=True)
 class Check:
-    """One metric against one band."""
+    """The verdict on one metric against one band. docs/ci.md describes the fields, as the keys of the JSON."""
 
     file: str
     scenario: str
@@ -41,8 +42,8 @@ class Check:
     places: tuple[Lethality, ...] = ()
 
     def to_json(self) -> dict[str, Any]:
-        plain = "file scenario metric value low high min max runs verdict replay reason against baseline"
-        return {name: getattr(self, name) for name in plain.split()} | {
+        keys = "file scenario metric value low high min max runs verdict replay reason against baseline"
+        return {name: getattr(self, name) for name in keys.split()} | {
             "source": {"file": self.source.file, "line": self.source.line},
             "places": [{"place": it.place, "lethality": it.value, "baseline": it.baseline} for it in self.places],
         }
@@ -57,26 +58,28 @@ class Unchecked(NamedTuple):
 
 
 @dataclass
-class Findings:
+class CheckResults:
+    """All that one job found, which `Verdicts` shows to users."""
+
     strict: bool
     checks: list[Check] = field(default_factory=list)
     errors: list[Unchecked] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)  # what a baseline does not cover
-    updated: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # mostly, what went unchecked
+    updated: list[str] = field(default_factory=list)  # the baseline files that were written
 
-    def fails(self, check: Check) -> bool:
+    def is_failure(self, check: Check) -> bool:
         return check.verdict == FAIL or (self.strict and check.verdict == BORDERLINE)
 
     @property
     def passed(self) -> bool:
-        return not self.errors and not any(map(self.fails, self.checks))
+        return not self.errors and not any(map(self.is_failure, self.checks))
 
-    def by_level(self) -> dict[tuple[str, str], list[Check]]:
-        """By file and scenario."""
-        levels: dict[tuple[str, str], list[Check]] = {}
+    def by_scenario(self) -> dict[tuple[str, str], list[Check]]:
+        """The checks, grouped by file and scenario."""
+        groups: dict[tuple[str, str], list[Check]] = {}
         for check in self.checks:
-            levels.setdefault((check.file, check.scenario), []).append(check)
-        return levels
+            groups.setdefault((check.file, check.scenario), []).append(check)
+        return groups
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -87,3 +90,8 @@ class Findings:
             "notes": self.notes,
             "updated": self.updated,
         }
+
+
+def title_of(file: str, scenario: str) -> str:
+    """What to call one scenario of one world: `crypt.xml`, or `crypt.xml (easy)`."""
+    return file if scenario == BASE else f"{file} ({scenario})"
