@@ -6,7 +6,7 @@ after it, whoever opens the folder next finishes moving them in. Before it they 
 
     with staging(folder) as new:
         (new / SUMMARY).write_text(...)
-        seal(folder, manifest)
+        commit_staged(folder, manifest)
 """
 
 import errno
@@ -69,7 +69,7 @@ def refuse_early(folder: Path) -> None:
 
 @contextmanager
 def staging(folder: Path) -> Iterator[Path]:
-    """Locks the folder, and yields where to write new files. They count only if `seal` is called before leaving."""
+    """Locks the folder, and yields where to write new files. They count only if they are committed before leaving."""
     refuse_early(folder)
     existed = folder.exists()
     with _locked(folder):
