@@ -1,201 +1,214 @@
-"""What stands out in a result, in plain sentences."""
+"""The verdict and the findings at the top of the page: what stands out in a result, in plain sentences.
+
+Each kind of finding is a function that yields nothing when the runs do not show it. `findings` lists them in order.
+"""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from pegasus.reporting import causes
+from pegasus.reporting import analysis
 from pegasus.reporting.stored import Stored
-from pegasus.reporting.wording import average, percent, route
+from pegasus.reporting.wording import average, name_list, rough_percent, route
 from pegasus.world.names import key
 
-_ENOUGH = 20  # runs, below which a comparison is mostly noise
-_GAP = 0.05  # between two shares, beyond their intervals, that is worth a sentence
-_SPREAD = 0.1  # a smaller share of the defeats does not single a place out
-_NAMED, _STEPS = 3, 10
+_MIN_RUNS = 20  # with fewer runs on either side, a comparison is mostly noise
+_MIN_GAP = 0.05  # two shares are worth a sentence when their intervals are this far apart
+_MIN_SHARE = 0.1  # a place with less than this share of an outcome's runs is not singled out
+_MAX_STEPS = 10  # a longer route does not fit in a sentence
 
 
 class Finding(NamedTuple):
-    point: str
+    headline: str
     detail: str
 
 
-def verdict(stored: Stored) -> str:
-    won, runs = stored.summary.count("victory"), stored.summary.runs
+def verdict(result: Stored) -> str:
+    """The share of victories as a sentence in round numbers, such as 1 party in 10."""
+    won, runs = result.summary.count("victory"), result.summary.runs
     if won in (0, runs):
         return "Every party wins." if won else "No party wins."
     fewer, verb = (won, "wins") if won <= runs / 2 else (runs - won, "fails")
     if fewer / runs > 0.22:
         return f"About {round(10 * won / runs)} parties in 10 win."
-    return f"About 1 party in {float(f'{runs / fewer:.2g}'):,.0f} {verb}."
+    one_in = float(f"{runs / fewer:.2g}")
+    return f"About 1 party in {one_in:,.0f} {verb}."
 
 
-def findings(stored: Stored) -> list[Finding]:
-    finders = (_retries, _defeats, _unfinished, _associated, _unreached, _unfound, _unused, _frail, _slow)
-    return [found for find in finders for found in find(stored)]
-
-
-def rounded(share: float) -> str:
-    return f"{share:.0%}" if 0.02 <= share <= 0.98 else percent(share)
-
-
-def listed(names: Sequence[str]) -> str:
-    if len(names) > _NAMED + 1:
-        names = [*names[:_NAMED], f"{len(names) - _NAMED:,} more"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
-
-
-def _retries(stored: Stored) -> Iterator[Finding]:
-    if retries := stored.summary.value("retries"):
-        point = f"Parties are wiped out and try again {average(retries)} times in a mean run."
-        yield Finding(point, "" if stored.summary.value("defeat") else "No wipe ends a run.")
-
-
-def _defeats(stored: Stored) -> Iterator[Finding]:
-    """Where most parties fall and why, and then the place that is worst to enter, if that is another."""
-    defeats, told = stored.ended_in("defeat"), None
-    if defeats:
-        point, detail = _where(stored, defeats, "defeats happen")
-        if max(defeats.values()) >= _SPREAD * sum(defeats.values()):
-            told = next(iter(defeats))
-            lethality = rounded(stored.summary.value(f"place.{told}.lethality"))
-            detail = f"It wipes out {lethality} of the parties that enter it. {detail}".strip()
-        yield Finding(point, detail)
-    elif not stored.summary.value("retries"):
-        yield Finding("No party is wiped out.", "")
-    if told:
-        yield from _why(stored, told)
-    # By the interval's lower end, so that one unlucky visitor does not make a place the worst.
-    place = max(stored.reached, key=lambda id: stored.place(id, "lethality").low or 0)
-    if place != told and (share := stored.place(place, "lethality").value):
-        point = f"{stored.names[place]} wipes out {rounded(share)} of the parties that enter it."
-        yield Finding(point, f"It is entered in {rounded(stored.summary.value(f'place.{place}.reached'))} of runs.")
-        if not told:
-            yield from _why(stored, place)
-
-
-def _unfinished(stored: Stored) -> Iterator[Finding]:
-    """Not the lost: where their moves run out says little."""
-    for outcome, words in (("stuck", "stuck runs end"), ("stalemate", "stalemates happen")):
-        if ended := stored.ended_in(outcome):
-            yield _where(stored, ended, words)
-
-
-def _where(stored: Stored, ended: dict[str, int], words: str) -> Finding:
-    (worst, most), *rest = ended.items()
-    total, names = sum(ended.values()), stored.names
-    if most / total < _SPREAD:
-        point = f"The {words} all over: in {len(ended):,} places."
-        return Finding(point, f"The most, {rounded(most / total)}, are in {names[worst]}.")
-    then = "".join(
-        f"Next comes {names[id]}, with {rounded(count / total)} of {words.rpartition(' ')[0]}."
-        for id, count in rest[:1]
+def findings(result: Stored) -> list[Finding]:
+    finders = (
+        _retries,
+        _defeats,
+        _unfinished_runs,
+        _what_goes_with_victory,
+        _unreached_places,
+        _unfound_loot,
+        _unused_actions,
+        _frailest_hero,
+        _most_fighting,
     )
-    return Finding(f"{rounded(most / total)} of {words} in {names[worst]}.", then)
+    return [finding for find in finders for finding in find(result)]
 
 
-def _why(stored: Stored, place: str) -> Iterator[Finding]:
-    if not stored.sampled:
+def _retries(result: Stored) -> Iterator[Finding]:
+    if retries := result.summary.value("retries"):
+        headline = f"Parties are wiped out and try again {average(retries)} times in a mean run."
+        yield Finding(headline, "" if result.summary.value("defeat") else "No wipe ends a run.")
+
+
+def _defeats(result: Stored) -> Iterator[Finding]:
+    """Says where most parties fall and why, and then which place is the most lethal, if that is another."""
+    defeats, most_defeats = result.endings_by_place("defeat"), None
+    if defeats:
+        headline, detail = _where_runs_end(result, defeats, "defeats", "happen")
+        if max(defeats.values()) >= _MIN_SHARE * sum(defeats.values()):
+            most_defeats = next(iter(defeats))
+            lethality = rough_percent(result.summary.value(f"place.{most_defeats}.lethality"))
+            detail = f"It wipes out {lethality} of the parties that enter it. {detail}".strip()
+        yield Finding(headline, detail)
+    elif not result.summary.value("retries"):
+        yield Finding("No party is wiped out.", "")
+    if most_defeats:
+        yield from _why_parties_fall(result, most_defeats)
+    # Places are ranked by the interval's lower end, so that one unlucky visitor does not make a place the worst.
+    most_lethal = max(result.reached_places, key=lambda id: result.place_metric(id, "lethality").low or 0)
+    if most_lethal != most_defeats and (share := result.place_metric(most_lethal, "lethality").value):
+        headline = f"{result.place_names[most_lethal]} wipes out {rough_percent(share)} of the parties that enter it."
+        reached = result.summary.value(f"place.{most_lethal}.reached")
+        yield Finding(headline, f"It is entered in {rough_percent(reached)} of runs.")
+        if not most_defeats:
+            yield from _why_parties_fall(result, most_lethal)
+
+
+def _unfinished_runs(result: Stored) -> Iterator[Finding]:
+    """Lost runs are left out, since it says little where their moves happened to run out."""
+    for outcome, noun, verb in (("stuck", "stuck runs", "end"), ("stalemate", "stalemates", "happen")):
+        if endings := result.endings_by_place(outcome):
+            yield _where_runs_end(result, endings, noun, verb)
+
+
+def _where_runs_end(result: Stored, endings: dict[str, int], noun: str, verb: str) -> Finding:
+    (worst, most), *rest = endings.items()
+    total, names = sum(endings.values()), result.place_names
+    if most / total < _MIN_SHARE:
+        headline = f"The {noun} {verb} all over: in {len(endings):,} places."
+        return Finding(headline, f"The most, {rough_percent(most / total)}, are in {names[worst]}.")
+    detail = ""
+    if rest:
+        second, count = rest[0]
+        detail = f"Next comes {names[second]}, with {rough_percent(count / total)} of {noun}."
+    return Finding(f"{rough_percent(most / total)} of {noun} {verb} in {names[worst]}.", detail)
+
+
+def _why_parties_fall(result: Stored, place: str) -> Iterator[Finding]:
+    if not result.sample_size:
         return
-    yield from _killers(stored, place)
-    # After a retry, the last arrival need not be the one that told.
-    life = None if stored.summary.value("retries") else causes.arrivals(stored, place, _ENOUGH)
+    yield from _killers(result, place)
+    # Where parties retry, the last arrival need not be the one on which they were wiped out.
+    life = None if result.summary.value("retries") else analysis.life_on_arrival(result, place, _MIN_RUNS)
     if life and life.fallen < 0.9 * life.others:
-        detail = f"They come with {average(life.fallen, 1)} life on average, and the rest with"
-        yield _sampled(
-            stored, f"Parties that fall in {stored.names[place]} arrive weaker.", f"{detail} {average(life.others, 1)}."
-        )
+        headline = f"Parties that fall in {result.place_names[place]} arrive weaker."
+        fallen, others = average(life.fallen, 1), average(life.others, 1)
+        yield _from_sample(result, headline, f"They come with {fallen} life on average, and the rest with {others}.")
 
 
-def _killers(stored: Stored, place: str) -> Iterator[Finding]:
-    deaths, by_name = causes.killers(stored, place), Counter[str]()
-    for cause, count in deaths.items():
-        by_name[cause.name] += count
+def _killers(result: Stored, place: str) -> Iterator[Finding]:
+    deaths = analysis.causes_of_death(result, place)
     if not deaths:
         return
-    (first, most), *rest = by_name.most_common(2)
-    means = Counter({cause.action: count for cause, count in deaths.items() if cause.name == first})
-    foes = {member.ref for group in stored.world.places[key(place)].foes for member in group.members}
-    if len(deaths) == 1 and [first] == [stored.world.characters[foe].name for foe in foes]:
-        return  # the only foe there, in the only way
-    details = [f"{rounded(count / deaths.total())} fall to {name}." for name, count in rest]
-    action, count = means.most_common(1)[0]
-    if action and len(means) > 1:
-        details.insert(0, f"The last blow is {action} for {rounded(count / most)} of those.")
-    point = f"{rounded(most / deaths.total())} of the heroes who die in {stored.names[place]} fall to {first}."
-    yield _sampled(stored, point, " ".join(details))
+    by_killer: Counter[str] = Counter()
+    for cause, count in deaths.items():
+        by_killer[cause.name] += count
+    (killer, kills), *runner_up = by_killer.most_common(2)
+    foes = {member.ref for group in result.world.places[key(place)].foes for member in group.members}
+    if len(deaths) == 1 and [killer] == [result.world.characters[foe].name for foe in foes]:
+        return  # it is no news that the only foe there does all the killing, always in the same way
+    details = []
+    by_action = Counter({cause.action: count for cause, count in deaths.items() if cause.name == killer})
+    action, count = by_action.most_common(1)[0]
+    if action and len(by_action) > 1:
+        details.append(f"The last blow is {action} for {rough_percent(count / kills)} of those.")
+    details += [f"{rough_percent(count / deaths.total())} fall to {name}." for name, count in runner_up]
+    share, name = rough_percent(kills / deaths.total()), result.place_names[place]
+    yield _from_sample(result, f"{share} of the heroes who die in {name} fall to {killer}.", " ".join(details))
 
 
-def _sampled(stored: Stored, point: str, detail: str) -> Finding:
-    return Finding(
-        point, f"{detail} {stored.sampled_runs}.".strip() if stored.sampled < stored.summary.runs else detail
-    )
+def _what_goes_with_victory(result: Stored) -> Iterator[Finding]:
+    """Names the one route or item that has the widest gap in victories."""
+    if result.sample_size and 0 < result.summary.value("victory") < 1:
+        gap, headline, detail = max([*_route_candidates(result), *_item_candidates(result)], default=(0, "", ""))
+        if gap >= _MIN_GAP:
+            yield _from_sample(result, headline, f"{detail} That is association, not cause.")
 
 
-def _associated(stored: Stored) -> Iterator[Finding]:
-    """The route or the item with which victory most clearly goes."""
-    if stored.sampled and 0 < stored.summary.value("victory") < 1:
-        gap, point, detail = max([*_by_route(stored), *_by_item(stored)], default=(0, "", ""))
-        if gap >= _GAP:
-            yield _sampled(stored, point, f"{detail} That is association, not cause.")
-
-
-def _by_route(stored: Stored) -> Iterator[tuple[float, str, str]]:
-    routes = {places: wins for places, wins in causes.by_route(stored).items() if len(places) <= _STEPS}
+def _route_candidates(result: Stored) -> Iterator[tuple[float, str, str]]:
+    """Yields the gap between the best route and the worst, with a headline and a detail."""
+    routes = {places: wins for places, wins in analysis.wins_by_route(result).items() if len(places) <= _MAX_STEPS}
     if routes:
         best = max(routes, key=lambda places: routes[places].interval[0])
         worst = min(routes, key=lambda places: routes[places].interval[1])
-        point = f"{rounded(routes[best].share)} of the parties that get to a goal by {route(best, _STEPS)} win."
-        detail = f"By {route(worst, _STEPS)}, {rounded(routes[worst].share)} do."
-        yield causes.gap(list(routes.values())), point, detail
+        share = rough_percent(routes[best].share)
+        headline = f"{share} of the parties that get to a goal by {route(best, _MAX_STEPS)} win."
+        detail = f"By {route(worst, _MAX_STEPS)}, {rough_percent(routes[worst].share)} do."
+        yield analysis.gap(list(routes.values())), headline, detail
 
 
-def _by_item(stored: Stored) -> Iterator[tuple[float, str, str]]:
-    """Not one that every winner has, which may only lie near the goal."""
-    for id, (found, missed) in causes.by_item(stored).items():
+def _item_candidates(result: Stored) -> Iterator[tuple[float, str, str]]:
+    """Yields a gap, a headline and a detail for each item whose finders win more often.
+
+    An item that every winner has is left out, since it may merely lie near the goal.
+    """
+    for id, (found, missed) in analysis.wins_by_item(result).items():
         if found.share > missed.share > 0:
-            point = f"{rounded(found.share)} of the parties that find {stored.labels.items[id]} win."
-            yield causes.gap([found, missed]), point, f"Of the rest, {rounded(missed.share)} do."
+            headline = f"{rough_percent(found.share)} of the parties that find {result.labels.items[id]} win."
+            yield analysis.gap([found, missed]), headline, f"Of the rest, {rough_percent(missed.share)} do."
 
 
-def _unreached(stored: Stored) -> Iterator[Finding]:
-    reached = set(stored.reached)
-    never = sorted((id for id in stored.places if id not in reached), key=lambda id: id not in stored.goals)
-    if never:
-        names = listed([stored.names[id] for id in never])
-        goal = "" if stored.goals & reached else "No run gets as far as a goal."
-        yield Finding(f"{names} {'is' if len(never) == 1 else 'are'} never reached.", goal)
+def _from_sample(result: Stored, headline: str, detail: str) -> Finding:
+    """A finding that says so if the sample is only some of the runs."""
+    if result.sample_size < result.summary.runs:
+        detail = f"{detail} {result.sample_label}.".strip()
+    return Finding(headline, detail)
 
 
-def _unfound(stored: Stored) -> Iterator[Finding]:
-    world = stored.world
-    lying = {world.items[loot.ref].id for place in world.places.values() for loot in place.loot}
-    unfound = (id for id in stored.labels.items if id in lying and not stored.summary.value(f"item.{id}.found"))
-    if never := [stored.labels.items[id] for id in unfound]:
-        yield Finding(f"No party finds {listed(never)}.", "")
+def _unreached_places(result: Stored) -> Iterator[Finding]:
+    reached = set(result.reached_places)
+    if never := [id for id in result.place_ids if id not in reached]:
+        goals_first = sorted(never, key=lambda id: id not in result.goal_ids)
+        names = name_list([result.place_names[id] for id in goals_first])
+        detail = "" if result.goal_ids & reached else "No run gets as far as a goal."
+        yield Finding(f"{names} {'is' if len(never) == 1 else 'are'} never reached.", detail)
 
 
-def _unused(stored: Stored) -> Iterator[Finding]:
-    own = (action for action in stored.world.actions.values() if not action.built_in)
-    if never := [action.name for action in own if not stored.summary.value(f"action.{action.id}.used")]:
-        yield Finding(f"Nobody ever uses {listed(never)}.", "")
+def _unfound_loot(result: Stored) -> Iterator[Finding]:
+    world = result.world
+    loot_ids = {world.items[loot.ref].id for place in world.places.values() for loot in place.loot}
+    unfound = (id for id in result.labels.items if id in loot_ids and not result.summary.value(f"item.{id}.found"))
+    if names := [result.labels.items[id] for id in unfound]:
+        yield Finding(f"No party finds {name_list(names)}.", "")
 
 
-def _frail(stored: Stored) -> Iterator[Finding]:
-    survived = {id: stored.summary.metrics[f"hero.{id}.survived"] for id in stored.heroes}
+def _unused_actions(result: Stored) -> Iterator[Finding]:
+    own = (action for action in result.world.actions.values() if not action.built_in)
+    if names := [action.name for action in own if not result.summary.value(f"action.{action.id}.used")]:
+        yield Finding(f"Nobody ever uses {name_list(names)}.", "")
+
+
+def _frailest_hero(result: Stored) -> Iterator[Finding]:
+    survived = {id: result.summary.metrics[f"hero.{id}.survived"] for id in result.hero_ids}
     ranked = sorted(survived, key=lambda id: survived[id].value or 0)
-    if (survived[ranked[0]].high or 0) + _GAP < (survived[ranked[-1]].low or 0):
-        (frail, dies), (sturdy, less) = (
-            (stored.labels.fighter(id), rounded(1 - (survived[id].value or 0))) for id in (ranked[0], ranked[-1])
-        )
+    frailest, sturdiest = ranked[0], ranked[-1]
+    if (survived[frailest].high or 0) + _MIN_GAP < (survived[sturdiest].low or 0):
+        dead = {id: rough_percent(1 - (survived[id].value or 0)) for id in (frailest, sturdiest)}
         yield Finding(
-            f"The frailest hero is {frail}, dead at the end of {dies} of runs.", f"For {sturdy} it is {less}."
+            f"The frailest hero is {result.labels.fighter(frailest)}, dead at the end of {dead[frailest]} of runs.",
+            f"For {result.labels.fighter(sturdiest)} it is {dead[sturdiest]}.",
         )
 
 
-def _slow(stored: Stored) -> Iterator[Finding]:
-    turns = {id: value for id in stored.reached if (value := stored.place(id, "turns").value)}
+def _most_fighting(result: Stored) -> Iterator[Finding]:
+    turns = {id: value for id in result.reached_places if (value := result.place_metric(id, "turns").value)}
     if len(set(turns.values())) > 1:
         place = max(turns, key=lambda id: turns[id])
         detail = f"A run that enters it spends {average(turns[place], 1)} turns there on average."
-        yield Finding(f"The most fighting is in {stored.names[place]}.", detail)
+        yield Finding(f"The most fighting is in {result.place_names[place]}.", detail)

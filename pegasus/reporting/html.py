@@ -1,12 +1,11 @@
-"""Fills the templates. Every value is escaped, and a page may load nothing from outside itself."""
+"""Fills in the template of a page. Every value is escaped, and templates/base.html lets a page load nothing else."""
 
 from functools import cache
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from pegasus.reporting import pictures as palette
-from pegasus.reporting import wording
+from pegasus.reporting import palette, wording
 from pegasus.reporting.escaping import printable
 from pegasus.version import VERSION
 

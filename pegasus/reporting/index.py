@@ -1,4 +1,4 @@
-"""A batch's index: a page and a CSV file, with a row for each world."""
+"""Writes a batch's index: a page with the difficulty curve, and a CSV file. Each has a row for every result."""
 
 import logging
 import os
@@ -7,12 +7,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import quote
 
+import numpy as np
+
 from pegasus.engine.layout.codes import OUTCOMES
-from pegasus.reporting import html, page, screen
+from pegasus.reporting import html, page, palette, screen
 from pegasus.reporting.escaping import as_csv
 from pegasus.reporting.pictures import Picture
+from pegasus.reporting.wording import percent
 from pegasus.results.summary import Summary
-from pegasus.stats import Estimate
+from pegasus.stats import UNKNOWN, Estimate
 from pegasus.world.model import World
 
 PAGE, TABLE = "index.html", "index.csv"
@@ -31,13 +34,15 @@ _COLUMNS = (
     "folder",
     "error",
 )
-# How each file begins, or what stands near its top, when Pegasus wrote it.
-_MARKS = {PAGE: b'<meta name="generator" content="Pegasus ', TABLE: ",".join(_COLUMNS[:8]).encode()}
+# A file with these bytes near its top is one that Pegasus wrote, and so may replace.
+_SIGNATURES = {PAGE: b'<meta name="generator" content="Pegasus ', TABLE: ",".join(_COLUMNS[:8]).encode()}
+_NARROW_COLUMNS = 8  # a curve with more columns gets a wide chart
+_ALT_POINTS = 20  # the most points that the curve's alt text reads out
 
 
 @dataclass(frozen=True)
 class Entry:
-    """A world that was played, or else its `error`."""
+    """One world under one scenario: its figures, or else the `error` that kept it from being played."""
 
     file: str
     scenario: str
@@ -47,14 +52,15 @@ class Entry:
     seed: int | None = None
     metrics: dict[str, Estimate] = field(default_factory=dict)
     deadliest_place: str | None = None
-    folder: str | None = None  # from the index's own
+    folder: str | None = None  # relative to the index's folder
 
     @property
     def link(self) -> str:
-        return quote(os.fsencode(f"{self.folder}/{page.NAME}"))
+        return quote(os.fsencode(f"{self.folder}/{page.FILE}"))
 
 
 def played(world: World, summary: Summary, result: Path, index: Path) -> Entry:
+    """The entry for the result in the folder `result`, for an index in the folder `index`."""
     return Entry(
         summary.file,
         summary.scenario,
@@ -68,12 +74,12 @@ def played(world: World, summary: Summary, result: Path, index: Path) -> Entry:
 
 
 def write(entries: Sequence[Entry], folder: Path, curve: bool, svg: bool) -> None:
-    good = [entry for entry in entries if entry.error is None]
-    ranked = sorted(good, key=lambda entry: entry.metrics["victory"].value or 0)
-    picture = _curve(good, svg) if curve and len(good) > 1 else None
+    results = [entry for entry in entries if entry.error is None]
+    ranked = sorted(results, key=lambda entry: entry.metrics["victory"].value or 0)
+    picture = _draw_curve(results, svg) if curve and len(results) > 1 else None
     files = {
         PAGE: html.render("reporting/templates/index.html", entries=entries, ranked=ranked, curve=picture),
-        TABLE: as_csv([_COLUMNS, *map(_row, entries)]),
+        TABLE: as_csv([_COLUMNS, *map(_csv_row, entries)]),
     }
     folder.mkdir(parents=True, exist_ok=True)
     for name, content in files.items():
@@ -87,26 +93,53 @@ def write(entries: Sequence[Entry], folder: Path, curve: bool, svg: bool) -> Non
 
 
 def is_ours(path: Path) -> bool:
+    """Whether the file is an index that Pegasus wrote."""
     if not path.is_file():
         return False
     with path.open("rb") as file:
-        return _MARKS[path.name] in file.read(200)
+        return _SIGNATURES[path.name] in file.read(200)
 
 
-def _row(entry: Entry) -> list[object]:
+def _csv_row(entry: Entry) -> list[object]:
     cells = vars(entry) | {name: estimate.value for name, estimate in entry.metrics.items()}
     if victory := entry.metrics.get("victory"):
         cells |= {"victory_low": victory.low, "victory_high": victory.high}
     return [cells.get(column) for column in _COLUMNS]
 
 
-def _curve(entries: Sequence[Entry], svg: bool) -> Picture:
-    from pegasus.reporting.charts import canvas, curve
+def _draw_curve(entries: Sequence[Entry], svg: bool) -> Picture:
+    """Draws victory across the worlds, with a line for each scenario. A lone world is drawn across its scenarios."""
+    from pegasus.reporting.charts import canvas, parts  # matplotlib is slow to import
 
-    names = {entry.file: entry.world or entry.file for entry in entries}
-    if len(set(names.values())) < len(names):
-        names = {file: file for file in names}
-    points = [curve.Point(each.file, names[each.file], each.scenario, each.metrics["victory"]) for each in entries]
-    with canvas.style([*names.values(), *(entry.scenario for entry in entries)]):
-        figure, alt, _ = curve.draw(points)
+    worlds = {entry.file: entry.world or entry.file for entry in entries}
+    if len(set(worlds.values())) < len(worlds):  # two worlds have the same name, so their files tell them apart
+        worlds = {file: file for file in worlds}
+    # A point is its column, its line and its figure.
+    if len(worlds) > 1:
+        columns = worlds
+        points = [(entry.file, entry.scenario, entry.metrics["victory"]) for entry in entries]
+    else:
+        columns = {entry.scenario: entry.scenario for entry in entries}
+        points = [(entry.scenario, "", entry.metrics["victory"]) for entry in entries]
+    lines = list(dict.fromkeys(line for _, line, _ in points))
+    spoken = ", ".join(f"{columns[column]} {percent(victory.value)}" for column, _, victory in points[:_ALT_POINTS])
+    alt = f"Line chart of victory across the batch: {spoken}{' and more' if len(points) > _ALT_POINTS else ''}."
+
+    with canvas.style([*worlds.values(), *(entry.scenario for entry in entries)]):
+        subtitle = "All runs of each, with 95% intervals; lower is harder"
+        width = canvas.WIDTH if len(columns) <= _NARROW_COLUMNS else canvas.WIDE
+        figure, axes = canvas.chart("The difficulty curve", subtitle, width=width)
+        legend = []
+        for at, scenario in enumerate(lines):
+            victories = {column: victory for column, line, victory in points if line == scenario}
+            value, low, high = np.array([victories.get(column, UNKNOWN) for column in columns], float).T
+            colour = palette.colour(at) if len(lines) > 1 else palette.OUTCOMES["victory"]
+            axes.plot(value, color=colour, marker=palette.marker(at), markersize=6 if len(columns) <= 60 else 3)
+            axes.vlines(range(len(columns)), low, high, colour, linewidth=1.2)
+            legend.append((scenario, colour, palette.marker(at)))
+        parts.label_columns(figure, axes, list(columns.values()))
+        canvas.as_percent(axes.yaxis)
+        axes.set(ylim=(-0.03, 1.03), ylabel="Victory")
+        if len(lines) > 1:
+            parts.add_legend(figure, legend)
         return canvas.finish(figure, "difficulty", alt, svg)

@@ -1,37 +1,24 @@
-"""The colours of every chart and page: Okabe and Ito's, which stay apart under each kind of colour blindness.
-
-A finished chart. Pages use it without loading matplotlib.
-"""
+"""Finished charts, as image files in memory. A page can hold these without importing matplotlib."""
 
 from base64 import b64encode
 from dataclasses import dataclass, field
 from pathlib import Path
 
-BLUE, VERMILION, GREEN, ORANGE = "#0072b2", "#d55e00", "#009e73", "#e69f00"
-PURPLE, SKY, YELLOW, BLACK = "#cc79a7", "#56b4e9", "#f0e442", "#000000"
-INK, MUTED, GREY, FAINT = "#1d2430", "#5b6573", "#9aa3af", "#e6e9ee"
-
-OUTCOMES = {"victory": BLUE, "defeat": VERMILION, "stuck": ORANGE, "stalemate": PURPLE, "lost": MUTED}
-LETHALITY = ("#fff4e6", ORANGE, VERMILION, "#6b2400")  # darker at each step, so it also reads in grey
-
-# The colours of victory and defeat come late, so that a usual party shares none with an outcome.
-_SERIES = (GREEN, PURPLE, SKY, ORANGE, BLACK, BLUE, VERMILION, "#b5a800")  # a yellow that shows on white
-_MARKERS = "os^DvPX*h"
-
-
-def colour(index: int) -> str:
-    """Of the party's nth hero, or of any nth series."""
-    return _SERIES[index % len(_SERIES)]
-
-
-def marker(index: int) -> str:
-    """There is one more of these than of colours, so no pair of the two comes round again for 72 series."""
-    return _MARKERS[index % len(_MARKERS)]
+from pegasus.reporting.palette import BLUE as BLUE
+from pegasus.reporting.palette import FAINT as FAINT
+from pegasus.reporting.palette import GREEN as GREEN
+from pegasus.reporting.palette import GREY as GREY
+from pegasus.reporting.palette import INK as INK
+from pegasus.reporting.palette import MUTED as MUTED
+from pegasus.reporting.palette import ORANGE as ORANGE
+from pegasus.reporting.palette import VERMILION as VERMILION
+from pegasus.reporting.palette import colour as colour
+from pegasus.reporting.palette import marker as marker
 
 
 @dataclass(frozen=True)
 class Picture:
-    name: str  # its file's stem
+    name: str  # the file's name, without its suffix
     alt: str  # what it shows, for a reader who cannot see it
     svg: bool
     inches: tuple[float, float]
@@ -52,20 +39,23 @@ class Picture:
 
 @dataclass(frozen=True)
 class Chart:
-    """One of a result's pictures."""
+    """A picture in a result's report."""
 
-    kind: str  # its name for --charts
-    attribute: str | None
+    kind: str  # the name that --charts knows it by
+    attribute: str | None  # set if this kind is drawn once for each attribute
     picture: Picture
     caption: str
 
 
 @dataclass(frozen=True)
 class Gallery:
-    charts: list[Chart] = field(default_factory=list)
-    missing: dict[str, list[str]] = field(default_factory=dict)  # what was not drawn, by the reason
+    """All the charts of a result's report."""
 
-    def of(self, *kinds: str, attribute: str | None = None) -> list[Chart]:
+    charts: list[Chart] = field(default_factory=list)
+    missing: dict[str, list[str]] = field(default_factory=dict)  # for each reason, the charts left undrawn
+
+    def select(self, *kinds: str, attribute: str | None = None) -> list[Chart]:
+        """The charts of these kinds that were drawn, in the order asked for."""
         return [chart for kind in kinds for chart in self.charts if (chart.kind, chart.attribute) == (kind, attribute)]
 
     @property

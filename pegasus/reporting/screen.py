@@ -1,4 +1,4 @@
-"""What `run` prints: one screen, and warnings."""
+"""What `run` prints: one screen for a result or a table for a batch, and warnings about unfinished runs."""
 
 import shlex
 from collections.abc import Iterator, Sequence
@@ -13,9 +13,9 @@ from pegasus.results.manifest import Manifest
 from pegasus.results.summary import Summary
 from pegasus.world.model import BASE, World
 
-_PLACES, _METRICS, _ROUTES, _STEPS, _NAME_WIDTH = 12, 6, 3, 14, 28
-_METRIC_WIDTH = 48
-_WAS = 4  # its column in a batch
+_MAX_PLACES, _MAX_METRICS, _MAX_ROUTES, _MAX_STEPS = 12, 6, 3, 14
+_PLACE_WIDTH, _METRIC_WIDTH = 28, 48  # a longer name is cut
+_BATCH_HEADER = ("World", "Runs", "Victory", "95% interval", "Was", "Deadliest place", "Files")
 _UNFINISHED = {
     "stuck": "got stuck: movement offered no step. Look for a one-way exit or a lock without its key.",
     "lost": "got lost: {moves} without reaching a goal. Look for a goal out of reach, or raise max-moves.",
@@ -27,17 +27,20 @@ _UNFINISHED = {
 def screen(
     world: World, summary: Summary, manifest: Manifest, folder: Path, earlier: Summary | None = None
 ) -> Iterator[Text]:
+    """A result's figures, then a command that replays one of its runs, and its files."""
     yield from figures(world, summary, manifest, earlier)
     yield Text()
     run = manifest.examples.get("defeat", min(manifest.examples.values()))
-    files = dict.fromkeys(file.split("/")[0] + "/" * ("/" in file) for file in manifest.files)
-    yield Text(printable(f"Replay: {replay(manifest, folder, run)}"))
-    yield Text(printable(f"Files:  {folder}: {', '.join(sorted(files, key=lambda file: file.endswith('/')))}"))
+    yield Text(printable(f"Replay: {replay_command(manifest, folder, run)}"))
+    files = [file for file in manifest.files if "/" not in file]
+    subfolders = [file.split("/")[0] + "/" for file in manifest.files if "/" in file]
+    yield Text(printable(f"Files:  {folder}: {', '.join(dict.fromkeys(files + subfolders))}"))
 
 
 def figures(world: World, summary: Summary, manifest: Manifest, earlier: Summary | None = None) -> Iterator[Text]:
+    """The heading and the tables. `earlier` is the result that this one replaced, whose victory is shown too."""
     labels, victory = Labels(world), summary.metrics["victory"]
-    yield Text.assemble((printable(summary.world), "bold"), printable(f" ({', '.join(played(summary, manifest))})"))
+    yield Text.assemble((printable(summary.world), "bold"), printable(f" ({', '.join(how_played(summary, manifest))})"))
     yield Text()
     was = f", was {percent(earlier.value('victory'))}" if earlier else ""
     yield Text.assemble(
@@ -50,43 +53,64 @@ def figures(world: World, summary: Summary, manifest: Manifest, earlier: Summary
     seen = [(*row, str(manifest.examples[row[0]])) for row in outcomes if row[0] in manifest.examples]
     yield from _section(tables.aligned([(*header, "Run to replay"), *seen]))
 
-    shown = telling_places(labels, summary, _PLACES)
-    yield from _section(tables.aligned(tables.places(labels, summary, shown), widest=_NAME_WIDTH))
+    shown = tables.places_where_most_end(labels, summary, _MAX_PLACES)
+    yield from _section(tables.aligned(tables.places(labels, summary, shown), widest=_PLACE_WIDTH))
     if len(shown) < len(labels.places):
-        rest = "summary.txt" if "summary.txt" in manifest.files else "summary.json"
-        yield Text(f"These are the places where most runs end; {rest} has all {len(labels.places):,}.")
+        file = "summary.txt" if "summary.txt" in manifest.files else "summary.json"
+        yield Text(f"These are the places where most runs end; {file} has all {len(labels.places):,}.")
 
     if world.metrics:
-        header, *own = ((name, *cells) for name, _, *cells in tables.own_metrics(labels, summary))
-        yield from _section(tables.aligned([header, *own[:_METRICS]], widest=_METRIC_WIDTH))
-        if len(own) > _METRICS:
+        header, *own = ((name, *cells) for name, _read_as, *cells in tables.own_metrics(labels, summary))
+        yield from _section(tables.aligned([header, *own[:_MAX_METRICS]], widest=_METRIC_WIDTH))
+        if len(own) > _MAX_METRICS:
             yield Text(f"summary.json has all {len(own):,} of the world's own metrics.")
 
-    yield from _section(tables.routes(summary, _ROUTES, _STEPS))
+    yield from _section(tables.routes(summary, _MAX_ROUTES, _MAX_STEPS))
 
 
-def played(summary: Summary, manifest: Manifest) -> list[str]:
+def _section(lines: Iterator[str]) -> Iterator[Text]:
+    yield Text()
+    yield Text(printable(next(lines)), "bold")
+    yield from (Text(printable(line)) for line in lines)
+
+
+def how_played(summary: Summary, manifest: Manifest) -> list[str]:
+    """The file, scenario, overrides, runs and seed, for a heading."""
     scenario = [f"scenario {summary.scenario}"] if summary.scenario != BASE else []
     return [summary.file, *scenario, *manifest.overrides, plural(summary.runs, "run"), f"seed {summary.seed}"]
 
 
+def replay_command(manifest: Manifest, folder: Path, run: int) -> str:
+    # Only plugin files have to be named, since an installed plugin loads by itself.
+    plugins = [word for plugin in manifest.plugins if plugin.endswith(".py") for word in ("--plugin", plugin)]
+    return shlex.join(["pegasus", "replay", folder.as_posix(), *plugins, "--run", str(run)])
+
+
+def warnings(world: World, summary: Summary, manifest: Manifest, folder: Path) -> Iterator[str]:
+    for warning, run in unfinished_runs(world, summary, manifest):
+        yield f"{summary.file}: {warning}\nTo see one: {replay_command(manifest, folder, run)}"
+
+
+def unfinished_runs(world: World, summary: Summary, manifest: Manifest) -> Iterator[tuple[str, int]]:
+    """Yields a warning for the runs that ended stuck, lost or in stalemate, each with the first such run.
+
+    These runs count as not won, so the victory figure may say more about a mistake than about difficulty.
+    """
+    limits = {"moves": plural(world.settings.max_moves, "move"), "turns": plural(world.settings.max_turns, "turn")}
+    by_design = ["stuck"] if "soft-lock" in world.allowed else []
+    for outcome, cause in _UNFINISHED.items():
+        if outcome in manifest.examples and outcome not in by_design:
+            share = f"{summary.count(outcome):,} of {plural(summary.runs, 'run')} ({percent(summary.value(outcome))})"
+            yield f"{share} {cause.format(**limits)}", manifest.examples[outcome]
+
+
 def batch(rows: Sequence[tables.Row]) -> Iterator[str]:
-    table = [("World", "Runs", "Victory", "95% interval", "Was", "Deadliest place", "Files"), *rows]
-    if all(row[_WAS] == UNSEEN for row in rows):
-        table = [(*row[:_WAS], *row[_WAS + 1 :]) for row in table]
+    """The table of a batch. It has the Was column only if some result replaced an earlier one."""
+    table, was = [_BATCH_HEADER, *rows], _BATCH_HEADER.index("Was")
+    if all(row[was] == UNSEEN for row in rows):
+        table = [(*row[:was], *row[was + 1 :]) for row in table]
     last = len(table[0]) - 1
     return tables.aligned(table, names=(0, last - 1, last))
-
-
-def deadliest_place(world: World, summary: Summary) -> str | None:
-    """Where most runs are wiped out, whether or not they go on."""
-
-    def wipes(id: str) -> float:
-        return summary.value(f"place.{id}.lethality") * summary.value(f"place.{id}.reached")
-
-    places = Labels(world).places
-    worst = max(places, key=wipes)
-    return places[worst] if wipes(worst) else None
 
 
 def batch_row(world: World, summary: Summary, folder: Path, earlier: Summary | None = None) -> tables.Row:
@@ -104,36 +128,12 @@ def _batch_name(file: str, scenario: str) -> str:
     return file if scenario == BASE else f"{file} ({scenario})"
 
 
-def warnings(world: World, summary: Summary, manifest: Manifest, folder: Path) -> Iterator[str]:
-    for warning, run in unfinished(world, summary, manifest):
-        yield f"{summary.file}: {warning}\nTo see one: {replay(manifest, folder, run)}"
+def deadliest_place(world: World, summary: Summary) -> str | None:
+    """The label of the place where most runs are wiped out, counting those that then retry."""
 
+    def wipes(id: str) -> float:
+        return summary.value(f"place.{id}.lethality") * summary.value(f"place.{id}.reached")
 
-def unfinished(world: World, summary: Summary, manifest: Manifest) -> Iterator[tuple[str, int]]:
-    """These runs count as not won, so the victory figure may say more about a mistake than about difficulty."""
-    limits = {"moves": plural(world.settings.max_moves, "move"), "turns": plural(world.settings.max_turns, "turn")}
-    by_design = ["stuck"] if "soft-lock" in world.allowed else []
-    for outcome, cause in _UNFINISHED.items():
-        if outcome in manifest.examples and outcome not in by_design:
-            share = f"{summary.count(outcome):,} of {plural(summary.runs, 'run')} ({percent(summary.value(outcome))})"
-            yield f"{share} {cause.format(**limits)}", manifest.examples[outcome]
-
-
-def replay(manifest: Manifest, folder: Path, run: int) -> str:
-    files = (plugin for plugin in manifest.plugins if plugin.endswith(".py"))  # installed ones load by themselves
-    plugins = [word for plugin in files for word in ("--plugin", plugin)]
-    return shlex.join(["pegasus", "replay", folder.as_posix(), *plugins, "--run", str(run)])
-
-
-def _section(lines: Iterator[str]) -> Iterator[Text]:
-    yield Text()
-    yield Text(printable(next(lines)), "bold")
-    yield from (Text(printable(line)) for line in lines)
-
-
-def telling_places(labels: Labels, summary: Summary, most: int) -> list[str]:
-    def weight(id: str) -> tuple[float, float]:
-        return -summary.value(f"place.{id}.ended"), -summary.value(f"place.{id}.reached")
-
-    chosen = set(sorted(labels.places, key=weight)[:most])
-    return [id for id in labels.places if id in chosen]
+    places = Labels(world).places
+    worst = max(places, key=wipes)
+    return places[worst] if wipes(worst) else None

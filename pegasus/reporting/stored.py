@@ -1,20 +1,17 @@
-"""Reads stored tables row by row, in step with one another and in bounded memory.
+"""Reads a stored result's tables a batch of rows at a time, so that memory does not grow with the number of runs.
 
-A stored result, as the page and the charts read it: a piece at a time, so that memory does not grow with runs.
-
-The numbers behind the charts that the summary does not hold.
+Findings and charts work on a batch's columns as NumPy arrays. Logs go through the tables row by row.
 """
 
 import re
 from collections import Counter, namedtuple
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property, wraps
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 
 from pegasus.engine.layout.codes import OUTCOMES
@@ -22,73 +19,46 @@ from pegasus.engine.layout.rows import Array
 from pegasus.reporting.wording import Labels, plural
 from pegasus.results import store
 from pegasus.results.manifest import Manifest
-from pegasus.results.store import booleans
 from pegasus.results.summary import Summary
 from pegasus.stats import Estimate
 from pegasus.world.model import World
 
-
-def rows(batches: Iterable[pa.Table]) -> Iterator[Any]:
-    """Each row as a named tuple."""
-    for batch in batches:
-        row = namedtuple("row", batch.column_names, rename=True)  # type: ignore[misc]
-        for piece in batch.to_batches(max_chunksize=8192):
-            yield from map(row._make, zip(*map(_values, piece.columns), strict=True))
-
-
-def _values(column: Any) -> list[Any]:
-    if not pa.types.is_dictionary(column.type):
-        return list(column.to_pylist())
-    return list(column.dictionary_decode().to_pylist())
-
-
-class Cursor:
-    """Rows in order of run and visit, handed out as the reader gets to them."""
-
-    def __init__(self, batches: Iterable[pa.Table]) -> None:
-        self._rows = rows(batches)
-        self._next = next(self._rows, None)
-
-    def take(self, run: int, visit: int | None = None) -> Iterator[Any]:
-        """The rows of that run, or of that one visit. Earlier rows are passed over."""
-        while (row := self._next) is not None and (row.run, row.visit) <= (run, row.visit if visit is None else visit):
-            self._next = next(self._rows, None)
-            if row.run == run and visit in (None, row.visit):
-                yield row
-
-
-# Runs are independent, so the first of them are a fair sample. More than this would not change a picture.
-SAMPLE = 50_000
-OTHER = -1
-_Figures = TypeVar("_Figures")
+# Runs are independent, so the first of them are a fair sample. More runs than this would not change a chart.
+MAX_SAMPLE = 50_000
+NOT_LISTED = -1  # the position of a name that is not among the ids asked for
 
 
 class Stored:
-    def __init__(self, world: World, summary: Summary, manifest: Manifest, tables: Path) -> None:
-        self.world, self.summary, self.manifest, self._tables = world, summary, manifest, tables
+    """A result's world, summary and tables, as the reports read them.
+
+    The summary and the `runs` table cover every run. Whatever needs visits or events comes from the *sample*: the
+    recorded runs, up to `MAX_SAMPLE` of them.
+    """
+
+    def __init__(self, world: World, summary: Summary, manifest: Manifest, folder: Path) -> None:
+        self.world, self.summary, self.manifest, self._folder = world, summary, manifest, folder
         self.labels = Labels(world)
-        self.places = list(self.labels.places)
-        self.heroes = [hero.id for hero in world.heroes]
-        self.goals = {world.places[goal].id for goal in world.goals}
-        self.sampled = min(manifest.recorded, SAMPLE)
-        self.known: dict[object, Any] = {}
+        self.place_ids = list(self.labels.places)
+        self.hero_ids = [hero.id for hero in world.heroes]
+        self.goal_ids = {world.places[goal].id for goal in world.goals}
+        self.sample_size = min(manifest.recorded, MAX_SAMPLE)
+        self.cache: dict[object, Any] = {}  # for figures that both a finding and a chart need
 
     @property
-    def all_runs(self) -> str:
+    def all_runs_label(self) -> str:
+        """How a chart or table says that it covers every run."""
         return f"All {self.summary.runs:,} runs" if self.summary.runs > 1 else "The only run"
 
     @property
-    def sampled_runs(self) -> str:
-        if self.sampled == self.summary.runs:
-            return self.all_runs
-        return f"Only the first {plural(self.sampled, 'recorded run')} of {self.summary.runs:,}"
-
-    def place(self, id: str, measure: str) -> Estimate:
-        return self.summary.metrics[f"place.{id}.{measure}"]
+    def sample_label(self) -> str:
+        """How a chart or finding says that it covers the sample."""
+        if self.sample_size == self.summary.runs:
+            return self.all_runs_label
+        return f"Only the first {plural(self.sample_size, 'recorded run')} of {self.summary.runs:,}"
 
     @cached_property
-    def names(self) -> dict[str, str]:
-        """What charts and findings call each place: its label, less an id that the name gives away."""
+    def place_names(self) -> dict[str, str]:
+        """What charts and findings call each place. The id is left out if the name is unique and contains it."""
         places = self.world.places.values()
         uses = Counter(place.name for place in places)
         return {
@@ -99,64 +69,64 @@ class Stored:
         }
 
     @cached_property
-    def reached(self) -> list[str]:
-        return [id for id in self.places if self.place(id, "reached").value]
+    def reached_places(self) -> list[str]:
+        return [id for id in self.place_ids if self.place_metric(id, "reached").value]
 
-    def batches(self, table: str, *columns: str) -> Iterator[Any]:
-        return store.batches(self.manifest.parts(self._tables, table), list(columns) or None)
+    def place_metric(self, id: str, name: str) -> Estimate:
+        return self.summary.metrics[f"place.{id}.{name}"]
 
-    def has(self, table: str, column: str) -> bool:
-        return any(column in batch.column_names for batch in islice(self.batches(table), 1))
+    def read_table(self, table: str, *columns: str) -> Iterator[Any]:
+        """Yields a table's rows in batches, with these columns, or with every column if none is named."""
+        return store.batches(self.manifest.parts(self._folder, table), list(columns) or None)
 
-    def sample(self, table: str, *columns: str) -> Iterator[tuple[Array, Any]]:
-        """The rows of the sampled runs. Each batch comes with its rows' runs, counted from 0."""
-        for batch in self.batches(table, "run", *columns):
-            runs = numbers(batch["run"]).astype(np.int64) - 1
-            if kept := int(np.searchsorted(runs, self.sampled)):
+    def read_sample(self, table: str, *columns: str) -> Iterator[tuple[Array, Any]]:
+        """Yields the sample's rows in batches. With each batch comes the run of each row, counted from 0."""
+        for batch in self.read_table(table, "run", *columns):
+            runs = to_numpy(batch["run"]).astype(np.int64) - 1
+            if kept := int(np.searchsorted(runs, self.sample_size)):
                 yield runs[:kept], batch.slice(0, kept)
             if kept < len(runs):
                 return
 
+    def read_run(self, table: str, run: int) -> Iterator[Any]:
+        """Yields one run's rows in batches."""
+        for batch in self.read_table(table):
+            first, last = np.searchsorted(to_numpy(batch["run"]), [run, run + 1]).tolist()
+            if first < last:
+                yield batch.slice(first, last - first)
+            if last < len(batch):
+                return
+
+    def has_column(self, table: str, column: str) -> bool:
+        return any(column in batch.column_names for batch in islice(self.read_table(table), 1))
+
     @cached_property
-    def endings(self) -> Array:
+    def ending_counts(self) -> Array:
         """How many of all the runs ended in each place (a row) with each outcome (a column)."""
-        counts = np.zeros((len(self.places), len(OUTCOMES)), np.int64)
-        for batch in self.batches("runs", "ended_at", "outcome"):
-            np.add.at(counts, (codes(batch["ended_at"], self.places), codes(batch["outcome"], OUTCOMES)), 1)
+        counts = np.zeros((len(self.place_ids), len(OUTCOMES)), np.int64)
+        for batch in self.read_table("runs", "ended_at", "outcome"):
+            np.add.at(counts, (positions(batch["ended_at"], self.place_ids), positions(batch["outcome"], OUTCOMES)), 1)
         return counts
 
-    def ended_in(self, outcome: str) -> dict[str, int]:
-        """How many runs ended so, by place, most first."""
-        counts = zip(self.places, self.endings[:, OUTCOMES.index(outcome)].tolist(), strict=True)
+    def endings_by_place(self, outcome: str) -> dict[str, int]:
+        """How many of all the runs ended with this outcome in each place, the commonest place first."""
+        counts = zip(self.place_ids, self.ending_counts[:, OUTCOMES.index(outcome)].tolist(), strict=True)
         return {id: count for id, count in sorted(counts, key=lambda pair: -pair[1]) if count}
 
-    def ended(self, outcome: str, places: Sequence[str]) -> Array:
-        """Whether each sampled run ended so, in one of these places."""
-        found = np.zeros(self.sampled, bool)
-        for runs, batch in self.sample("runs", "outcome", "ended_at"):
-            found[runs] = (codes(batch["outcome"], [outcome]) == 0) & (codes(batch["ended_at"], places) != OTHER)
-        return found
-
-
-def once(measure: Callable[[Stored], _Figures]) -> Callable[[Stored], _Figures]:
-    """For what both a finding and a chart need. It is kept with the result, so a batch does not pile them up."""
-
-    @wraps(measure)
-    def remembered(stored: Stored) -> _Figures:
-        if measure not in stored.known:
-            stored.known[measure] = measure(stored)
-        figures: _Figures = stored.known[measure]
-        return figures
-
-    return remembered
+    def sample_ended_in(self, outcome: str, places: Sequence[str]) -> Array:
+        """For each run of the sample, whether it ended with this outcome in one of these places."""
+        ended = np.zeros(self.sample_size, bool)
+        for runs, batch in self.read_sample("runs", "outcome", "ended_at"):
+            ended[runs] = is_one_of(batch["outcome"], [outcome]) & is_one_of(batch["ended_at"], places)
+        return ended
 
 
 def _words(text: str) -> set[str]:
     return set(re.split(r"[\W_]+", text.casefold()))
 
 
-def numbers(column: Any, null: float = np.nan) -> Array:
-    """This reads the buffers because `to_numpy` imports pandas, which only charts need."""
+def to_numpy(column: Any, null: float = np.nan) -> Array:
+    """A column of numbers as an array. Arrow's own `to_numpy` would import pandas, which only the charts need."""
     array = column.combine_chunks() if hasattr(column, "chunks") else column
     if not len(array):
         return np.zeros(0, np.int64)
@@ -169,76 +139,54 @@ def numbers(column: Any, null: float = np.nan) -> Array:
     return np.where(bits[array.offset : array.offset + len(array)], values, null)
 
 
-def subset(batch: Any, kept: Array) -> Any:
-    """The rows for which `kept` is true."""
-    return batch.filter(booleans(kept))
-
-
-def codes(column: Any, ids: Sequence[str]) -> Array:
-    """Where in `ids` each name of a column stands; `OTHER` for a null or any other name."""
+def positions(column: Any, ids: Sequence[str]) -> Array:
+    """For each row of a column of names, the name's position in `ids`. A null or any other name is `NOT_LISTED`."""
     array, position = column.combine_chunks(), {id: at for at, id in enumerate(ids)}
-    known = np.array([*(position.get(name, OTHER) for name in array.dictionary.to_pylist()), OTHER])
-    found: Array = known.take(numbers(array.indices, OTHER))
-    return found
+    # A null gets the index -1, and so takes the extra entry at the end.
+    by_index = np.array([*(position.get(name, NOT_LISTED) for name in array.dictionary.to_pylist()), NOT_LISTED])
+    by_row: Array = by_index.take(to_numpy(array.indices, null=-1))
+    return by_row
 
 
-_FRAME = 250_000  # rows
+def is_one_of(column: Any, ids: Sequence[str]) -> Array:
+    """For each row of a column of names, whether the name is among `ids`."""
+    listed: Array = positions(column, ids) != NOT_LISTED
+    return listed
 
 
-def lengths(stored: Stored) -> "pd.Series[int]":
-    """How many of all the runs there are, by `outcome` and then by `turns`, in order."""
-    total = None
-    for frame in _frames(stored.batches("runs", "outcome", "turns")):
-        counts = frame.groupby(["outcome", "turns"], observed=True).size()
-        total = counts if total is None else total.add(counts, fill_value=0).astype(int)
-    assert total is not None
-    return total.sort_index()
+def filter_rows(batch: Any, keep: Array) -> Any:
+    return batch.filter(store.booleans(keep))
 
 
-def _frames(batches: Iterator[pa.Table]) -> Iterator[pd.DataFrame]:
-    """A job's parts are small, and pandas is slow by the call."""
-    waiting, rows = [], 0
+def find_events(events: Any) -> Any:
+    """The `find` events of a batch, in which the party gets an item."""
+    return filter_rows(events, is_one_of(events["event"], ["find"]))
+
+
+def rows(batches: Iterable[pa.Table]) -> Iterator[Any]:
+    """Yields each row as a named tuple."""
     for batch in batches:
-        waiting.append(batch)
-        if (rows := rows + len(batch)) >= _FRAME:
-            yield pa.concat_tables(waiting).to_pandas()
-            waiting, rows = [], 0
-    if waiting:
-        yield pa.concat_tables(waiting).to_pandas()
+        row = namedtuple("row", batch.column_names, rename=True)  # type: ignore[misc]
+        for piece in batch.to_batches(max_chunksize=8192):
+            yield from map(row._make, zip(*map(_to_list, piece.columns), strict=True))
 
 
-def turns(stored: Stored, places: Sequence[str]) -> Array:
-    """By sampled run and place, over all its visits. NaN where the run did not enter."""
-    total, entered = np.zeros((stored.sampled, len(places))), np.zeros((stored.sampled, len(places)), bool)
-    for runs, batch in stored.sample("visits", "place", "turns"):
-        place = codes(batch["place"], places)
-        shown = place != OTHER
-        np.add.at(total, (runs[shown], place[shown]), numbers(batch["turns"])[shown])
-        entered[runs[shown], place[shown]] = True
-    return np.where(entered, total, np.nan)
+def _to_list(column: Any) -> list[Any]:
+    if pa.types.is_dictionary(column.type):
+        column = column.dictionary_decode()
+    return list(column.to_pylist())
 
 
-def attribute(stored: Stored, name: str, places: Sequence[str], heroes: Sequence[str]) -> Array:
-    """By sampled run, place and hero, as the first conflict there ends. NaN where the run did not enter."""
-    first = np.full((stored.sampled, len(places)), np.iinfo(np.int64).max)
-    values = np.full((stored.sampled, len(places), len(heroes)), np.nan)
-    for runs, batch in stored.sample("heroes", "visit", "place", "hero", name):
-        place, hero, visit = codes(batch["place"], places), codes(batch["hero"], heroes), numbers(batch["visit"])
-        rows = np.flatnonzero((place != OTHER) & (hero != OTHER))
-        np.minimum.at(first, (runs[rows], place[rows]), visit[rows].astype(np.int64))
-        rows = rows[visit[rows] == first[runs[rows], place[rows]]]
-        values[runs[rows], place[rows], hero[rows]] = numbers(batch[name])[rows]
-    return values
+class Cursor:
+    """Moves forward through a table that is in order of run and visit, so that a log can read several side by side."""
 
+    def __init__(self, batches: Iterable[pa.Table]) -> None:
+        self._rows = rows(batches)
+        self._next = next(self._rows, None)
 
-def moves(stored: Stored) -> Counter[tuple[str, str]]:
-    """How often the sampled runs went from one place straight to another."""
-    found: Counter[tuple[str, str]] = Counter()
-    last, ids = OTHER, stored.places
-    for _, batch in stored.sample("visits", "visit", "place"):
-        to = codes(batch["place"], ids)
-        steps = (np.append(last, to[:-1]) * len(ids) + to)[numbers(batch["visit"]) > 1]
-        for step, count in zip(*np.unique(steps, return_counts=True), strict=True):
-            found[ids[step // len(ids)], ids[step % len(ids)]] += int(count)
-        last = to[-1]
-    return found
+    def take(self, run: int, visit: int | None = None) -> Iterator[Any]:
+        """Yields the rows of that run, or of that one visit. Earlier rows are skipped for good."""
+        while (row := self._next) is not None and (row.run, row.visit) <= (run, row.visit if visit is None else visit):
+            self._next = next(self._rows, None)
+            if row.run == run and visit in (None, row.visit):
+                yield row

@@ -1,17 +1,16 @@
-"""The paper's two reports (section 4.2): each run, then the consolidated results."""
+"""Writes summary.txt and detailed.txt, the two reports of the paper's section 4.2.
+
+Each has a heading, then a log for each run, and then the consolidated results of all the runs.
+"""
 
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
-
-import pyarrow as pa
 
 from pegasus.reporting import log, tables
 from pegasus.reporting.escaping import printable
-from pegasus.reporting.stored import OTHER, Cursor, codes, rows, subset
+from pegasus.reporting.stored import Cursor, Stored, find_events, rows
 from pegasus.reporting.wording import Labels, percent, plural, route, share_interval, with_interval
-from pegasus.results import store
 from pegasus.results.manifest import Manifest
 from pegasus.results.summary import Summary
 from pegasus.world.model import World
@@ -23,85 +22,77 @@ _AVERAGES = {
     "turns-per-place": "Turns per place",
     "deaths": "Heroes dead at the end",
 }
-_LONGEST_ROUTE = 100
+_MAX_STEPS = 100  # a longer route is cut in the middle
 
 
 def write(world: World, summary: Summary, manifest: Manifest, stored: Path, into: Path) -> None:
-    """Reads the tables in `stored`, and writes summary.txt and detailed.txt `into` a folder."""
-    report = _Report(Labels(world), summary, manifest, stored)
-    consolidated = list(report.consolidated())
+    """Reads the tables in the folder `stored`, and writes both reports `into` a folder."""
+    result = Stored(world, summary, manifest, stored)
+    consolidated = list(_consolidated_results(result.labels, summary))
     detail = min(manifest.detail, manifest.recorded)
-    _save(into / "summary.txt", report.heading("Summary", manifest.recorded), report.in_brief(), consolidated)
-    _save(into / "detailed.txt", report.heading("Detailed", detail), report.in_detail(detail), consolidated)
+    _save(into / "summary.txt", _heading(result, "Summary", manifest.recorded), _brief_logs(result), consolidated)
+    _save(into / "detailed.txt", _heading(result, "Detailed", detail), _detailed_logs(result, detail), consolidated)
 
 
 def _save(path: Path, *sections: Iterable[str]) -> None:
     lines = chain(*sections)
     with path.open("w", encoding="utf-8", errors="backslashreplace") as file:
-        while some := list(islice(lines, 4096)):
-            file.write(printable("\n".join(some)) + "\n")
+        while block := list(islice(lines, 4096)):
+            file.write(printable("\n".join(block)) + "\n")
 
 
-class _Report:
-    def __init__(self, labels: Labels, summary: Summary, manifest: Manifest, stored: Path) -> None:
-        self.labels, self.summary, self.manifest, self.stored = labels, summary, manifest, stored
+def _heading(result: Stored, kind: str, runs_shown: int) -> Iterator[str]:
+    summary = result.summary
+    yield f"{kind} report: {summary.world}"
+    yield f"{summary.file}, scenario {summary.scenario}, {plural(summary.runs, 'run')}, seed {summary.seed}"
+    yield from (f"With {override}" for override in result.manifest.overrides)
+    if runs_shown < summary.runs:
+        which = f"The first {runs_shown:,}" if runs_shown else "None"
+        flag = "--record" if runs_shown == result.manifest.recorded else "--detail"
+        yield f"{which} of the runs are shown; {flag} sets how many."
+    yield "The consolidated results at the end cover every run."
+    yield ""
 
-    def table(self, name: str, *columns: str) -> Iterator[pa.Table]:
-        return store.batches(self.manifest.parts(self.stored, name), list(columns) or None)
 
-    def heading(self, kind: str, shown: int) -> Iterator[str]:
-        summary = self.summary
-        yield f"{kind} report: {summary.world}"
-        yield f"{summary.file}, scenario {summary.scenario}, {plural(summary.runs, 'run')}, seed {summary.seed}"
-        yield from (f"With {override}" for override in self.manifest.overrides)
-        if shown < summary.runs:
-            flag = "--record" if shown == self.manifest.recorded else "--detail"
-            yield f"{f'The first {shown:,}' if shown else 'None'} of the runs are shown; {flag} sets how many."
-        yield "The consolidated results at the end cover every run."
+def _brief_logs(result: Stored) -> Iterator[str]:
+    visits = Cursor(result.read_table("visits"))
+    finds = Cursor(map(find_events, result.read_table("events", "run", "visit", "event", "item", "amount")))
+    for run in islice(rows(result.read_table("runs")), result.manifest.recorded):
+        yield from log.brief(result.labels, run, visits, finds)
         yield ""
 
-    def in_brief(self) -> Iterator[str]:
-        visits = Cursor(self.table("visits"))
-        found = Cursor(map(finds, self.table("events", "run", "visit", "event", "item", "amount")))
-        for run in islice(rows(self.table("runs")), self.manifest.recorded):
-            yield from log.brief(self.labels, run, visits, found)
-            yield ""
 
-    def in_detail(self, how_many: int) -> Iterator[str]:
-        events, heroes = Cursor(self.table("events")), Cursor(self.table("heroes"))
-        for run in islice(rows(self.table("runs")), how_many):
-            yield from log.detailed(self.labels, run.run, run, events.take(run.run), heroes)
-            yield ""
-
-    def consolidated(self) -> Iterator[str]:
-        summary, labels, victory = self.summary, self.labels, self.summary.metrics["victory"]
-        won, commonest = summary.count("victory"), summary.routes[0]
-        yield f"Consolidated results of {plural(summary.runs, 'run')} (95% intervals in brackets)"
-        yield f"  Successes: {won:,}, or {percent(victory.value)} ({share_interval(victory)})"
-        yield f"  Failures: {summary.runs - won:,}, or {percent((summary.runs - won) / summary.runs)}"
-        yield from (f"  {label}: {with_interval(summary.metrics[name])}" for name, label in _AVERAGES.items())
-        if summary.value("retries"):
-            yield f"  Retries per run: {with_interval(summary.metrics['retries'])}"
-        yield (
-            f"  Most common order of places: {route(commonest.places, _LONGEST_ROUTE)}, "
-            f"in {plural(commonest.runs, 'run')} ({percent(commonest.runs / summary.runs)})"
-        )
-        for table in (
-            tables.outcomes(summary),
-            tables.places(labels, summary, list(labels.places)),
-            tables.heroes(labels, summary),
-            tables.items(labels, summary),
-            tables.actions(labels, summary),
-        ):
-            if len(table) > 1:
-                yield ""
-                yield from (f"  {line}" for line in tables.aligned(table))
-        if labels.world.metrics:
-            yield ""
-            yield from (f"  {line}" for line in tables.aligned(tables.own_metrics(labels, summary), names=(0, 1)))
+def _detailed_logs(result: Stored, how_many: int) -> Iterator[str]:
+    events, heroes = Cursor(result.read_table("events")), Cursor(result.read_table("heroes"))
+    for run in islice(rows(result.read_table("runs")), how_many):
+        yield from log.detailed(result.labels, run.run, run, events.take(run.run), heroes)
         yield ""
-        yield from (f"  {line}" for line in tables.routes(summary, len(summary.routes), _LONGEST_ROUTE))
 
 
-def finds(events: Any) -> Any:
-    return subset(events, codes(events["event"], ["find"]) != OTHER)
+def _consolidated_results(labels: Labels, summary: Summary) -> Iterator[str]:
+    victory, won, commonest = summary.metrics["victory"], summary.count("victory"), summary.routes[0]
+    yield f"Consolidated results of {plural(summary.runs, 'run')} (95% intervals in brackets)"
+    yield f"  Successes: {won:,}, or {percent(victory.value)} ({share_interval(victory)})"
+    yield f"  Failures: {summary.runs - won:,}, or {percent((summary.runs - won) / summary.runs)}"
+    yield from (f"  {label}: {with_interval(summary.metrics[name])}" for name, label in _AVERAGES.items())
+    if summary.value("retries"):
+        yield f"  Retries per run: {with_interval(summary.metrics['retries'])}"
+    yield (
+        f"  Most common order of places: {route(commonest.places, _MAX_STEPS)}, "
+        f"in {plural(commonest.runs, 'run')} ({percent(commonest.runs / summary.runs)})"
+    )
+    for table in (
+        tables.outcomes(summary),
+        tables.places(labels, summary, list(labels.places)),
+        tables.heroes(labels, summary),
+        tables.items(labels, summary),
+        tables.actions(labels, summary),
+    ):
+        if len(table) > 1:
+            yield ""
+            yield from (f"  {line}" for line in tables.aligned(table))
+    if labels.world.metrics:
+        yield ""
+        yield from (f"  {line}" for line in tables.aligned(tables.own_metrics(labels, summary), names=(0, 1)))
+    yield ""
+    yield from (f"  {line}" for line in tables.routes(summary, len(summary.routes), _MAX_STEPS))

@@ -10,10 +10,8 @@ from matplotlib.text import Text
 from support.worlds import ADA, battle, places, play, tag, world
 
 import pegasus
-from pegasus.reporting import pictures
-from pegasus.reporting import stored as measures
-from pegasus.reporting import stored as storing
-from pegasus.reporting.charts import canvas, choice, gallery, layout, map
+from pegasus.reporting import palette
+from pegasus.reporting.charts import canvas, choice, gallery, level_map, map_layout
 from pegasus.reporting.charts.parts import NothingToDraw
 from pegasus.reporting.stored import Stored
 
@@ -32,7 +30,7 @@ def opened(result):
 
 def plot(result, *chart):
     with canvas.style():
-        return gallery.one(opened(result), *chart).figure.axes[0]
+        return gallery.draw_chart(opened(result), *chart).figure.axes[0]
 
 
 def labelled(artists):
@@ -53,7 +51,7 @@ def recorded_routes(result):
 
 
 def test_every_name_has_a_chart():
-    assert sorted(choice.NAMES) == sorted([*gallery.OF_THE_RESULT, *gallery.OF_AN_ATTRIBUTE])
+    assert sorted(choice.NAMES) == sorted([*gallery.RESULT_CHARTS, *gallery.ATTRIBUTE_CHARTS])
 
 
 @pytest.mark.parametrize(("chart", "column"), [("outcomes", "outcome"), ("endings-pie", "ended_at")])
@@ -69,7 +67,7 @@ def test_where_runs_end(paper):
     ids = [name[-2] for name in words(axes.get_yticklabels())]
     for outcome, bars in labelled(axes.containers).items():
         assert widths(bars) == [counts[outcome, id] for id in ids]
-        assert to_hex(bars[0].get_facecolor()) == pictures.OUTCOMES[outcome]
+        assert to_hex(bars[0].get_facecolor()) == palette.OUTCOMES[outcome]
     assert sum(widths(axes.patches)) == RUNS
 
 
@@ -78,7 +76,7 @@ def test_means():
     means = result.heroes.drop_duplicates(["run", "place", "hero"]).groupby(["hero", "place"]).life.mean()
     for at, (hero, line) in enumerate(zip(HEROES, plot(result, "means", "life").lines, strict=True)):
         assert list(line.get_ydata()) == pytest.approx([means[hero, place] for place in PLACES])
-        assert line.get_color() == pictures.colour(at)
+        assert line.get_color() == palette.colour(at)
 
 
 def test_boxes_and_dots_are_of_first_visits(paper):
@@ -115,7 +113,7 @@ def test_turns_add_up_a_runs_visits():
 
 
 def test_length(paper, monkeypatch):
-    monkeypatch.setattr(measures, "_FRAME", 1)
+    monkeypatch.setattr("pegasus.reporting.charts.runs._FRAME_ROWS", 1)
     panels = plot(paper, "length").figure.axes
     assert panels[0].get_xlim() == panels[1].get_xlim()
     for axes, (outcome, runs) in zip(panels, paper.runs.groupby("outcome", observed=True), strict=True):
@@ -170,7 +168,7 @@ def test_the_map(paper):
     scale = max(roads.values()) / max(traffic.values())
     assert roads == pytest.approx({ends: count * scale for ends, count in traffic.items()})
     for place in PLACES:
-        assert shapes[place].get_facecolor() == map.HEAT(paper[f"place.{place}.lethality"].value / 0.9)
+        assert shapes[place].get_facecolor() == level_map.HEAT(paper[f"place.{place}.lethality"].value / 0.9)
     assert sorted(PLACES, key=lambda place: shapes[place].get_x()) == list("1342567")
     for mark, place in (("lock", "6"), ("key", "2")):
         ((x, y),) = next(line for line in axes.lines if line.get_label() == mark).get_xydata()
@@ -183,14 +181,14 @@ def test_a_map_where_nobody_dies_shows_where_runs_stop():
     )
     axes = plot(result, "map")
     colours = {id: labelled(axes.patches)[id].get_facecolor() for id in ("a", "pit")}
-    assert colours == {"a": map.HEAT(0.0), "pit": map.HEAT(1.0)}
+    assert colours == {"a": level_map.HEAT(0.0), "pit": level_map.HEAT(1.0)}
     assert {"Unfinished  0%", "100% end stuck"} < set(words(axes.texts))
 
 
 def test_an_id_is_left_out_only_where_the_name_tells_it():
     names = {"cave": "Sea cave", "1": "Room 10", "east": "East and west", "west": "East and west"}
     result = play(world(ADA, *(tag("place", id=id, name=name) for id, name in names.items())))
-    assert list(opened(result).names.values()) == [
+    assert list(opened(result).place_names.values()) == [
         "Sea cave",
         "Room 10 (1)",
         "East and west (east)",
@@ -199,7 +197,7 @@ def test_an_id_is_left_out_only_where_the_name_tells_it():
 
 
 def test_a_sample_that_ends_inside_a_part(paper, monkeypatch):
-    monkeypatch.setattr(storing, "SAMPLE", 333)
+    monkeypatch.setattr(f"{Stored.__module__}.MAX_SAMPLE", 333)
     axes, visits = plot(paper, "turns"), paper.visits.query("run <= 333")
     means = visits.groupby(["place", "run"]).turns.sum().groupby("place").mean()
     assert list(axes.lines[0].get_ydata()) == pytest.approx(list(means[PLACES]))
@@ -240,7 +238,9 @@ def test_labels_stay_apart_and_on_the_sheet(level):
     for kind in choice.NAMES:
         with canvas.style():
             try:
-                figure = gallery.one(opened(result), kind, "life" if kind in gallery.OF_AN_ATTRIBUTE else None).figure
+                figure = gallery.draw_chart(
+                    opened(result), kind, "life" if kind in gallery.ATTRIBUTE_CHARTS else None
+                ).figure
             except NothingToDraw:
                 assert kind.startswith("victory-by")
                 continue
@@ -263,9 +263,9 @@ def drawn_texts(figure):
 def test_every_place_gets_a_spot_of_its_own():
     ids = ["start", "goal", "island", *(f"p{at}" for at in range(60))]
     exits = [("start", "goal"), *(("start", id) for id in ids[3:40]), *pairwise(ids[39:])]
-    columns = layout.columns(ids, "start", {"goal"}, exits, [])
+    columns = map_layout.columns_by_distance(ids, "start", {"goal"}, exits, [])
     assert (columns[0], columns[-1]) == (["start"], ["goal"])
-    spots = layout.arrange(columns, exits, 6).spots
+    spots = map_layout.arrange(columns, exits, 6).spots
     assert all(a.x != b.x or abs(a.y - b.y) > 0.99 for a, b in combinations([spots[id] for id in ids], 2))
 
 

@@ -52,7 +52,10 @@ def test_the_map_has_jumps_conditions_and_keys_for_sale():
     result = pegasus.run(world(*QUEST), runs=2, reports=False)
     stored = Stored(result.world, result._summary, result._manifest, result.folder)
     with canvas.style():
-        axes, gold = gallery.one(stored, "map").figure.axes[0], gallery.one(stored, "means", "gold").figure
+        axes, gold = (
+            gallery.draw_chart(stored, "map").figure.axes[0],
+            gallery.draw_chart(stored, "means", "gold").figure,
+        )
     roads = {shape.get_label(): shape.get_linestyle() for shape in axes.patches if " " in (shape.get_label() or "")}
     assert {name: style == "solid" for name, style in roads.items()} == {
         "town road": True,

@@ -1,4 +1,4 @@
-"""Which charts to draw. `validate` reads this, so it imports nothing slow."""
+"""Reads which charts to draw, from the flags or the world. `validate` uses this, so it imports nothing slow."""
 
 import logging
 from collections.abc import Iterable
@@ -27,63 +27,70 @@ NAMES = (
     "victory-by-route",
     "victory-by-item",
 )
-DEFAULT: tuple[str, ...] = NAMES  # for a world that does not say
+DEFAULT: tuple[str, ...] = NAMES  # for a world without a `charts` setting
 
 
 @dataclass(frozen=True)
 class Choice:
     charts: tuple[str, ...] = ()
-    attributes: tuple[str, ...] | None = None  # None for those that vary
+    attributes: tuple[str, ...] | None = None  # `None` stands for life and the attributes that vary
     svg: bool = False
 
 
 def choose(world: World, charts: Names | bool | None, attributes: Names | None, svg: bool) -> Choice:
-    """`charts=None` follows the world's setting."""
+    """Checks the names of the charts and attributes. If `charts` is `None`, the world's setting decides."""
     if charts is None and (found := problems(world)):
         raise WorldError(found)
     if charts is None:
         charts = DEFAULT if world.settings.charts is None else world.settings.charts
     return Choice(
         named(charts),
-        None if attributes is None else _among(attributes, world.attributes, "--attributes", "attribute"),
+        None if attributes is None else _parse_names(attributes, world.attributes, "--attributes", "attribute"),
         svg,
     )
 
 
 def named(charts: Names | bool) -> tuple[str, ...]:
-    return NAMES * charts if isinstance(charts, bool) else _among(charts, NAMES, "--charts", "chart")
+    """The charts that these names stand for. `True` stands for all of them, and `False` for none."""
+    if isinstance(charts, bool):
+        return NAMES if charts else ()
+    return _parse_names(charts, NAMES, "--charts", "chart")
 
 
 def problems(world: World) -> list[Problem]:
-    """The names in the `charts` setting that are not charts."""
+    """A problem for each name in the world's `charts` setting that is not a chart."""
     value = world.document.children[0].get("charts")
     known = (*NAMES, "all", "none")
     return [
         Problem(value.source.file, value.source.line, "unknown-chart", f"{value}: {_unknown(name, NAMES, 'chart')}")
-        for name in _words(world.settings.charts or ())
+        for name in _split_names(world.settings.charts or ())
         if value and keyword(name) not in known
     ]
 
 
 def stored(world: World) -> bool | None:
-    """What to draw for a stored result, which cannot be edited and so has to open whatever its setting says."""
+    """The `charts` to `choose` for a stored result when the user names none.
+
+    A stored world cannot be edited, so an unknown name in its setting must not be an error. Every chart is drawn then.
+    """
     if found := problems(world):
         logging.getLogger(__name__).warning("%s\nEvery chart is drawn.", found[0])
         return True
     return None
 
 
-def _among(given: Names, valid: tuple[str, ...], flag: str, kind: str) -> tuple[str, ...]:
-    wanted, known = set(), {keyword(name): [name] for name in valid}
-    known = {"all": list(valid), "none": []} | known
-    for name in _words(given):
+def _parse_names(given: Names, valid: tuple[str, ...], flag: str, kind: str) -> tuple[str, ...]:
+    """The valid names that were given, in the order of `valid`. `flag` and `kind` word the error for any other."""
+    known = {"all": list(valid), "none": []} | {keyword(name): [name] for name in valid}
+    wanted = set()
+    for name in _split_names(given):
         if keyword(name) not in known:
             raise PegasusError(f"{flag}: {_unknown(name, valid, kind)}")
         wanted.update(known[keyword(name)])
     return tuple(name for name in valid if name in wanted)
 
 
-def _words(given: Names) -> list[str]:
+def _split_names(given: Names) -> list[str]:
     return " ".join([given] if isinstance(given, str) else given).replace(",", " ").split()
 
 

@@ -1,60 +1,60 @@
-"""Draws the chosen charts of a result."""
+"""Draws the chosen charts of a result, and notes why any of them could not be drawn."""
 
 import logging
 from collections.abc import Callable
 
 import numpy as np
 
-from pegasus.reporting.charts import canvas, heroes, routes, runs
-from pegasus.reporting.charts import map as level_map
+from pegasus.reporting.charts import canvas, heroes, level_map, routes, runs
 from pegasus.reporting.charts.choice import Choice
-from pegasus.reporting.charts.parts import Drawn, NothingToDraw
-from pegasus.reporting.findings import listed
+from pegasus.reporting.charts.parts import Drawing, NothingToDraw
 from pegasus.reporting.pictures import Chart, Gallery
 from pegasus.reporting.stored import Stored
+from pegasus.reporting.wording import name_list
 
-OF_THE_RESULT: dict[str, Callable[[Stored], Drawn]] = {
-    "map": level_map.draw,
-    "outcomes": runs.outcomes,
-    "endings": runs.bars,
-    "endings-pie": runs.pie,
-    "turns": runs.turns,
-    "length": runs.length,
-    "damage": heroes.damage,
-    "route": routes.commonest,
-    "routes": routes.frequencies,
-    "victory-by-route": routes.victory_by_route,
-    "victory-by-item": routes.victory_by_item,
+RESULT_CHARTS: dict[str, Callable[[Stored], Drawing]] = {
+    "map": level_map.draw_map,
+    "outcomes": runs.draw_outcomes,
+    "endings": runs.draw_endings,
+    "endings-pie": runs.draw_endings_pie,
+    "turns": runs.draw_turns,
+    "length": runs.draw_length,
+    "damage": heroes.draw_damage,
+    "route": routes.draw_route,
+    "routes": routes.draw_routes,
+    "victory-by-route": routes.draw_victory_by_route,
+    "victory-by-item": routes.draw_victory_by_item,
 }
-OF_AN_ATTRIBUTE: dict[str, Callable[[Stored, str], Drawn]] = {
-    "means": heroes.means,
-    "box": heroes.box,
-    "scatter": heroes.scatter,
+# These are drawn once for each attribute.
+ATTRIBUTE_CHARTS: dict[str, Callable[[Stored, str], Drawing]] = {
+    "means": heroes.draw_means,
+    "box": heroes.draw_box,
+    "scatter": heroes.draw_scatter,
 }
-_ATTRIBUTES, _STEM = 8, 40
+_MAX_ATTRIBUTES = 8
+_MAX_STEM = 40  # the most letters of an attribute that go into a file's name
 
 
-def draw(stored: Stored, choice: Choice) -> Gallery:
+def draw_gallery(result: Stored, choice: Choice) -> Gallery:
     gallery = Gallery()
     attributes = list(choice.attributes or ())
-    if choice.attributes is None and OF_AN_ATTRIBUTE.keys() & choice.charts:
-        attributes = list(dict.fromkeys(["life", *heroes.varying(stored)]))
-        if rest := attributes[_ATTRIBUTES:]:
-            gallery.missing[f"only {_ATTRIBUTES} attributes are drawn unless --attributes names more"] = [listed(rest)]
-            del attributes[_ATTRIBUTES:]
-    wanted = [(kind, each) for kind in choice.charts for each in (attributes if kind in OF_AN_ATTRIBUTE else [None])]
-    with canvas.style(names(stored)), np.errstate(over="raise"):
+    if choice.attributes is None and ATTRIBUTE_CHARTS.keys() & choice.charts:
+        attributes = list(dict.fromkeys(["life", *heroes.varying_attributes(result)]))
+        if rest := attributes[_MAX_ATTRIBUTES:]:
+            reason = f"only {_MAX_ATTRIBUTES} attributes are drawn unless --attributes names more"
+            gallery.missing[reason] = [name_list(rest)]
+            del attributes[_MAX_ATTRIBUTES:]
+    wanted = [(kind, each) for kind in choice.charts for each in (attributes if kind in ATTRIBUTE_CHARTS else [None])]
+    with canvas.style(_designers_text(result)), np.errstate(over="raise"):
         for kind, attribute in wanted:
-            name = kind if attribute is None else f"{kind}-{_stem(stored, attribute)}"
+            name = kind if attribute is None else f"{kind}-{_stem(result, attribute)}"
             try:
-                figure, alt, caption = one(stored, kind, attribute)
+                figure, alt, caption = draw_chart(result, kind, attribute)
                 picture = canvas.finish(figure, name, alt, choice.svg)
-            except NothingToDraw as reason:
-                gallery.missing.setdefault(str(reason), []).append(name)
-            except (
-                ArithmeticError,
-                ValueError,
-            ) as error:  # as with values near 1e308; the runs must not be lost for it
+            except NothingToDraw as nothing:
+                gallery.missing.setdefault(str(nothing), []).append(name)
+            except (ArithmeticError, ValueError) as error:
+                # Values near 1e308 overflow, for example. A chart that fails must not cost the user the result.
                 logging.getLogger(__name__).warning("The chart %s could not be drawn: %s", name, error)
                 gallery.missing.setdefault("these figures could not be plotted", []).append(name)
             else:
@@ -62,26 +62,26 @@ def draw(stored: Stored, choice: Choice) -> Gallery:
     return gallery
 
 
-def one(stored: Stored, kind: str, attribute: str | None = None) -> Drawn:
-    return OF_THE_RESULT[kind](stored) if attribute is None else OF_AN_ATTRIBUTE[kind](stored, attribute)
+def draw_chart(result: Stored, kind: str, attribute: str | None = None) -> Drawing:
+    return RESULT_CHARTS[kind](result) if attribute is None else ATTRIBUTE_CHARTS[kind](result, attribute)
 
 
-def names(stored: Stored) -> list[str]:
-    """All of the designer's text that a chart may show."""
-    labels, world = stored.labels, stored.world
-    heroes = map(labels.fighter, stored.heroes)
+def _designers_text(result: Stored) -> list[str]:
+    """Every name that a chart may show, so that fonts can be found for its letters."""
+    labels, world = result.labels, result.world
+    heroes = map(labels.fighter, result.hero_ids)
     return [
-        stored.summary.world,
+        result.summary.world,
         *world.attributes,
         *heroes,
-        *stored.places,
+        *result.place_ids,
         *labels.places.values(),
         *labels.items.values(),
     ]
 
 
-def _stem(stored: Stored, attribute: str) -> str:
-    """An attribute's name holds only letters, digits and _, so only its length can spoil a file name."""
-    if len(attribute) <= _STEM:
+def _stem(result: Stored, attribute: str) -> str:
+    """The attribute's part of a file name. It holds only letters, digits and _, so only its length needs care."""
+    if len(attribute) <= _MAX_STEM:
         return attribute
-    return f"{attribute[:_STEM]}-{stored.world.attributes.index(attribute) + 1}"
+    return f"{attribute[:_MAX_STEM]}-{result.world.attributes.index(attribute) + 1}"

@@ -1,79 +1,80 @@
-"""How runs end, and where.
-
-How long places and whole runs take.
-"""
+"""The charts of how and where runs end, and of how many turns a place or a whole run takes."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
 from matplotlib.axes import Axes
 
 from pegasus.engine.layout.codes import OUTCOMES
 from pegasus.engine.layout.rows import Array
-from pegasus.reporting import pictures
-from pegasus.reporting import stored as measures
+from pegasus.reporting import palette
 from pegasus.reporting.charts import canvas, parts
-from pegasus.reporting.charts.parts import Drawn
-from pegasus.reporting.stored import Stored, lengths
+from pegasus.reporting.charts.parts import Drawing
+from pegasus.reporting.stored import NOT_LISTED, Stored, positions, to_numpy
 from pegasus.reporting.wording import average, number, percent, plural
 
-_SLICES = 7
+_MAX_SLICES = 7
+_MAX_BINS = 45
+_FRAME_ROWS = 250_000  # rows are handed to pandas about this many at a time
+_CUT_OFF = ("stalemate", "lost")  # these runs go on until a limit, far off the scale that the others share
 
 
-def outcomes(stored: Stored) -> Drawn:
-    counts = {name: count for name in OUTCOMES if (count := stored.summary.count(name))}
-    figure, axes = canvas.chart("How runs end", stored.all_runs, 3.2)
-    _pie(axes, list(counts), list(counts.values()), [pictures.OUTCOMES[name] for name in counts])
-    return Drawn(figure, f"Pie chart of outcomes: {_shares(list(counts), list(counts.values()), stored)}.")
+def draw_outcomes(result: Stored) -> Drawing:
+    counts = {name: count for name in OUTCOMES if (count := result.summary.count(name))}
+    figure, axes = canvas.chart("How runs end", result.all_runs_label, 3.2)
+    _draw_pie(axes, list(counts), list(counts.values()), [palette.OUTCOMES[name] for name in counts])
+    return Drawing(figure, f"Pie chart of outcomes: {_list_shares(list(counts), list(counts.values()), result)}.")
 
 
-def bars(stored: Stored) -> Drawn:
-    names, counts = _commonest(stored, parts.PLACES)
-    covers = stored.all_runs
-    if stored.endings.any(axis=1).sum() > parts.PLACES:  # a bar for the rest could dwarf the others
-        covers += f"; another {percent(counts[-1].sum() / stored.summary.runs)} end in {names[-1]}"
+def draw_endings(result: Stored) -> Drawing:
+    names, counts = _commonest_endings(result, parts.MAX_PLACES)
+    subtitle = result.all_runs_label
+    if result.ending_counts.any(axis=1).sum() > parts.MAX_PLACES:  # one bar for all the rest could dwarf the others
+        subtitle += f"; another {percent(counts[-1].sum() / result.summary.runs)} end in {names[-1]}"
         names, counts = names[:-1], counts[:-1]
-    figure, axes = canvas.chart("Where runs end", covers, parts.tall(len(names) + 1))
+    figure, axes = canvas.chart("Where runs end", subtitle, parts.height_for_rows(len(names) + 1))
     seen = [name for name, column in zip(OUTCOMES, counts.T, strict=True) if column.any()]
     totals = np.zeros(len(names), int)
     for name in seen:
         column = counts[:, OUTCOMES.index(name)]
-        axes.barh(range(len(names)), column, 0.68, totals, color=pictures.OUTCOMES[name], label=name)
+        axes.barh(range(len(names)), column, 0.68, totals, color=palette.OUTCOMES[name], label=name)
         totals = totals + column
     for row, total in enumerate(totals.tolist()):
-        parts.beside(axes, total, row, percent(total / stored.summary.runs))
-    parts.rows(axes, names)
-    parts.amounts(axes.xaxis, whole=True)
+        parts.label_bar(axes, total, row, percent(total / result.summary.runs))
+    parts.label_rows(axes, names)
+    parts.format_as_amounts(axes.xaxis, whole=True)
     axes.set(xlim=(0, totals.max() * 1.14), xlabel="Runs")
-    parts.legend(figure, [(name, pictures.OUTCOMES[name], "s") for name in seen])
-    return Drawn(figure, f"Bar chart of where runs end: {_shares(names, totals.tolist(), stored)}.")
+    parts.add_legend(figure, [(name, palette.OUTCOMES[name], "s") for name in seen])
+    return Drawing(figure, f"Bar chart of where runs end: {_list_shares(names, totals.tolist(), result)}.")
 
 
-def pie(stored: Stored) -> Drawn:
-    names, counts = _commonest(stored, _SLICES)
+def draw_endings_pie(result: Stored) -> Drawing:
+    names, counts = _commonest_endings(result, _MAX_SLICES)
     totals = counts.sum(axis=1).tolist()
-    colours = [pictures.colour(at) for at in range(len(names))]
-    if stored.endings.any(axis=1).sum() > _SLICES:
-        colours[-1] = pictures.GREY
-    figure, axes = canvas.chart("Where runs end, as shares", f"{stored.all_runs}, whatever their outcome", 3.2)
-    _pie(axes, names, totals, colours)
-    return Drawn(figure, f"Pie chart of where runs end: {_shares(names, totals, stored)}.")
+    colours = [palette.colour(at) for at in range(len(names))]
+    if result.ending_counts.any(axis=1).sum() > _MAX_SLICES:
+        colours[-1] = palette.GREY
+    figure, axes = canvas.chart("Where runs end, as shares", f"{result.all_runs_label}, whatever their outcome", 3.2)
+    _draw_pie(axes, names, totals, colours)
+    return Drawing(figure, f"Pie chart of where runs end: {_list_shares(names, totals, result)}.")
 
 
-def _commonest(stored: Stored, most: int) -> tuple[list[str], Array]:
-    """The places where most runs end, with a last row for the rest."""
-    totals = stored.endings.sum(axis=1)
+def _commonest_endings(result: Stored, most: int) -> tuple[list[str], Array]:
+    """The places where most runs end, and their counts by outcome. Past `most` places, the last row is the rest."""
+    totals = result.ending_counts.sum(axis=1)
     order = [at for at in np.argsort(-totals, kind="stable") if totals[at]]
-    names, counts = [stored.names[stored.places[at]] for at in order], stored.endings[order]
+    names, counts = [result.place_names[result.place_ids[at]] for at in order], result.ending_counts[order]
     if len(order) <= most:
         return names, counts
     kept = most - 1
     return [*names[:kept], f"{len(order) - kept:,} other places"], np.vstack([counts[:kept], counts[kept:].sum(axis=0)])
 
 
-def _pie(axes: Axes, names: Sequence[str], counts: Sequence[int], colours: Sequence[str]) -> None:
-    """The names stand in a list beside it, where thin slices cannot make them collide."""
+def _draw_pie(axes: Axes, names: Sequence[str], counts: Sequence[int], colours: Sequence[str]) -> None:
+    """Draws a ring with the names in a list beside it, where those of thin slices cannot collide."""
     ring = {"width": 0.45, "edgecolor": "white", "linewidth": len(counts) > 1}
     axes.pie(counts, colors=colours, startangle=90, counterclock=False, wedgeprops=ring)
     axes.set(xlim=(-1.15, 4.2), ylim=(-1.08, 1.08))
@@ -84,65 +85,92 @@ def _pie(axes: Axes, names: Sequence[str], counts: Sequence[int], colours: Seque
         axes.text(2.27, y, canvas.fit(name, 2.15), va="center")
 
 
-def _shares(names: Sequence[str], counts: Sequence[int], stored: Stored) -> str:
-    shares = (percent(count / stored.summary.runs) for count in counts)
+def _list_shares(names: Sequence[str], counts: Sequence[int], result: Stored) -> str:
+    shares = (percent(count / result.summary.runs) for count in counts)
     return ", ".join(f"{name} {share}" for name, share in zip(names, shares, strict=True))
 
 
-_BINS = 45
-_CUT_OFF = ("stalemate", "lost")  # these last until a limit, far off the scale that the others share
-
-
-def turns(stored: Stored) -> Drawn:
-    parts.needs_records(stored)
-    places, note = parts.telling_places(stored)
-    values = measures.turns(stored, places)
+def draw_turns(result: Stored) -> Drawing:
+    parts.require_sample(result)
+    places, note = parts.hardest_places(result)
+    values = _turns_by_place(result, places)
     at = np.flatnonzero(~np.isnan(values).all(axis=0))
     if not len(at):
         raise parts.NothingToDraw("no recorded run entered the hardest places; record more runs")
-    figure, axes = canvas.chart("Turns at each place", stored.sampled_runs + note)
-    parts.dots(axes, values[:, at], at, 5 / len(places), [pictures.GREY] * len(at))
+    figure, axes = canvas.chart("Turns at each place", result.sample_label + note)
+    parts.draw_dots(axes, values[:, at], at, 5 / len(places), [palette.GREY] * len(at))
     means = np.nanmean(values[:, at], axis=0)
-    axes.plot(at, means, linestyle="", marker="D", markersize=4.5, color=pictures.INK)
-    names = [stored.names[place] for place in places]
-    parts.columns(figure, axes, names)
-    parts.amounts(axes.yaxis, whole=True)
+    axes.plot(at, means, linestyle="", marker="D", markersize=4.5, color=palette.INK)
+    names = [result.place_names[place] for place in places]
+    parts.label_columns(figure, axes, names)
+    parts.format_as_amounts(axes.yaxis, whole=True)
     axes.set_ylabel("Turns")
-    parts.legend(figure, [("runs: the larger, the more", pictures.GREY, "o"), ("mean", pictures.INK, "D")])
+    parts.add_legend(figure, [("runs: the larger, the more", palette.GREY, "o"), ("mean", palette.INK, "D")])
     alt = ", ".join(f"{names[column]} {average(mean, 1)}" for column, mean in zip(at, means, strict=True))
     caption = "All of a run's visits count together. A lost battle counts as far as it went."
-    return Drawn(figure, f"Scatter plot of turns by place. The means are: {alt}.", caption)
+    return Drawing(figure, f"Scatter plot of turns by place. The means are: {alt}.", caption)
 
 
-def length(stored: Stored) -> Drawn:
-    """Each outcome has a panel of its own, so that neither a common nor a rare one can flatten the others."""
-    counts = lengths(stored)
+def _turns_by_place(result: Stored, places: Sequence[str]) -> Array:
+    """The turns by run of the sample and by place, summed over the run's visits. NaN where the run did not enter."""
+    total, entered = np.zeros((result.sample_size, len(places))), np.zeros((result.sample_size, len(places)), bool)
+    for runs, batch in result.read_sample("visits", "place", "turns"):
+        place = positions(batch["place"], places)
+        shown = place != NOT_LISTED
+        np.add.at(total, (runs[shown], place[shown]), to_numpy(batch["turns"])[shown])
+        entered[runs[shown], place[shown]] = True
+    return np.where(entered, total, np.nan)
+
+
+def draw_length(result: Stored) -> Drawing:
+    """Draws a histogram of turns for each outcome, in panels of their own so that none can flatten the others."""
+    counts = _count_lengths(result)
     outcome, turns = (counts.index.get_level_values(level).to_numpy() for level in ("outcome", "turns"))
-    seen = [name for name in pictures.OUTCOMES if name in outcome]
+    seen = [name for name in palette.OUTCOMES if name in outcome]
     title, height = "Length of a run, for winners and losers", max(3.8, 1.2 + 0.95 * len(seen))
-    figure, said = canvas.sheet(title, stored.all_runs, height), []
+    figure, headings = canvas.new_figure(title, result.all_runs_label, height), []
     for axes, name in zip(figure.subplots(len(seen), squeeze=False).flat, seen, strict=True):
-        own, colour = outcome == name, pictures.OUTCOMES[name]
-        runs, edges = counts.to_numpy()[own], _edges(turns[own if name in _CUT_OFF else ~np.isin(outcome, _CUT_OFF)])
+        own, colour = outcome == name, palette.OUTCOMES[name]
+        same_scale = own if name in _CUT_OFF else ~np.isin(outcome, _CUT_OFF)
+        runs, edges = counts.to_numpy()[own], _bin_edges(turns[same_scale])
         axes.stairs(np.histogram(turns[own], edges, weights=runs)[0], edges, fill=True, color=colour, label=name)
         middle = np.searchsorted(runs.cumsum(), [(runs.sum() + 1) // 2, runs.sum() // 2 + 1])
-        said.append(f"{name}: {plural(runs.sum(), 'run')}, median {number(turns[own][middle].mean())} turns")
-        axes.set_title(said[-1], size=parts.LABEL, pad=4)
-        parts.amounts(axes.xaxis, whole=True)
-        parts.amounts(axes.yaxis, whole=True, ticks=3)
+        headings.append(f"{name}: {plural(runs.sum(), 'run')}, median {number(turns[own][middle].mean())} turns")
+        axes.set_title(headings[-1], size=parts.LABEL_SIZE, pad=4)
+        parts.format_as_amounts(axes.xaxis, whole=True)
+        parts.format_as_amounts(axes.yaxis, whole=True, ticks=3)
         spare = 4 if len(edges) < 10 else 0.5
         axes.set(xlim=(max(-0.5, edges[0] - spare), edges[-1] + spare), ylabel="Runs")
         axes.grid(axis="y")
     axes.set_xlabel("Turns")
-    return Drawn(
-        figure,
-        f"Histograms of turns in a run. {'; '.join(said)}.",
-        "Each panel has its own scale of runs." * (len(seen) > 1),
-    )
+    caption = "Each panel has its own scale of runs." if len(seen) > 1 else ""
+    return Drawing(figure, f"Histograms of turns in a run. {'; '.join(headings)}.", caption)
 
 
-def _edges(turns: Array) -> Array:
-    """Whole turns to a bin, or some bins would hold one more value than their neighbours."""
-    step = math.ceil((np.ptp(turns) + 1) / _BINS)
+def _bin_edges(turns: Array) -> Array:
+    """Makes each bin a whole number of turns wide, or some would hold one more value than their neighbours."""
+    step = math.ceil((np.ptp(turns) + 1) / _MAX_BINS)
     edges: Array = np.arange(turns.min(), turns.max() + step + 1, step) - 0.5
     return edges
+
+
+def _count_lengths(result: Stored) -> "pd.Series[int]":
+    """Counts all the runs by `outcome` and then by `turns`, sorted by both."""
+    total = None
+    for frame in _frames(result.read_table("runs", "outcome", "turns")):
+        counts = frame.groupby(["outcome", "turns"], observed=True).size()
+        total = counts if total is None else total.add(counts, fill_value=0).astype(int)
+    assert total is not None
+    return total.sort_index()
+
+
+def _frames(batches: Iterator[pa.Table]) -> Iterator[pd.DataFrame]:
+    """Joins batches into large frames, since a result's batches are small and each call to pandas is slow."""
+    waiting, rows = [], 0
+    for batch in batches:
+        waiting.append(batch)
+        if (rows := rows + len(batch)) >= _FRAME_ROWS:
+            yield pa.concat_tables(waiting).to_pandas()
+            waiting, rows = [], 0
+    if waiting:
+        yield pa.concat_tables(waiting).to_pandas()

@@ -1,6 +1,8 @@
 """The text reports and battle logs."""
 
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -102,6 +104,14 @@ def test_report_rebuilds_the_same_files_from_the_store():
         assert contents("out")[name] == contents("direct")[name]
     command("report out --detail 299")
     assert runs_in("detailed.txt")[-1] == 299
+
+
+def test_reports_without_charts_import_nothing_slow():
+    pegasus.run(vault(), runs=4, out="out", reports=False)
+    script = "import sys, pegasus; pegasus.report('out', charts=False); print(*sys.modules)"
+    modules = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    assert BRIEF in report("summary.txt")
+    assert {"pandas", "matplotlib"}.isdisjoint(modules)
 
 
 def test_a_designers_text_stays_text():
