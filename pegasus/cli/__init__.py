@@ -1,4 +1,7 @@
-"""The commands: each parses its arguments, calls one function and prints."""
+"""The `pegasus` command. Each subcommand has a module, which parses its arguments, calls one function and prints.
+
+The modules import slow libraries only when a command needs them, so that `--help` and a mistake are answered at once.
+"""
 
 import gc
 import io
@@ -7,34 +10,36 @@ import sys
 from contextlib import suppress
 from typing import TextIO
 
-FAILED, BAD_INPUT, ENVIRONMENT, INTERRUPTED, CLOSED_PIPE = 1, 2, 3, 130, 141  # exit statuses
+# The exit statuses, which docs/commands.md explains.
+FAILED, BAD_INPUT, ENVIRONMENT, INTERRUPTED, CLOSED_PIPE = 1, 2, 3, 130, 141
 
 
 def main() -> None:
-    gc.set_threshold(100_000)  # importing Numba makes no garbage, but at the default the collector keeps looking
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin on the cores that play runs
-    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # its own pool holds on to 30 MB
-    sys.stdout, sys.stderr = _sturdy(sys.stdout), _sturdy(sys.stderr)
+    gc.set_threshold(100_000)  # at the default, the collector keeps searching Numba's many objects in vain
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads would spin on the cores that play runs
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Arrow's own pool would hold on to 30 MB
+    sys.stdout, sys.stderr = _prepare_stream(sys.stdout), _prepare_stream(sys.stderr)
     try:
         from pegasus.cli.group import pegasus
 
         pegasus(prog_name="pegasus")
     except KeyboardInterrupt:
-        interrupted()
+        exit_interrupted()
     finally:
         _flush()
-        gc.freeze()  # or Python spends most of a second taking Numba and matplotlib apart
+        gc.freeze()  # otherwise Python spends most of a second at exit freeing Numba's and matplotlib's objects
 
 
-def interrupted() -> None:
+def exit_interrupted() -> None:
     with suppress(OSError):
         print("Interrupted.", file=sys.stderr)
     _flush()
-    os._exit(INTERRUPTED)  # the files are in order by now, but the compiler's thread cannot be stopped
+    os._exit(INTERRUPTED)  # the files are in order by now, and the compiler's thread cannot be stopped any other way
 
 
-def _sturdy(stream: TextIO | None) -> TextIO:
-    if stream is None:  # closed, as by `2>&-`
+def _prepare_stream(stream: TextIO | None) -> TextIO:
+    """Makes a standard stream exist, escape the letters that it cannot encode, and raise when a write fails."""
+    if stream is None:  # the shell closed it, as with `2>&-`
         stream = io.TextIOWrapper(io.BufferedWriter(io.FileIO(os.devnull, "w")), "utf-8")
     if isinstance(stream, io.TextIOWrapper):
         if isinstance(stream.buffer, io.FileIO):  # under PYTHONUNBUFFERED, a write cut short would pass in silence
@@ -44,7 +49,7 @@ def _sturdy(stream: TextIO | None) -> TextIO:
 
 
 def _flush() -> None:
-    """Drops what cannot be written, or Python would try again as it exits, and change the status."""
+    """Flushes both streams and drops what cannot be written. Python would retry at exit, and change the exit status."""
     for stream in (sys.stdout, sys.stderr):
         try:
             stream.flush()

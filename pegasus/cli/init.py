@@ -4,7 +4,7 @@ import shlex
 
 import click
 
-import pegasus as api
+import pegasus
 from pegasus.cli import options, output
 
 
@@ -29,7 +29,7 @@ def init(folder: str, example: str, as_json: bool, quiet: bool) -> None:
     pegasus init cellar
     pegasus init my-game --from quest
     """
-    world = api.init(folder, example=example)
+    world = pegasus.init(folder, example=example)
     if as_json:
         output.print_json({"file": str(world)})
     else:

@@ -1,7 +1,4 @@
-"""The options that several commands share.
-
-The options that choose charts. They reach a command as `charts`, `attributes` and `svg`.
-"""
+"""The options that several commands share, each a decorator, and the types that read their values."""
 
 import logging
 import re
@@ -27,12 +24,13 @@ class Count(click.ParamType[Any]):
         found = re.fullmatch(r"([0-9]{1,20}|[0-9]{1,3}(?:[,_][0-9]{3}){1,6})(?:e([0-9]{1,2}))?", text)
         number = int(re.sub("[,_]", "", found[1]) + "0" * int(found[2] or 0)) if found else None
         if number is None or number < self.least:
-            self.fail(f"{value!r} is not a whole number from {self.least}{', or all' * self.or_all}", param, ctx)
+            or_all = ", or all" if self.or_all else ""
+            self.fail(f"{value!r} is not a whole number from {self.least}{or_all}", param, ctx)
         return number
 
 
 class Share(click.ParamType[float]):
-    """0.5%, or 0.005."""
+    """A share, typed as 0.5% or as 0.005."""
 
     name = "share"
 
@@ -40,20 +38,21 @@ class Share(click.ParamType[float]):
         found = re.fullmatch(r"([0-9]{0,9}\.?[0-9]{1,20}) *(%?)", str(value).strip())
         if not found:
             self.fail(f"{value!r} is not a percentage, such as 0.5%", param, ctx)
-        if not found[2] and float(found[1]) >= 0.1:  # more likely a forgotten sign than ten points
+        if not found[2] and float(found[1]) >= 0.1:  # 0.5 more likely means 0.5% than 50%
             self.fail(f"{value!r} could be a share or a percentage; write it with its sign, as in 0.5%", param, ctx)
-        return float(found[1] + "e-2" * len(found[2]))
+        return float(f"{found[1]}e-2" if found[2] else found[1])  # dividing by 100 would add a rounding error
 
 
-def _hush(context: click.Context, option: click.Parameter, quiet: bool) -> bool:
-    for chatty in ("pegasus.strategies.compiler", "pegasus.engine.jit.cache", "pegasus.tools.watch"):
-        logging.getLogger(chatty).setLevel(logging.ERROR if quiet else logging.NOTSET)
+def _hide_progress_notices(context: click.Context, option: click.Parameter, quiet: bool) -> bool:
+    """A notice that only says how the work is going, such as the one about compiling, goes to `pegasus.progress`."""
+    for name in ("pegasus.progress", "pegasus.strategies.compiler", "pegasus.engine.jit.cache"):
+        logging.getLogger(name).setLevel(logging.ERROR if quiet else logging.NOTSET)
     return quiet
 
 
 def _load_plugins(context: click.Context, option: click.Parameter, files: tuple[str, ...]) -> None:
     for file in files:
-        from pegasus.strategies import plugins  # slow, and most commands name none
+        from pegasus.strategies import plugins  # it is slow to import, and most commands name no plugin
 
         plugins.load_file(file)
 
@@ -61,6 +60,7 @@ def _load_plugins(context: click.Context, option: click.Parameter, files: tuple[
 worlds = click.argument("worlds", metavar="WORLD...", nargs=-1, required=True)
 runs = click.option("-n", "--runs", type=Count(1), help="How many runs. Default: the world's setting.")
 seed = click.option("--seed", type=Count(0), help="Another seed gives other dice. Default: the world's setting.")
+scenario = click.option("--scenario", metavar="ID", default="base", help="Start from this scenario.")
 overrides = click.option(
     "--set", "overrides", metavar="PATH=VALUE", multiple=True, help="Change a value; also +=, -= and *=. Repeatable."
 )
@@ -76,7 +76,9 @@ plugin = click.option(
     help="Load strategies from this Python file. Repeatable.",
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON document, and no more.")
-quiet = click.option("--quiet", "-q", is_flag=True, callback=_hush, help="Show no progress; keep results and warnings.")
+quiet = click.option(
+    "--quiet", "-q", is_flag=True, callback=_hide_progress_notices, help="Show no progress; keep results and warnings."
+)
 
 _CHART_OPTIONS = (
     click.option("--charts", metavar="NAMES", multiple=True, help="Draw only these, as in map,endings; or all."),
@@ -87,24 +89,23 @@ _CHART_OPTIONS = (
 
 
 def charts(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds the options that choose charts. They reach the command as `charts`, `attributes` and `svg`."""
+
     @wraps(command)
-    def chosen(charts: tuple[str, ...], no_charts: bool, attributes: tuple[str, ...], **others: Any) -> None:
+    def with_charts(charts: tuple[str, ...], no_charts: bool, attributes: tuple[str, ...], **others: Any) -> None:
         if charts and no_charts:
             raise click.UsageError("give either --charts or --no-charts")
         command(charts=False if no_charts else charts or None, attributes=attributes or None, **others)
 
-    decorated: Callable[..., None] = chosen
+    decorated: Callable[..., None] = with_charts
     for option in reversed(_CHART_OPTIONS):
         decorated = option(decorated)
     return decorated
 
 
-scenario = click.option("--scenario", metavar="ID", default="base", help="Start from this scenario.")
-
-
 def study(command: Callable[..., None]) -> Any:
+    """Adds the options that `compare`, `sweep`, `explain` and `tune` share."""
     out = click.option("--out", metavar="DIR", help=f"The page's folder. Default: reports/NAME-{command.__name__}.")
-    shared = seed, overrides, out, workers, scheduler, plugin
-    for option in reversed((*shared, as_json, quiet)):
+    for option in reversed((seed, overrides, out, workers, scheduler, plugin, as_json, quiet)):
         command = option(command)
     return command

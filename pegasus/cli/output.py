@@ -1,13 +1,10 @@
-"""Results go to standard output; progress, warnings and errors to standard error.
-
-What the commands `compare`, `sweep`, `explain` and `tune` share.
-"""
+"""Prints for the commands. Results go to standard output; progress, warnings and errors go to standard error."""
 
 import json
 import logging
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,18 +12,16 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from pegasus.reporting.escaping import printable
+from pegasus.runner import Progress
 from pegasus.version import FORMAT
 
 if TYPE_CHECKING:
     from rich.text import Text
 
-    from pegasus import Broken, Result, World
-    from pegasus.tools.compare import Comparison
-    from pegasus.tools.explain import Explanation
-    from pegasus.tools.sweep import Sweep
-    from pegasus.tools.tune import Tuning
+    from pegasus import Comparison, Explanation, Result, Sweep, Tuning
 
-_BAR_AFTER, _LINE_EVERY = 1.0, 10.0  # seconds
+_SILENT_SECONDS = 1.0  # work that ends sooner shows no progress
+_SECONDS_BETWEEN_LINES = 10.0
 
 
 def say(text: str) -> None:
@@ -37,7 +32,7 @@ def styled(lines: "Iterable[Text]") -> None:
     from rich.console import Console
 
     console = Console(soft_wrap=True)
-    with console.capture() as captured:  # rich has its own idea of what a closed pipe means
+    with console.capture() as captured:  # if rich did the writing, it would exit with 1 on a closed pipe
         for line in lines:
             console.print(line)
     click.echo(captured.get(), nl=False, color=console.is_terminal)
@@ -51,100 +46,79 @@ def print_json(document: dict[str, Any]) -> None:
     click.echo(json.dumps({"format": FORMAT} | document, allow_nan=False))
 
 
-class Notices(logging.Handler):
+class NoticeHandler(logging.Handler):
+    """Prints what Pegasus logs."""
+
     def emit(self, record: logging.LogRecord) -> None:
         complain(record.getMessage())
 
 
+def show_study(study: "Comparison | Sweep | Explanation | Tuning", as_json: bool) -> None:
+    if as_json:
+        print_json(study.to_json())
+    else:
+        say(f"{study}\n\nPage: {study.folder and study.folder / 'report.html'}")
+
+
 def show_result(result: "Result", as_json: bool) -> None:
+    from pegasus.tools.run import result_screen
+
     if as_json:
         print_json(result.to_json())
     else:
-        show(result)
-    warn(result)
+        styled(result_screen(result))
+    warn_of_unfinished_runs(result, result.folder)
 
 
-def show(result: "Result") -> None:
-    from pegasus.reporting import screen
+def warn_of_unfinished_runs(result: "Result", folder: Path) -> None:
+    from pegasus.tools.run import unfinished_run_warnings
 
-    styled(screen.screen(result.world, result._summary, result._manifest, result.folder, result._earlier))
-
-
-def show_batch(results: "Sequence[Result | Broken]", indexed_in: Path | None) -> None:
-    """A row for each world; the whole screen when there is only one."""
-    from pegasus import Broken
-    from pegasus.reporting import screen
-    from pegasus.tools.batch import index_in
-
-    if len(results) == 1 and not isinstance(results[0], Broken):
-        show(results[0])
-        return
-    rows = [
-        screen.broken_row(each.file, each.scenario)
-        if isinstance(each, Broken)
-        else screen.batch_row(each.world, each._summary, each.folder, each._earlier)
-        for each in results
-    ]
-    say("\n".join(screen.batch(rows)))
-    if indexed_in and not all(isinstance(each, Broken) for each in results) and (index := index_in(indexed_in)):
-        say(f"\nIndex: {index}")
-
-
-def warn_of_design(world: "World") -> None:
-    from pegasus.tools.validate import warnings_before_a_run
-
-    for line in warnings_before_a_run(world):
-        complain(line)
-
-
-def warn(result: "Result", folder: Path | None = None) -> None:
-    """`folder` is where the result will be, if it is not there yet."""
-    from pegasus.reporting import screen
-
-    for warning in screen.warnings(result.world, result._summary, result._manifest, folder or result.folder):
+    for warning in unfinished_run_warnings(result, folder):
         click.echo(f"\n{click.style('WARNING', fg='red', bold=True)} {printable(warning)}", err=True)
 
 
 @contextmanager
-def progress(quiet: bool) -> Iterator[Callable[[int, int], None] | None]:
-    """Short work shows nothing. Long work shows a bar on a terminal, and a line now and then in a log."""
+def progress(quiet: bool) -> Iterator[Progress | None]:
+    """Yields the `progress` argument for a tool. Long work shows a bar on a terminal, or else occasional lines."""
     if quiet:
         yield None
         return
-    shown = _Bar() if sys.stderr.isatty() else _Lines()
+    display = _ProgressBar() if sys.stderr.isatty() else _ProgressLines()
     try:
-        yield shown.update
+        yield display.update
     finally:
-        shown.close()
+        display.close()
 
 
-class _Lines:
+class _ProgressLines:
     def __init__(self) -> None:
-        self.due: float | None = None
+        self.due: float | None = None  # when to draw next; `None` between jobs
 
     def update(self, done: int, runs: int) -> None:
         if done == runs:
             self.close()
         elif self.due is None:
-            self.due = time.monotonic() + _BAR_AFTER
+            self.due = time.monotonic() + _SILENT_SECONDS
         elif time.monotonic() >= self.due:
             self.draw(done, runs)
 
     def draw(self, done: int, runs: int) -> None:
         complain(f"{done:,} of {runs:,} runs ({done / runs:.0%})")
-        self.due = time.monotonic() + _LINE_EVERY
+        self.due = time.monotonic() + _SECONDS_BETWEEN_LINES
 
     def close(self) -> None:
         self.due = None
 
 
-class _Bar(_Lines):
+class _ProgressBar(_ProgressLines):
     def __init__(self) -> None:
+        import rich.progress
         from rich.console import Console
-        from rich.progress import Progress
 
         super().__init__()
-        self.bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False, redirect_stderr=False)
+        self.bar = rich.progress.Progress(
+            console=Console(stderr=True), transient=True, redirect_stdout=False, redirect_stderr=False
+        )
         self.task = self.bar.add_task("")
 
     def draw(self, done: int, runs: int) -> None:
@@ -156,10 +130,3 @@ class _Bar(_Lines):
         if self.bar.live.is_started:
             self.bar.stop()
             self.bar.reset(self.task)
-
-
-def show_study(found: "Comparison | Sweep | Explanation | Tuning", as_json: bool) -> None:
-    if as_json:
-        print_json(found.to_json())
-    else:
-        say(f"{found}\n\nPage: {found.folder and found.folder / 'report.html'}")

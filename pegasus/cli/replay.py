@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-import pegasus as api
+import pegasus
 from pegasus.cli import BAD_INPUT, options, output
 
 
@@ -27,7 +27,7 @@ from pegasus.cli import BAD_INPUT, options, output
 @options.as_json
 @options.quiet
 def replay(
-    source: str, scenario: str | None, overrides: tuple[str, ...], as_json: bool, quiet: bool, **given: Any
+    source: str, scenario: str | None, overrides: tuple[str, ...], as_json: bool, quiet: bool, **arguments: Any
 ) -> None:
     """Show one run, blow by blow.
 
@@ -37,9 +37,9 @@ def replay(
     pegasus replay example:paper --find 'victory and party.alive = 1'
     pegasus replay example:quest --find 'defeat and action.flee.used > 0'
     """
-    world = api.load(source, scenario=scenario or "base", overrides=overrides) if scenario or overrides else source
+    world = pegasus.load(source, scenario=scenario or "base", overrides=overrides) if scenario or overrides else source
     with output.progress(quiet) as progress:
-        replayed = api.replay(world, progress=progress, **given)
+        replayed = pegasus.replay(world, progress=progress, **arguments)
     if as_json:
         output.print_json(replayed.to_json())
     else:

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-import pegasus as api
+import pegasus
 from pegasus.cli import options, output
 
 
@@ -15,11 +15,11 @@ from pegasus.cli import options, output
 @options.plugin
 @options.as_json
 @options.quiet
-def report(result: str, as_json: bool, quiet: bool, **given: Any) -> None:
+def report(result: str, as_json: bool, quiet: bool, **arguments: Any) -> None:
     """Write a result's reports again, without simulating.
 
     \b
     pegasus report reports/paper --detail 100
     pegasus report reports/paper --charts map,box --attributes life --svg
     """
-    output.show_result(api.report(result, **given), as_json)
+    output.show_result(pegasus.report(result, **arguments), as_json)

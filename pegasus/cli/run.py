@@ -1,4 +1,4 @@
-"""`pegasus run`."""
+"""`pegasus run`, which plays one world, a batch of them, or a world each time that it is saved."""
 
 import time
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-import pegasus as api
+import pegasus
 from pegasus.cli import BAD_INPUT, options, output
 
 
@@ -42,7 +42,7 @@ def run(
     watch: bool,
     as_json: bool,
     quiet: bool,
-    **given: Any,
+    **arguments: Any,
 ) -> None:
     """Play worlds many times, and report how hard they are and where.
 
@@ -56,54 +56,67 @@ def run(
 
     scenarios = scenarios or ("base",)
     with output.progress(quiet) as progress:
-        given = {name: value for name, value in given.items() if value is not None}
-        given |= {"reports": not no_reports, "progress": progress}
+        arguments = {name: value for name, value in arguments.items() if value is not None}
+        arguments |= {"reports": not no_reports, "progress": progress}
         if watch:
             if len(worlds) > 1 or len(scenarios) > 1:
                 raise click.UsageError("--watch takes one world and one scenario")
-            _watch(worlds[0], out, as_json, scenario=scenarios[0], overrides=overrides, **given)
+            _watch(worlds[0], out, as_json, scenario=scenarios[0], overrides=overrides, **arguments)
         if len(worlds) > 1 or len(scenarios) > 1 or is_folder(worlds[0]):
-            results = api.run_batch(*worlds, scenarios=scenarios, overrides=overrides, out=out, **given)
-            _show_batch(results, None if no_reports else batch_folder(out), as_json)
+            results = pegasus.run_batch(*worlds, scenarios=scenarios, overrides=overrides, out=out, **arguments)
+            _show_batch(results, as_json, index_folder=None if no_reports else batch_folder(out))
             return
-        world = api.load(worlds[0], scenario=scenarios[0], overrides=overrides)
-        output.warn_of_design(world)
-        result = api.run(world, out=out or default_folder(world), **given)
+        world = pegasus.load(worlds[0], scenario=scenarios[0], overrides=overrides)
+        _warn_of_design_faults(world)
+        result = pegasus.run(world, out=out or default_folder(world), **arguments)
     output.show_result(result, as_json)
 
 
-def _watch(source: str, out: str | None, as_json: bool, **given: Any) -> None:
-    """Only Ctrl-C ends it."""
-    from pegasus.reporting import screen
+def _watch(source: str, out: str | None, as_json: bool, **arguments: Any) -> None:
+    """Never returns: a watch ends only with Ctrl-C or an error."""
     from pegasus.tools.batch import default_folder
+    from pegasus.tools.run import figures_screen
 
-    with closing(api.watch(source, out=out, **given)) as results:
+    with closing(pegasus.watch(source, out=out, **arguments)) as results:
         for saves, result in enumerate(results):
             if as_json:
                 output.print_json(result.to_json())
             elif saves:
                 output.say(f"\n--- saved at {time.strftime('%H:%M:%S')} ---\n")
-            if isinstance(result, api.Broken):
+            if isinstance(result, pegasus.Broken):
                 output.complain(f"{result.error}\nWaiting for a save; Ctrl-C stops.")
                 continue
             if not as_json:
-                output.styled(screen.figures(result.world, result._summary, result._manifest, result._earlier))
-            output.warn_of_design(result.world)
-            output.warn(result, Path(out or default_folder(result.world)))
+                output.styled(figures_screen(result))
+            _warn_of_design_faults(result.world)
+            output.warn_of_unfinished_runs(result, Path(out or default_folder(result.world)))
 
 
-def _show_batch(results: "Iterator[api.Result | api.Broken]", indexed_in: Path | None, as_json: bool) -> None:
+def _show_batch(results: "Iterator[pegasus.Result | pegasus.Broken]", as_json: bool, index_folder: Path | None) -> None:
+    """Prints each world's errors and warnings as it is played, and the results after the last."""
+    from pegasus.tools.batch import batch_screen
+    from pegasus.tools.run import result_screen
+
     finished = []
     for result in results:
-        if isinstance(result, api.Broken):
+        if isinstance(result, pegasus.Broken):
             output.complain(str(result.error))
         else:
-            output.warn_of_design(result.world)
-            output.warn(result)
+            _warn_of_design_faults(result.world)
+            output.warn_of_unfinished_runs(result, result.folder)
         finished.append(result)
     if as_json:
         output.print_json({"results": [result.to_json() for result in finished]})
+    elif len(finished) == 1 and isinstance(finished[0], pegasus.Result):
+        output.styled(result_screen(finished[0]))
     else:
-        output.show_batch(finished, indexed_in)
-    if any(isinstance(result, api.Broken) for result in finished):
+        output.say(batch_screen(finished, index_folder))
+    if any(isinstance(result, pegasus.Broken) for result in finished):
         raise click.exceptions.Exit(BAD_INPUT)
+
+
+def _warn_of_design_faults(world: "pegasus.World") -> None:
+    from pegasus.tools.validate import warnings_before_a_run
+
+    for line in warnings_before_a_run(world):
+        output.complain(line)

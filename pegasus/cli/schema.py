@@ -2,7 +2,7 @@
 
 import click
 
-import pegasus as api
+import pegasus
 from pegasus.cli import options, output
 
 
@@ -22,7 +22,7 @@ def schema(world: str | None, as_json: bool, quiet: bool) -> None:
     from pegasus.strategies.registry import vocabulary
     from pegasus.world.xsd import xsd
 
-    attributes = api.load(world).attributes if world else None
+    attributes = pegasus.load(world).attributes if world else None
     text = xsd(vocabulary(), attributes)
     if as_json:
         output.print_json({"schema": text})

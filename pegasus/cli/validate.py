@@ -24,6 +24,7 @@ def validate(
     \b
     pegasus validate levels/ --strict
     """
+    from pegasus.reporting.wording import plural
     from pegasus.tools.validate import ERROR, NOTE, WARNING, described, examine
 
     problems, accepted = examine(worlds, scenario, overrides)
@@ -34,16 +35,16 @@ def validate(
         for problem in problems:
             output.complain(described(problem))
         nouns = {ERROR: "error", WARNING: "design fault", NOTE: "open question"}
-        found = [f"{counts[kind]:,} {noun}{'s' * (counts[kind] > 1)}" for kind, noun in nouns.items() if counts[kind]]
+        found = ", ".join(plural(counts[severity], noun) for severity, noun in nouns.items() if counts[severity])
         if counts[ERROR]:
-            output.complain(f"{', '.join(found)}.")
+            output.complain(f"{found}.")
         else:
-            output.say(
-                f"No load errors. {', '.join(found)}." if found else "No load errors, and no design fault found."
-            )
+            output.say(f"No load errors. {found}." if found else "No load errors, and no design fault found.")
             if accepted:
                 output.say(f"Accepted by allow: {', '.join(dict.fromkeys(problem.code for problem in accepted))}.")
             elif not found:
                 output.say("Proved, if battles are won: every place can be reached, and no route shuts out the goal.")
-    if counts[ERROR] or (strict and counts[WARNING]):
-        raise click.exceptions.Exit(BAD_INPUT if counts[ERROR] else FAILED)
+    if counts[ERROR]:
+        raise click.exceptions.Exit(BAD_INPUT)
+    if strict and counts[WARNING]:
+        raise click.exceptions.Exit(FAILED)

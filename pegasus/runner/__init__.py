@@ -1,1 +1,9 @@
-"""Plays runs: in chunks, on threads, with progress."""
+"""Plays many runs, a chunk at a time, on this machine's threads or on a cluster.
+
+`pool.WorkerPool` gives figures without storing anything, and `job.run_job` stores a result. Both import Numba, which is
+slow, so callers import them only after checking their input. This module itself must stay quick to import.
+"""
+
+from collections.abc import Callable
+
+Progress = Callable[[int, int], None]  # takes the runs done so far and the runs expected in all

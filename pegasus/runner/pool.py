@@ -1,12 +1,14 @@
-"""The workers of a command, and what they can do without storing anything.
+"""Plays worlds on a pool of workers, for their summaries, their metrics run by run, or one run's tables.
 
-From played chunks to a `Summary`.
+    with WorkerPool(workers, scheduler) as pool:
+        for summary in pool.summaries(worlds):
+            ...
 
-What `replay` asks of a world: one run, with all its records.
+Nothing here writes a file. `job` uses a pool to store a result.
 """
 
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import closing
 from dataclasses import dataclass
@@ -23,20 +25,18 @@ from pegasus.results import metrics
 from pegasus.results.store import TABLES
 from pegasus.results.summary import ROUTES, Route, Summary
 from pegasus.results.totals import Totals
-from pegasus.runner import workers
 from pegasus.runner.chunks import Chunk, ChunkResult, Simulator, split
-from pegasus.runner.workers import Task, Threads, Workers
+from pegasus.runner.workers import RunsDone, Task, Threads, Workers, results_in_order
 from pegasus.version import VERSION
 from pegasus.world import limits
 from pegasus.world.model import World
 
 T = TypeVar("T")
-Done = Callable[[int], None]  # hears how many runs are done, on the calling thread
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """`runs` consecutive runs of a world under its own seed, of which these metrics are wanted."""
+    """Asks for these metrics in `runs` consecutive runs of a world, from run `first`, under the world's own seed."""
 
     world: World
     metrics: tuple[str, ...]
@@ -47,91 +47,103 @@ class Sample:
 class WorkerPool:
     """`workers` threads, or the workers of the Dask scheduler at an address, for as long as a `with` block lasts.
 
-    Each method takes its input only as the workers need it. Drop or close what it returns to stop early.
+    The methods are generators that read their input only as the workers need it. To stop one early, close or drop it.
     """
 
     def __init__(self, workers: int | None = None, scheduler: str | None = None) -> None:
-        self._workers: Workers = Threads(workers) if scheduler is None else _cluster(scheduler)
-        self._open: WeakSet[Generator[Any, None, None]] = WeakSet()
+        self._workers: Workers = Threads(workers) if scheduler is None else _connect(scheduler)
+        self._generators: WeakSet[Generator[Any, None, None]] = WeakSet()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         with closing(self._workers):
-            for generator in list(self._open):
+            for generator in list(self._generators):
                 generator.close()
 
     @property
     def remote(self) -> bool:
+        """Whether the workers are unable to reach this machine's disk."""
         return self._workers.remote
 
     def in_order(
-        self, work: Iterable[Task[T]], progress: Done | None = None
+        self, tasks: Iterable[Task[T]], progress: RunsDone | None = None
     ) -> Generator[tuple[Task[T], T], None, None]:
-        return self._kept(workers.in_order(self._workers, work, progress))
+        """Yields each task with its result, in the order given."""
+        return self._close_on_exit(results_in_order(self._workers, tasks, progress))
 
     def perform(self, task: Task[T]) -> T:
         [(_, result)] = self.in_order([task])
         return result
 
     def observe(
-        self, samples: Iterable[Sample], progress: Done | None = None
+        self, samples: Iterable[Sample], progress: RunsDone | None = None
     ) -> Generator[tuple[Sample, Array], None, None]:
-        """Chunk by chunk, in order, a row per run and a column per metric; NaN where a run does not count."""
+        """Yields each chunk of each sample, in order, as an array with a row per run and a column per metric.
 
-        def work() -> Iterator[Task[Array]]:
+        A value is NaN where the metric does not count that run.
+        """
+
+        def tasks() -> Iterator[Task[Array]]:
             for sample in samples:
-                player = Simulator(sample.world)
-                catalogue = metrics.catalogue(player.tables.names)
+                simulator = Simulator(sample.world)
+                catalogue = metrics.catalogue(simulator.tables.names)
                 observe = partial(_observe, wanted=[catalogue[name] for name in sample.metrics])
-                yield from (Task(observe, player, chunk, sample) for chunk in split(sample.runs, sample.first))
+                yield from (Task(observe, simulator, chunk, sample) for chunk in split(sample.runs, sample.first))
 
-        return ((task.tag, values) for task, values in self.in_order(work(), progress))
+        return ((task.tag, values) for task, values in self.in_order(tasks(), progress))
 
-    def summaries(self, worlds: Iterable[World], progress: Done | None = None) -> Generator[Summary, None, None]:
-        """For each world, in order, what `run` gives under the world's own runs and seed."""
-        return self._kept(self._summaries(worlds, progress))
+    def summaries(self, worlds: Iterable[World], progress: RunsDone | None = None) -> Generator[Summary, None, None]:
+        """Yields, for each world in order, the summary that `run` gives with the world's own runs and seed."""
+        return self._close_on_exit(self._summaries(worlds, progress))
 
-    def _summaries(self, worlds: Iterable[World], progress: Done | None) -> Generator[Summary, None, None]:
+    def _summaries(self, worlds: Iterable[World], progress: RunsDone | None) -> Generator[Summary, None, None]:
         workers = self._workers
-        # A world's routes are found after its last chunk, while the next worlds are played.
-        ending: deque[tuple[Task[Any], Future[Any], Totals]] = deque()
+        # A summary needs one more task after the world's last chunk, to find its routes. That task waits here while the
+        # next worlds are played.
+        awaiting_routes: deque[tuple[Task[Any], Future[Any], Totals]] = deque()
 
-        def work() -> Iterator[Task[Any]]:
-            for player in map(Simulator, worlds):
+        def tasks() -> Iterator[Task[Any]]:
+            for simulator in map(Simulator, worlds):
                 totals = Totals()
-                yield from (Task(Simulator.play, player, chunk, totals) for chunk in split(player.world.settings.runs))
+                for chunk in split(simulator.world.settings.runs):
+                    yield Task(Simulator.play, simulator, chunk, totals)
 
-        def ended(at_most: int) -> Iterator[Summary]:
-            while ending and (len(ending) > at_most or ending[0][1].done()):
-                task, started, totals = ending[0]
-                workers.wait(started)
-                if started.done():
-                    ending.popleft()
-                    yield summarise(task.player, totals, started.result())
+        def finish_summaries(may_remain: int) -> Iterator[Summary]:
+            """Yields those that are ready, and waits for more until only `may_remain` are left."""
+            while awaiting_routes:
+                task, future, totals = awaiting_routes[0]
+                if len(awaiting_routes) <= may_remain and not future.done():
+                    return
+                workers.wait(future)
+                if future.done():
+                    awaiting_routes.popleft()
+                    yield summarise(task.simulator, totals, future.result())
 
         try:
-            for task, played in self.in_order(work(), progress):
-                add(totals := task.tag, played)
-                if totals.runs == task.player.world.settings.runs:
-                    routes = routes_task(task.player, totals)
-                    ending.append((routes, workers.start(routes), totals))
-                yield from ended(at_most=workers.room())
+            for task, result in self.in_order(tasks(), progress):
+                totals = task.tag
+                add_chunk(totals, result)
+                if totals.runs == task.simulator.world.settings.runs:
+                    routes = routes_task(task.simulator, totals)
+                    awaiting_routes.append((routes, workers.start(routes), totals))
+                yield from finish_summaries(may_remain=workers.capacity())
         except RunError:
-            yield from ended(at_most=0)  # so that the error belongs to the next world
+            # The earlier worlds' summaries come first, so that the caller can tell which world failed.
+            yield from finish_summaries(may_remain=0)
             raise
         else:
-            yield from ended(at_most=0)
+            yield from finish_summaries(may_remain=0)
         finally:
-            workers.stop([(task, started) for task, started, _ in ending])
+            workers.stop([(task, future) for task, future, _ in awaiting_routes])
 
-    def _kept(self, generator: Generator[T, None, None]) -> Generator[T, None, None]:
-        self._open.add(generator)
+    def _close_on_exit(self, generator: Generator[T, None, None]) -> Generator[T, None, None]:
+        self._generators.add(generator)
         return generator
 
 
-def _cluster(address: str) -> Workers:
+def _connect(address: str) -> Workers:
     if find_spec("distributed") is None:
         raise OSError("--scheduler needs Dask: pip install 'pegasus-sim[cluster]'")
     from pegasus.runner.cluster import Cluster
@@ -139,41 +151,41 @@ def _cluster(address: str) -> Workers:
     return Cluster(address)
 
 
-def _observe(player: Simulator, chunk: Chunk, wanted: list[metrics.Metric]) -> Array:
-    return metrics.values(wanted, player.play(chunk, watched=[metric.tally for metric in wanted]).observations)
+def _observe(simulator: Simulator, chunk: Chunk, wanted: list[metrics.Metric]) -> Array:
+    result = simulator.play(chunk, watched=[metric.tally for metric in wanted])
+    return metrics.values(wanted, result.observations)
 
 
-def add(totals: Totals, played: ChunkResult) -> None:
-    totals.add(played.tallies, played.runs, played.ranked)
+def add_chunk(totals: Totals, result: ChunkResult) -> None:
+    totals.add(result.tallies, result.runs, result.ranked)
 
 
-def routes_task(player: Simulator, totals: Totals) -> Task[list[tuple[str, ...]]]:
-    """Routes are counted by their hashes. Playing one run of each again gives its places."""
-    return Task(
-        partial(Simulator.routes, runs=[run for run, _ in totals.commonest_routes(ROUTES)]), player, Chunk(1, 1)
-    )
+def routes_task(simulator: Simulator, totals: Totals) -> Task[list[tuple[str, ...]]]:
+    """The totals know a route only by its hash. This task replays one run of each common route to find its places."""
+    runs = [run for run, _ in totals.commonest_routes(ROUTES)]
+    return Task(partial(Simulator.routes, runs=runs), simulator, Chunk(1, 1))
 
 
-def summarise(player: Simulator, totals: Totals, places: Sequence[tuple[str, ...]]) -> Summary:
-    """`places` is what `routes_task` gave."""
-    world, origin = player.world, player.world.origin
+def summarise(simulator: Simulator, totals: Totals, places: Sequence[tuple[str, ...]]) -> Summary:
+    """`places` is the result of `routes_task`: the places along each of the commonest routes."""
+    world, origin = simulator.world, simulator.world.origin
     routes = tuple(Route(each, runs) for each, (_, runs) in zip(places, totals.commonest_routes(ROUTES), strict=True))
-    figures = metrics.estimate(player.tables.names, totals)
+    figures = metrics.estimate(simulator.tables.names, totals)
     return Summary(VERSION, origin.file, world.name, origin.scenario, totals.runs, world.settings.seed, figures, routes)
 
 
-def play_one(world: World, run: int) -> tuple[dict[str, pa.Table], RunError | None]:
-    """The tables of one run, as far as it got, and the error that stopped it, if one did."""
-    player, pieces, failure = Simulator(world), [], None
+def record_run(world: World, run: int) -> tuple[dict[str, pa.Table], RunError | None]:
+    """Returns the tables of one run, as far as it got, and the error that stopped it, if one did."""
+    simulator, batches, failure = Simulator(world), [], None
 
     def keep(tables: Mapping[str, pa.Table]) -> None:
-        pieces.append(tables)
-        if sum(len(piece["events"]) for piece in pieces) > limits.REPLAY_EVENTS:
+        batches.append(tables)
+        if sum(len(batch["events"]) for batch in batches) > limits.REPLAY_EVENTS:
             raise PegasusError(f"run {run} has over {limits.REPLAY_EVENTS:,} events; lower max-turns or max-moves")
 
     try:
-        with WorkerPool(1) as crew:
-            crew.perform(Task(partial(Simulator.play, sink=keep, record_until=run), player, Chunk(run, 1)))
+        with WorkerPool(1) as pool:
+            pool.perform(Task(partial(Simulator.play, sink=keep, record_until=run), simulator, Chunk(run, 1)))
     except RunError as error:
         failure = error
-    return {table: pa.concat_tables(piece[table] for piece in pieces) for table in TABLES}, failure
+    return {table: pa.concat_tables(batch[table] for batch in batches) for table in TABLES}, failure

@@ -1,4 +1,9 @@
-"""Tells whether two installs of Pegasus would play alike."""
+"""Tells whether two installs of Pegasus would play alike, for a cluster and for resuming a job.
+
+A Dask worker is asked to call `source_version` and `perform`, and it may have any release installed. So this module's
+path, those two names, their arguments and what they return must never change, or two releases could not tell the user
+which versions differ.
+"""
 
 import hashlib
 import pickle
@@ -9,20 +14,24 @@ from pathlib import Path
 from pegasus.version import VERSION
 
 _PACKAGE = Path(__file__).parents[1]
-_LAYERS = ("engine", "results", "runner", "strategies", "world")
+_FOLDERS = ("engine", "results", "runner", "strategies", "world")
 
 
 @cache
 def source_version() -> str:
-    """The version, and a hash of the code that shapes a figure: two commits may carry one version."""
-    files = [_PACKAGE / "stats.py", *(path for layer in _LAYERS for path in (_PACKAGE / layer).rglob("*.py"))]
+    """The version number, with a hash of the code that shapes the figures, since two commits may share a number."""
+    files = [_PACKAGE / "stats.py", *(path for folder in _FOLDERS for path in (_PACKAGE / folder).rglob("*.py"))]
     files.sort(key=Path.as_posix)
     sources = b"".join(path.read_bytes().replace(b"\r\n", b"\n") for path in files)
     return f"{VERSION} ({hashlib.sha256(sources).hexdigest()[:8]})"
 
 
-def call(function: Callable[..., object], *arguments: object) -> bytes:
-    """What makes `pickle.loads` call the function. A Dask worker dies of a task whose function it cannot import."""
+def pickled_call(function: Callable[..., object], *arguments: object) -> bytes:
+    """Returns bytes that make `pickle.loads` call the function.
+
+    A Dask worker dies if it cannot import a task's function. When the task is `pickle.loads` of these bytes, a failed
+    import is an ordinary error, which comes back to the client.
+    """
 
     class Call:
         def __reduce__(self) -> tuple[Callable[..., object], tuple[object, ...]]:
@@ -32,7 +41,7 @@ def call(function: Callable[..., object], *arguments: object) -> bytes:
 
 
 def perform(wanted: str, *parcel: bytes) -> tuple[str, bytes | None]:
-    """What a worker is asked to call. Its name and arguments must never change, or editions could not be compared."""
+    """Runs on a worker. Returns the worker's version and, only if that is the one `wanted`, the task's result."""
     if wanted != source_version():
         return source_version(), None
     from pegasus.runner import remote

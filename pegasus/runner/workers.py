@@ -1,6 +1,6 @@
-"""Keeps workers busy, here or on a cluster, and hands their results back in order.
+"""What the pool asks of its workers, the loop that keeps them busy, and this machine's threads as workers.
 
-This machine's cores as workers.
+`cluster.Cluster` is the other kind of `Workers`.
 """
 
 import os
@@ -15,87 +15,85 @@ from pegasus.runner.chunks import Chunk, Simulator
 from pegasus.strategies.compiler import POLL_SECONDS
 
 T = TypeVar("T")
+RunsDone = Callable[[int], None]  # is called, on the caller's own thread, with the number of runs done so far
+
+TASKS_PER_THREAD = 3
 
 
 @dataclass(frozen=True, eq=False)
 class Task(Generic[T]):
-    """`work` must be a module's own function, or a `partial` of one, so that a cluster's workers can import it."""
+    """One chunk for a worker to play, by calling `work(simulator, chunk)`.
+
+    `work` must be a function that a cluster's workers can import, or a `partial` of one.
+    """
 
     work: Callable[[Simulator, Chunk], T]
-    player: Simulator
+    simulator: Simulator
     chunk: Chunk
-    tag: Any = None  # for whoever made the task; it stays on this machine
+    tag: Any = None  # anything that the task's maker wants back with the result; it is not sent to a cluster
 
 
 class Workers(Protocol):
-    remote: bool  # whether they cannot reach this machine's disk
+    remote: bool  # whether the workers are unable to reach this machine's disk
 
-    def room(self) -> int:
-        """How many tasks to have under way."""
+    def capacity(self) -> int:
+        """How many tasks should be under way at once to keep every worker busy."""
 
     def start(self, task: Task[T]) -> Future[T]: ...
 
-    def wait(self, started: Future[Any]) -> None:
-        """Until it is done, or for a moment."""
+    def wait(self, future: Future[Any]) -> None:
+        """Waits for a task, but only for a moment, so that the caller can show progress and notice Ctrl-C."""
 
     def stop(self, started: Sequence[tuple[Task[Any], Future[Any]]]) -> None:
-        """On return, none of these tasks will touch this machine's disk again."""
+        """Cancels these tasks. Once this returns, none of them will touch this machine's disk again."""
 
     def close(self) -> None: ...
 
 
-def in_order(
-    workers: Workers, tasks: Iterable[Task[T]], progress: Callable[[int], None] | None
+def results_in_order(
+    workers: Workers, tasks: Iterable[Task[T]], progress: RunsDone | None
 ) -> Generator[tuple[Task[T], T], None, None]:
-    """Each task with its result, or its error, in order. Closing the generator stops the rest.
-
-    `progress` hears how many runs are done, on the calling thread.
-    """
+    """Yields each task with its result, or raises its error, in order. Closing the generator stops the rest."""
     waiting, done = iter(tasks), 0
     under_way: deque[tuple[Task[T], Future[T]]] = deque()
     try:
         while True:
-            for task in islice(waiting, max(workers.room() - len(under_way), 0)):
+            for task in islice(waiting, max(workers.capacity() - len(under_way), 0)):
                 under_way.append((task, workers.start(task)))
             if not under_way:
                 return
-            task, started = under_way[0]
-            workers.wait(started)
-            if ready := started.done():
-                result = started.result()
+            task, future = under_way[0]
+            workers.wait(future)
+            if ready := future.done():
+                result = future.result()
                 under_way.popleft()
                 done += task.chunk.runs
             if progress:
-                progress(done + sum(each.chunk.finished for each, _ in under_way))
+                progress(done + sum(pending.chunk.finished for pending, _ in under_way))
             if ready:
                 yield task, result
     finally:
         workers.stop(under_way)
 
 
-_TASKS_PER_THREAD = 3
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 class Threads:
+    """Workers that are threads of this process: one for each core, unless told otherwise."""
+
     remote = False
 
     def __init__(self, threads: int | None) -> None:
         self._threads = threads or cores()
-        self._pool = ThreadPoolExecutor(self._threads, "pegasus")
+        self._executor = ThreadPoolExecutor(self._threads, "pegasus")
 
-    def room(self) -> int:
-        return _TASKS_PER_THREAD * self._threads
+    def capacity(self) -> int:
+        return TASKS_PER_THREAD * self._threads
 
     def start(self, task: Task[Any]) -> Future[Any]:
-        task.player.compile()  # on this thread, where Ctrl-C is heard
-        return self._pool.submit(task.work, task.player, task.chunk)
+        task.simulator.compile()  # compiling is slow, so it is awaited on this thread, which Ctrl-C can interrupt
+        return self._executor.submit(task.work, task.simulator, task.chunk)
 
-    def wait(self, started: Future[Any]) -> None:
-        wait([started], POLL_SECONDS)
+    def wait(self, future: Future[Any]) -> None:
+        wait([future], POLL_SECONDS)
 
     def stop(self, started: Sequence[tuple[Task[Any], Future[Any]]]) -> None:
         running = [future for _, future in reversed(started) if not future.cancel()]
@@ -104,4 +102,9 @@ class Threads:
         wait(running)
 
     def close(self) -> None:
-        self._pool.shutdown(cancel_futures=True)
+        self._executor.shutdown(cancel_futures=True)
+
+
+def cores() -> int:
+    """How many cores this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,1 +1,1 @@
-"""The functions beneath the commands. Users import them from `pegasus` itself."""
+"""The public functions, each in a module or folder of its name. Users import them from `pegasus` itself."""

@@ -1,34 +1,50 @@
-"""`run_batch`, and where results go when the user does not say."""
+"""`run_batch` plays many worlds and writes their index. This module also says where each result goes by default."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pegasus.errors import PegasusError
-from pegasus.reporting import index
+from pegasus.reporting import index, screen
 from pegasus.reporting.charts import choice
 from pegasus.results.manifest import is_result
 from pegasus.tools.load import Overrides, as_texts, file_of, is_folder, load, worlds_in
-from pegasus.tools.result import PathLike, Result
+from pegasus.tools.result import PathLike, Result, contents_of
 from pegasus.tools.run import is_stored_in, run
 from pegasus.world.load import short_name
 from pegasus.world.model import BASE, World
 
 _REPORTS = Path("reports")
-_OWN = "world"  # where a batch puts the result of a world.xml that has other worlds beside or below it
+# A result never holds another result. So if a world.xml has other worlds beside or below it, a batch puts its result in
+# a subfolder of this name, beside theirs.
+_SUBFOLDER = "world"
 
 
 @dataclass(frozen=True)
 class Broken:
-    """A world of a batch that could not be loaded or played."""
+    """A world that `run_batch` or `watch` could not load or play. It comes in place of the world's `Result`.
+
+    Attributes:
+        file: The world's file, or the folder or example that could not be read.
+        scenario: The scenario that was tried.
+        error: The `PegasusError` that `run` would have raised.
+
+    Example:
+        >>> [broken] = pegasus.run_batch("missing.xml")
+        >>> broken.file, broken.scenario
+        ('missing.xml', 'base')
+        >>> print(broken.error)
+        missing.xml: ...no such file...
+    """
 
     file: str
     scenario: str
     error: PegasusError
 
     def to_json(self) -> dict[str, Any]:
+        """The file, the scenario and the error's message, as `pegasus run --json` prints them."""
         return {"file": self.file, "scenario": self.scenario, "error": str(self.error)}
 
 
@@ -39,107 +55,137 @@ def run_batch(
     out: PathLike | None = None,
     **options: Any,
 ) -> Iterator[Result | Broken]:
-    """Runs every world in these files and folders under each scenario, and yields each result as it is ready.
+    """Runs many worlds, each under each scenario, and writes an index of them after the last.
 
-    Each gets its own folder below `out`, which defaults to `reports`, and an index follows the last. The other
-    options are those of `run`.
+    A world is played only when your loop asks for its result.
+
+    Args:
+        *worlds: Files, "example:NAME", or folders. A folder stands for every world in or below it.
+        scenarios: The ids of the scenarios to play. "base" is the world without one.
+        overrides: Changes to make to every world, as for `load`.
+        out: The folder that gets the index and a folder for each result. By default, `reports`.
+        **options: Any other arguments of `run`.
+
+    Returns:
+        An iterator with a `Result` for each world and scenario, or a `Broken` if it could not be loaded or played.
+
+    Example:
+        >>> for result in pegasus.run_batch("example:paper", scenarios=["base", "refined"], runs=50, reports=False):
+        ...     print(result.folder.as_posix())
+        reports/paper
+        reports/paper-refined
     """
-    results = _each(worlds, list(dict.fromkeys(scenarios)), as_texts(overrides), out, options)
-    yield from indexed(results, batch_folder(out), options)
+    results = _run_each(worlds, list(dict.fromkeys(scenarios)), as_texts(overrides), out, options)
+    folder = batch_folder(out)
+    charts = choice.DEFAULT if options.get("charts") is None else choice.named(options["charts"])
+    entries = []
+    for result in results:
+        if isinstance(result, Result):
+            entries.append(index.played(result.world, contents_of(result).summary, result.folder, folder))
+        else:
+            entries.append(index.Entry(result.file, result.scenario, str(result.error)))
+        yield result
+    if options.get("reports", True) and any(entry.error is None for entry in entries):
+        index.write(entries, folder, curve=bool(charts), svg=options.get("svg", False))
+
+
+def batch_screen(results: Sequence[Result | Broken], index_folder: Path | None) -> str:
+    """What `pegasus run` prints for a batch: a row for each result, and the index's path if the batch wrote one."""
+    rows = []
+    for result in results:
+        if isinstance(result, Result):
+            contents = contents_of(result)
+            rows.append(screen.batch_row(result.world, contents.summary, result.folder, contents.earlier))
+        else:
+            rows.append(screen.broken_row(result.file, result.scenario))
+    lines = list(screen.batch(rows))
+    any_played = any(isinstance(result, Result) for result in results)
+    if index_folder and any_played and index.is_ours(index_folder / index.PAGE):
+        lines += ["", f"Index: {index_folder / index.PAGE}"]
+    return "\n".join(lines)
+
+
+class _WorldFile(NamedTuple):
+    file: str
+    name: Path  # its result's path below the batch's folder
+
+
+def _run_each(
+    sources: Iterable[PathLike],
+    scenarios: list[str],
+    overrides: Overrides,
+    out: PathLike | None,
+    options: dict[str, Any],
+) -> Iterator[Result | Broken]:
+    found = [entry for source in sources for entry in _world_files(os.fspath(source))]
+    parents = {parent for entry in found if isinstance(entry, _WorldFile) for parent in entry.name.parents}
+    taken: set[str] = set()
+    for entry in found:
+        if isinstance(entry, Broken):
+            yield entry
+            continue
+        name = entry.name / _SUBFOLDER if entry.name in parents else entry.name
+        for scenario in scenarios:
+            try:
+                world = load(entry.file, scenario=scenario, overrides=overrides)
+                yield run(world, out=default_folder(world, name, out, taken), **options)
+            except PegasusError as error:
+                yield Broken(entry.file, scenario, error)
+
+
+def _world_files(source: str) -> list[_WorldFile | Broken]:
+    try:
+        if not is_folder(source):
+            return [_WorldFile(source, Path(short_name(file_of(source))))]
+        return [_WorldFile(file, _name_below(Path(file), Path(source))) for file in worlds_in(source)]
+    except PegasusError as error:
+        return [Broken(source, BASE, error)]
+
+
+def _name_below(file: Path, folder: Path) -> Path:
+    """Below `levels`, both `levels/act1/crypt.xml` and `levels/act1/crypt/world.xml` are named `act1/crypt`."""
+    inside = file.parent.relative_to(folder)
+    return (inside.parent if file.name.lower() == "world.xml" else inside) / short_name(file)
 
 
 def batch_folder(out: PathLike | None) -> Path:
     return Path(_REPORTS if out is None else out)
 
 
-def _each(
-    worlds: Iterable[PathLike],
-    scenarios: list[str],
-    overrides: Overrides,
-    out: PathLike | None,
-    options: dict[str, Any],
-) -> Iterator[Result | Broken]:
-    entries = [entry for source in worlds for entry in _entries(os.fspath(source))]
-    parents = {parent for entry in entries if not isinstance(entry, Broken) for parent in entry[1].parents}
-    taken: set[str] = set()
-    for entry in entries:
-        if isinstance(entry, Broken):
-            yield entry
-            continue
-        file, name = entry
-        for scenario in scenarios:
-            try:
-                world = load(file, scenario=scenario, overrides=overrides)
-                # A result never holds another result.
-                folder = default_folder(world, name / _OWN if name in parents else name, out, taken)
-                yield run(world, out=folder, **options)
-            except PegasusError as error:
-                yield Broken(file, scenario, error)
-
-
 def default_folder(
     world: World, name: Path | None = None, below: PathLike | None = None, taken: set[str] | None = None
 ) -> Path:
-    """`reports/NAME` or the world's `output`, with `-SCENARIO` after it."""
+    """A result's folder, if the user names none: `reports/NAME` or the world's `output`, with `-SCENARIO` after it.
+
+    A batch gives the `name`, the folder to use in place of `reports`, and the folders that it has already `taken`.
+    """
     folder = batch_folder(below) / (name or short_name(Path(world.source.file)))
-    if name is None and not is_result(folder) and is_result(folder / _OWN):
-        folder /= _OWN
+    if name is None and not is_result(folder) and is_result(folder / _SUBFOLDER):
+        folder /= _SUBFOLDER  # where an earlier batch put this world's result
     if below is None and world.settings.output:
         folder = Path(world.settings.output)
     if world.origin.scenario != BASE:
         folder = folder.parent / f"{folder.name}-{world.origin.scenario}"
     if is_stored_in(world, folder):
         folder = folder.parent / f"{folder.name}-rerun"
-    folder = folder if taken is None else _unique(folder, taken)
-    return confined(world, folder) if below is None else folder  # last, since any of these names may be a link
+    if taken is not None:
+        folder = _take_unique(folder, taken)
+    # Only the final name can be checked, since any name above may be a link that leads elsewhere.
+    return confined(world, folder) if below is None else folder
 
 
 def confined(world: World, folder: Path) -> Path:
-    """Refuses a folder that the world's `output` leads out of the working directory."""
+    """Returns the folder, or refuses it if the world's `output` setting leads out of the working directory."""
     if world.settings.output and not folder.resolve().is_relative_to(Path.cwd().resolve()):
         raise PegasusError(f"{world.origin.file}: its output, {folder}, leads out of the working directory")
     return folder
 
 
-def _entries(source: str) -> list[tuple[str, Path] | Broken]:
-    """Each world file, with its result's path below the batch's folder."""
-    try:
-        if not is_folder(source):
-            return [(source, Path(short_name(file_of(source))))]
-        return [(file, _name_below(Path(file), Path(source))) for file in worlds_in(source)]
-    except PegasusError as error:
-        return [Broken(source, BASE, error)]
-
-
-def _name_below(file: Path, folder: Path) -> Path:
-    inside = file.parent.relative_to(folder)
-    return (inside.parent if file.name.lower() == "world.xml" else inside) / short_name(file)
-
-
-def _unique(folder: Path, taken: set[str]) -> Path:
-    """Case does not count, since it may not on the user's disk."""
+def _take_unique(folder: Path, taken: set[str]) -> Path:
+    """Numbers the folder if its name is taken, and adds it to `taken`. Case is ignored, as some disks ignore it."""
     unique, number = folder, 1
     while str(unique).casefold() in taken:
         number += 1
         unique = folder.parent / f"{folder.name}-{number}"
     taken.add(str(unique).casefold())
     return unique
-
-
-def indexed(results: "Iterable[Result | Broken]", folder: Path, options: dict[str, Any]) -> "Iterator[Result | Broken]":
-    """Passes a batch's results on, and after the last writes their index into `folder`. `options` are `run`'s."""
-    charts = choice.DEFAULT if options.get("charts") is None else choice.named(options["charts"])
-    entries = []
-    for each in results:
-        if isinstance(each, Result):
-            entries.append(index.played(each.world, each._summary, each.folder, folder))
-        else:
-            entries.append(index.Entry(each.file, each.scenario, str(each.error)))
-        yield each
-    if options.get("reports", True) and any(entry.error is None for entry in entries):
-        index.write(entries, folder, curve=bool(charts), svg=options.get("svg", False))
-
-
-def index_in(folder: Path) -> Path | None:
-    """The index that a batch wrote there."""
-    return folder / index.PAGE if index.is_ours(folder / index.PAGE) else None

@@ -1,4 +1,4 @@
-"""`init`."""
+"""`init` copies an example world, for a designer to start from."""
 
 import os
 import re
@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pegasus.errors import PegasusError
 from pegasus.strategies.registry import vocabulary
-from pegasus.tools import load
+from pegasus.tools.load import example_folder
 from pegasus.tools.result import PathLike
 from pegasus.world.xsd import xsd
 
@@ -16,13 +16,30 @@ _ROOT_TAG = re.compile(r"^(<\w+)[^>]*>", re.MULTILINE)
 
 
 def init(folder: PathLike = ".", *, example: str = "tutorial") -> Path:
-    """Copies an example's files into a folder and returns its world file. If any is there already, copies none.
+    """Copies an example world into a folder, for you to edit. It never overwrites a file.
 
-    The copies are linked to a schema for editors, which is written beside them unless the folder has one.
+    The copies link to a schema, with which an editor completes tags. It is written too, unless the folder has one.
+
+    Args:
+        folder: Where to put the files. It is made if it does not exist.
+        example: "tutorial", "paper", "quest", "d20", "gamebook", "tower" or "dungeon".
+
+    Returns:
+        The path of the new world file.
+
+    Raises:
+        PegasusError: There is no such example, or one of its files is in the folder already. Nothing is copied.
+
+    Example:
+        >>> file = pegasus.init("cellar")
+        >>> file.as_posix()
+        'cellar/world.xml'
+        >>> pegasus.load(file).name
+        'The cellar'
     """
-    folder, home = Path(folder), load.example(example)
-    files = {file.name: _linked(file.read_text("utf-8")).encode() for file in home.glob("*.xml")}
-    files |= {file.name: file.read_bytes() for file in home.glob("*.csv")}
+    folder, original = Path(folder), example_folder(example)
+    files = {file.name: _with_schema_link(file.read_text("utf-8")).encode() for file in original.glob("*.xml")}
+    files |= {file.name: file.read_bytes() for file in original.glob("*.csv")}
     if any(path.is_file() for path in (folder, *folder.parents)):
         raise PegasusError(f"{folder}: a file is in the way of this folder")
     if taken := [folder / name for name in sorted(files) if os.path.lexists(folder / name)]:
@@ -36,5 +53,6 @@ def init(folder: PathLike = ".", *, example: str = "tutorial") -> Path:
     return folder / "world.xml"
 
 
-def _linked(xml: str) -> str:
+def _with_schema_link(xml: str) -> str:
+    """Adds the link to the root tag, on a new line that lines up with the tag's first attribute."""
     return _ROOT_TAG.sub(lambda root: f"{root[0][:-1]}\n{' ' * len(root[1])} {_LINK}>", xml, count=1)

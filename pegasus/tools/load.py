@@ -1,7 +1,4 @@
-"""`load` and `validate`.
-
-Finds the worlds that a user means: a file, every world below a folder, or `example:NAME`.
-"""
+"""`load` reads a world. The rest finds the files that a user means by a path, a folder or `example:NAME`."""
 
 import difflib
 import os
@@ -13,8 +10,8 @@ from pegasus.errors import PegasusError, Problem, WorldError
 from pegasus.results.manifest import is_result
 from pegasus.strategies.registry import vocabulary
 from pegasus.tools.result import PathLike
-from pegasus.world import load as loading
 from pegasus.world import xml
+from pegasus.world.load import load as load_file
 from pegasus.world.model import BASE, Origin, World
 from pegasus.world.names import key, suggest
 from pegasus.world.schema import LIBRARIES
@@ -26,25 +23,40 @@ Overrides = str | Iterable[str] | Mapping[str, object]
 
 
 def load(source: PathLike, *, scenario: str = BASE, overrides: Overrides = ()) -> World:
-    """Reads a world file or `"example:NAME"`, applies a scenario, and then the overrides.
+    """Reads a world, applies a scenario to it, and then the overrides.
 
-    Overrides are written as for `--set` (`["goblin.attack+=1"]`), or map paths to new values.
-    Raises `WorldError` with every mistake at once.
+    Args:
+        source: A world's file, a folder that holds one world, or "example:NAME".
+        scenario: The id of one of the world's scenarios. "base" is the world without one.
+        overrides: Changes written as for `--set`, such as `["boss.life*=2"]`, or a mapping from paths to new values,
+            such as `{"boss.life": 200}`.
+
+    Returns:
+        A `World`, which `run` and the other functions take in place of a path.
+
+    Raises:
+        WorldError: The world does not load. Its `problems` list every mistake.
+        PegasusError: The folder holds several worlds.
+
+    Example:
+        >>> world = pegasus.load("example:paper", scenario="refined", overrides={"boss.life": 200})
+        >>> world.name
+        'Seven places'
     """
     source = os.fspath(source)
     path = file_of(source)
     origin = Origin(str(path) if is_folder(source) else source, scenario, as_texts(overrides))
-    return loading.load(path, origin, vocabulary())
+    return load_file(path, origin, vocabulary())
 
 
 def as_texts(overrides: Overrides) -> tuple[str, ...]:
+    """Each override as it would be written after `--set`."""
     if isinstance(overrides, Mapping):
         return tuple(f"{path}={value}" for path, value in overrides.items())
     return (overrides,) if isinstance(overrides, str) else tuple(overrides)
 
 
-def example(name: str) -> Path:
-    """The folder of an example world."""
+def example_folder(name: str) -> Path:
     # A wheel carries the checkout's worlds/ as pegasus/examples/.
     home = _PACKAGE / "examples" if (_PACKAGE / "examples").is_dir() else _PACKAGE.parent / "worlds"
     examples = {path.parent.name: path.parent for path in sorted(home.glob("*/world.xml"))}
@@ -57,7 +69,7 @@ def example(name: str) -> Path:
 def file_of(source: str) -> Path:
     """The one world file that `source` names."""
     if source.lower().startswith(EXAMPLE):
-        return example(source) / "world.xml"
+        return example_folder(source) / "world.xml"
     if not is_folder(source):
         return Path(source)
     first, *others = worlds_in(source)
@@ -71,6 +83,7 @@ def is_folder(source: str) -> bool:
 
 
 def worlds_in(source: str) -> list[str]:
+    """Every world in or below a folder, in the order of their names. A file or an example stands for itself."""
     if not is_folder(source):
         file_of(source)  # refuses an unknown example
         return [source]
@@ -84,7 +97,7 @@ def worlds_in(source: str) -> list[str]:
 
 
 def _worlds_below(folder: Path) -> Iterator[Path]:
-    for path in sorted(folder.iterdir(), key=_level2_before_level10):
+    for path in sorted(folder.iterdir(), key=_natural_order):
         if path.name.startswith("."):
             continue
         if path.is_dir():
@@ -94,12 +107,13 @@ def _worlds_below(folder: Path) -> Iterator[Path]:
             yield path
 
 
-def _level2_before_level10(path: Path) -> tuple[str, str]:
+def _natural_order(path: Path) -> tuple[str, str]:
+    """A sort key that puts `level2` before `level10`."""
     return re.sub("[0-9]+", lambda digits: digits[0].zfill(20), key(path.name)), path.name
 
 
 def _may_be_a_world(path: Path) -> bool:
-    """A batch must not pass over a broken world in silence. It does pass over libraries, and other programs' XML."""
+    """Tells worlds from libraries and other programs' XML. A broken world counts, so that a batch reports it."""
     tags = xml.outline(path)
     if not tags or difflib.get_close_matches(tags[0], ["world"], cutoff=0.75):
         return True
@@ -109,5 +123,5 @@ def _may_be_a_world(path: Path) -> bool:
 
 
 def is_too_large(problems: Iterable[Problem]) -> bool:
-    """Such a world is slow to refuse, and each of its scenarios would be refused alike."""
+    """Whether a world broke a size limit. Finding that is slow, so its scenarios, which would too, are not tried."""
     return any(problem.code == "limit" for problem in problems)

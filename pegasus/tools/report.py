@@ -1,4 +1,4 @@
-"""`report`, and the reports that `run` and `run_batch` write."""
+"""Writes a result's reports: the text files, the page and the charts. `run` writes them in the same way."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -11,53 +11,77 @@ from pegasus.reporting.stored import Stored
 from pegasus.results import folder as folders
 from pegasus.results import manifest as manifests
 from pegasus.results.summary import Summary
-from pegasus.tools.result import PathLike, Result
+from pegasus.tools.result import PathLike, Result, contents_of
 from pegasus.world import limits
 from pegasus.world.model import World
 
-HowMany = int | Literal["all"]
+CountOrAll = int | Literal["all"]
 
 
 def report(
     result: Result | PathLike,
     *,
-    detail: HowMany | None = None,
+    detail: CountOrAll | None = None,
     charts: Names | bool | None = None,
     attributes: Names | None = None,
     svg: bool = False,
 ) -> Result:
     """Writes a stored result's reports again, without simulating.
 
-    `detail` defaults to what it was, `charts` to the world's setting, and `attributes` to those that vary.
+    Args:
+        result: A `Result`, or its folder.
+        detail: How many of the recorded runs get a battle log, or "all". By default, as many as before.
+        charts: The names of the charts to draw, `True` for all or `False` for none. By default, the world's setting.
+        attributes: The names of the attributes to chart, or "all". By default, those that vary.
+        svg: Whether to save the charts as SVG in place of PNG.
+
+    Returns:
+        The result.
+
+    Raises:
+        PegasusError: The folder is not a result, or there is no such chart or attribute.
+
+    Example:
+        >>> result = pegasus.run("example:tutorial", runs=20, out="cellar", reports=False)
+        >>> _ = pegasus.report(result, detail=3, charts=False)
+        >>> (result.folder / "report.html").is_file()
+        True
     """
     result = result if isinstance(result, Result) else Result(result)
-    world, folder = result.world, result._home
+    world, contents = result.world, contents_of(result)
+    folder = contents.absolute_folder
     chosen = choice.choose(world, choice.stored(world) if charts is None else charts, attributes, svg)
-    with folders.staging(folder) as new:
-        result._check_current()
+    with folders.staging(folder) as staging:
+        contents.refuse_if_replaced()
         manifest = manifests.read(folder)
         if detail is not None:
-            manifest = replace(manifest, detail=how_many("detail", detail, manifest.runs))
-        write(world, result._summary, manifest, chosen, result.folder, folder, new)
-        manifest = replace(manifest, files=sorted({*manifest.files, *folders.staged_files(new)}))
+            manifest = replace(manifest, detail=count_of_runs("detail", detail, manifest.runs))
+        write_reports(world, contents.summary, manifest, staging, chosen=chosen, shown_as=result.folder, tables=folder)
+        manifest = replace(manifest, files=sorted({*manifest.files, *folders.staged_files(staging)}))
         folders.seal(folder, manifest)
-    result._manifest = manifest
+    contents.manifest = manifest
     return result
 
 
-def how_many(name: str, wanted: HowMany, runs: int) -> int:
-    return runs if wanted == "all" else min(limits.whole(name, wanted, 0, limits.RUNS), runs)
-
-
-def choose(world: World, charts: Names | bool | None, attributes: Names | None, svg: bool, kept: bool) -> Choice:
-    """Refuses a bad name before any run is played. A result that is not `kept` gets charts only on request."""
-    chosen = choice.choose(world, charts, attributes, svg)
-    return chosen if kept or svg or (charts, attributes) != (None, None) else Choice()
-
-
-def write(
-    world: World, summary: Summary, manifest: manifests.Manifest, chosen: Choice, folder: Path, stored: Path, into: Path
+def write_reports(
+    world: World,
+    summary: Summary,
+    manifest: manifests.Manifest,
+    into: Path,
+    *,
+    chosen: Choice,
+    shown_as: Path,
+    tables: Path | None = None,
 ) -> None:
-    """Reads the tables in `stored` and writes every report `into` a folder. The user knows the result as `folder`."""
-    text.write(world, summary, manifest, stored, into)
-    page.write(Stored(world, summary, manifest, stored), chosen, folder, into)
+    """Writes every report `into` a folder, which also holds the tables unless `tables` names another.
+
+    `shown_as` is the result's folder as the user knows it, for the commands that the page suggests.
+    """
+    tables = tables or into
+    text.write(world, summary, manifest, tables, into)
+    page.write(Stored(world, summary, manifest, tables), chosen, shown_as, into)
+
+
+def count_of_runs(argument: str, wanted: CountOrAll, runs: int) -> int:
+    """Checks an argument such as `detail`, and returns how many of a job's `runs` it asks for."""
+    return runs if wanted == "all" else min(limits.whole(argument, wanted, 0, limits.RUNS), runs)

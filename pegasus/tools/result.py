@@ -1,4 +1,4 @@
-"""A stored result, as Python sees it."""
+"""Opens a result folder. Users get a `Result`; the other tools read what it holds with `contents_of(result)`."""
 
 import json
 import os
@@ -23,21 +23,38 @@ PathLike = str | os.PathLike[str]
 
 
 class Result:
-    """Opens a result folder. `result["victory"]` is one metric; the properties are pandas frames."""
+    """The figures and tables of a result folder. `run` returns one, and `Result(folder)` opens a stored one.
+
+    `result["victory"]` is one metric. The tables are pandas frames, each read when you first use it.
+
+    Args:
+        folder: A folder that `run` wrote.
+
+    Attributes:
+        folder: That folder, as a `Path`.
+
+    Raises:
+        PegasusError: The folder is not a result, or is unfinished or damaged.
+
+    Example:
+        >>> _ = pegasus.run("example:paper", runs=50, out="paper", reports=False)
+        >>> result = pegasus.Result("paper")
+        >>> result["victory"]
+        Estimate(value=..., low=..., high=...)
+        >>> len(result.runs)
+        50
+    """
 
     def __init__(self, folder: PathLike) -> None:
         self.folder = Path(folder)
-        self._home = self.folder.absolute()
-        self._earlier: Summary | None = None  # the one that `run` replaced
-        self._manifest = folders.open_result(self.folder)
-        try:
-            self._summary = Summary.from_json(json.loads((self.folder / folders.SUMMARY).read_bytes()))
-        except (FileNotFoundError, ValueError, LookupError, TypeError, AttributeError) as error:
-            raise PegasusError(f"{self.folder}: its summary.json is missing or damaged ({error})") from None
+        self._contents = ResultContents(self.folder)
+        self._summary = self._contents.summary
 
     def __getitem__(self, metric: str) -> Estimate:
+        """A metric's value and 95% interval. An unknown name raises `KeyError`."""
         metrics = self._summary.metrics
-        found = metrics.get(metric) or next((each for name, each in metrics.items() if key(name) == key(metric)), None)
+        alike = (estimate for name, estimate in metrics.items() if key(name) == key(metric))
+        found = metrics.get(metric) or next(alike, None)
         if found is None:
             raise KeyError(f"there is no metric '{metric}'{suggest(metric, metrics)}")
         return found
@@ -49,16 +66,11 @@ class Result:
     @cached_property
     def world(self) -> World:
         """The world as it was played."""
-        self._check_current()
-        path = self._home / folders.WORLD
-        if not path.is_file() or folders.is_edited(self._home, self._manifest):
-            raise PegasusError(f"{self.folder / folders.WORLD}: this is no longer the world that was played")
-        # Its plugins are needed only to play it again.
-        return load.load(path, Origin(str(path), BASE, ()), None if self._manifest.plugins else vocabulary())
+        return self._contents.load_world()
 
     @property
     def metrics(self) -> "pd.DataFrame":
-        """`value`, `low` and `high`, by metric."""
+        """A row for each metric, with its `value` and the `low` and `high` ends of its interval."""
         import pandas as pd
 
         metrics = self._summary.metrics
@@ -66,7 +78,7 @@ class Result:
 
     @property
     def routes(self) -> "pd.DataFrame":
-        """The commonest: `places`, `runs` and `share`."""
+        """A row for each of the commonest routes, with its `places`, and the number and `share` of `runs` on it."""
         import pandas as pd
 
         return pd.DataFrame(self.to_json()["routes"])
@@ -74,32 +86,59 @@ class Result:
     @cached_property
     def runs(self) -> "pd.DataFrame":
         """A row for every run."""
-        return self._frame("runs")
+        return self._contents.read_table("runs")
 
     @cached_property
     def visits(self) -> "pd.DataFrame":
         """A row for each entry into a place, in the recorded runs."""
-        return self._frame("visits")
+        return self._contents.read_table("visits")
 
     @cached_property
     def heroes(self) -> "pd.DataFrame":
         """A row for each hero as each visit's conflict ends, in the recorded runs."""
-        return self._frame("heroes")
+        return self._contents.read_table("heroes")
 
     @cached_property
     def events(self) -> "pd.DataFrame":
         """Everything that happened in the recorded runs, in order."""
-        return self._frame("events")
-
-    def _frame(self, table: str) -> "pd.DataFrame":
-        self._check_current()
-        frame: pd.DataFrame = store.read(self._manifest.parts(self._home, table)).to_pandas()
-        return frame
-
-    def _check_current(self) -> None:
-        if folders.open_result(self._home).id != self._manifest.id:
-            raise PegasusError(f"{self.folder}: a later result has taken this one's place")
+        return self._contents.read_table("events")
 
     def __repr__(self) -> str:
         summary = self._summary
         return f"<Result {summary.world!r}: victory {summary.value('victory'):.1%} of {summary.runs:,} runs>"
+
+
+def contents_of(result: Result) -> "ResultContents":
+    """Gives Pegasus's own code what a result holds. It is a function so that `Result` need not offer it to users."""
+    return result._contents
+
+
+class ResultContents:
+    """An opened result folder. The manifest and summary are read at once, and the world and tables on request."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder  # as the user wrote it, for messages
+        self.absolute_folder = folder.absolute()  # for reading, even after the working directory has changed
+        self.earlier: Summary | None = None  # of the result that this one replaced, for the screen's "was 10%"
+        self.manifest = folders.open_result(folder)
+        try:
+            self.summary = Summary.from_json(json.loads((folder / folders.SUMMARY).read_bytes()))
+        except (FileNotFoundError, ValueError, LookupError, TypeError, AttributeError) as error:
+            raise PegasusError(f"{folder}: its summary.json is missing or damaged ({error})") from None
+
+    def load_world(self) -> World:
+        self.refuse_if_replaced()
+        path = self.absolute_folder / folders.WORLD
+        if not path.is_file() or folders.is_edited(self.absolute_folder, self.manifest):
+            raise PegasusError(f"{self.folder / folders.WORLD}: this is no longer the world that was played")
+        # A world's plugins are needed only to play it again. If it has any, its strategies' names go unchecked.
+        return load.load(path, Origin(str(path), BASE, ()), None if self.manifest.plugins else vocabulary())
+
+    def read_table(self, table: str) -> "pd.DataFrame":
+        self.refuse_if_replaced()
+        frame: pd.DataFrame = store.read(self.manifest.parts(self.absolute_folder, table)).to_pandas()
+        return frame
+
+    def refuse_if_replaced(self) -> None:
+        if folders.open_result(self.absolute_folder).id != self.manifest.id:
+            raise PegasusError(f"{self.folder}: a later result has taken this one's place")

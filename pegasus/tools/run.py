@@ -1,30 +1,38 @@
-"""`run`."""
+"""`run` plays one world and stores the result. This module also says what `pegasus run` shows of that result."""
 
 import logging
 import shutil
 import tempfile
 import weakref
-from collections.abc import Callable
+from collections.abc import Iterator
+from functools import partial
 from numbers import Real
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rich.text import Text
 
 from pegasus.errors import PegasusError
-from pegasus.reporting.charts.choice import Names
+from pegasus.reporting import screen
+from pegasus.reporting.charts import choice
+from pegasus.reporting.charts.choice import Choice, Names
 from pegasus.reporting.wording import percent, plural
 from pegasus.results import folder as folders
-from pegasus.results import manifest as manifests
+from pegasus.results.manifest import is_result
 from pegasus.results.summary import Summary
+from pegasus.runner import Progress
 from pegasus.stats import FINEST, margin
-from pegasus.tools import report
 from pegasus.tools.load import load
-from pegasus.tools.report import HowMany, how_many
-from pegasus.tools.result import PathLike, Result
+from pegasus.tools.report import CountOrAll, count_of_runs, report, write_reports
+from pegasus.tools.result import PathLike, Result, ResultContents, contents_of
 from pegasus.world import limits
 from pegasus.world.load import with_sample
 from pegasus.world.model import World
 
-Progress = Callable[[int, int], None]
-RECORD, DETAIL = 10_000, 20
+if TYPE_CHECKING:
+    from pegasus.runner.job import JobSpec
+
+_log = logging.getLogger(__name__)
 
 
 def run(
@@ -35,8 +43,8 @@ def run(
     precision: float | None = None,
     out: PathLike | None = None,
     resume: bool = False,
-    record: HowMany = RECORD,
-    detail: HowMany = DETAIL,
+    record: CountOrAll = 10_000,
+    detail: CountOrAll = 20,
     reports: bool = True,
     charts: Names | bool | None = None,
     attributes: Names | None = None,
@@ -45,39 +53,78 @@ def run(
     scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> Result:
-    """Plays a world and stores the result in `out`, or else in a temporary folder that lasts as long as the result.
+    """Plays a world many times, and stores the figures, tables and reports.
 
-    `runs` and `seed` default to the world's settings. With `precision`, such as 0.005, it plays until victory is known
-    that well, but no more than `runs` if given. `resume` finishes a job that was interrupted in `out`.
-    Events are kept for the first `record` runs, and written out for the first `detail`.
-    `charts`, `attributes` and `svg` are as for `report`; without `out`, charts are drawn only on request.
-    `workers` defaults to one thread per core; `scheduler` is the address of a Dask cluster to use in their place.
-    `progress(done, runs)` is called on the calling thread.
+    Args:
+        world: A world's path, "example:NAME", or a `World` from `load`.
+        runs: How many runs to play. By default, the world's setting. With `precision`, the most to play.
+        seed: Another seed gives other dice. By default, the world's setting.
+        precision: Play until the victory rate is known this well, such as 0.005 for half a point either way.
+        out: The result's folder. By default, a temporary one that lasts as long as the `Result` does.
+        resume: Whether to finish the job that was interrupted in `out`, rather than start over.
+        record: How many of the first runs have their events stored, or "all". Metrics always cover every run.
+        detail: How many of the recorded runs get a battle log, or "all".
+        reports: Whether to write the text reports, the page and the charts.
+        charts: The names of the charts to draw, `True` for all or `False` for none. By default, the world's setting.
+            Without `out`, charts are drawn only if you give `charts`, `attributes` or `svg`.
+        attributes: The names of the attributes to chart, or "all". By default, those that vary.
+        svg: Whether to save the charts as SVG in place of PNG.
+        workers: How many threads to use. By default, one for each core. It never changes the result.
+        scheduler: The address of a Dask cluster to play on, in place of threads.
+        progress: A function of `(done, runs)`, which is called on your own thread as the job goes on.
+
+    Returns:
+        The `Result`.
+
+    Raises:
+        WorldError: The world does not load.
+        RunError: A formula, a limit or a plugin stopped a run.
+        PegasusError: An argument is bad, or `out` holds files that the result must not replace.
+        ConnectionError: The cluster failed.
+
+    Example:
+        >>> result = pegasus.run("example:paper", runs=200, seed=1, reports=False)
+        >>> result
+        <Result 'Seven places': victory ...% of 200 runs>
+        >>> result["victory"].low < result["victory"].value < result["victory"].high
+        True
     """
     if precision is not None:
-        precision, runs = _checked(precision), limits.RUNS if runs is None else runs
+        precision = _checked_precision(precision)
+        runs = limits.RUNS if runs is None else runs
     world = with_sample(world if isinstance(world, World) else load(world), runs, seed)
-    record, detail = how_many("record", record, world.settings.runs), how_many("detail", detail, world.settings.runs)
+    record = count_of_runs("record", record, world.settings.runs)
+    detail = count_of_runs("detail", detail, world.settings.runs)
     check_workers(workers)
-    chosen = report.choose(world, charts, attributes, svg, kept=out is not None)
+    chosen = choice.choose(world, charts, attributes, svg)
     if out is not None:
         check_folder(world, Path(out))
     elif resume:
         raise PegasusError("resume needs out: the folder of the job to finish")
+    elif charts is None and attributes is None and not svg:
+        chosen = Choice()  # charts are slow, and nobody would see them in a temporary folder
 
-    from pegasus.runner.job import JobSpec
-    from pegasus.tools import store  # Numba is slow to import, so mistakes are refused first
+    from pegasus.runner.job import JobSpec, run_job  # Numba is slow to import, so mistakes are refused first
 
     folder = Path(tempfile.mkdtemp(prefix="pegasus-") if out is None else out)
-    order, earlier = JobSpec(world, record, precision), earlier_in(folder, world)
+    job, earlier = JobSpec(world, record, precision), earlier_summary(folder, world)
     try:
-        if resume and store.is_finished(order, folder):
-            logging.getLogger(__name__).warning("%s holds this job already, finished.", folder)
+        if resume and _is_finished(job, folder):
+            _log.warning("%s holds this job already, finished.", folder)
             result, earlier = Result(folder), None
             if reports:
-                report.report(result, detail=detail, charts=chosen.charts, attributes=attributes, svg=svg)
+                report(result, detail=detail, charts=chosen.charts, attributes=attributes, svg=svg)
         else:
-            store.store(order, folder, resume, detail, chosen if reports else None, workers, scheduler, progress)
+            run_job(
+                job,
+                folder,
+                resume=resume,
+                detail=detail,
+                write_reports=partial(write_reports, chosen=chosen, shown_as=folder) if reports else None,
+                workers=workers,
+                scheduler=scheduler,
+                progress=progress,
+            )
             result = Result(folder)
     except BaseException:
         if out is None:
@@ -85,34 +132,50 @@ def run(
         raise
     if out is None:
         weakref.finalize(result, shutil.rmtree, folder, ignore_errors=True)
-    result.world, result._earlier = with_sample(world, result._summary.runs, None), earlier
+
+    contents = contents_of(result)
+    contents.earlier = earlier
+    result.world = with_sample(world, contents.summary.runs, None)  # unlike the stored copy, it knows the user's files
     if precision and (reached := margin(result["victory"])) > precision:
-        played = plural(world.settings.runs, "run")
         message = "%s: after %s, the most that --runs allows, victory is known only to within %s."
-        logging.getLogger(__name__).warning(message, world.origin.file, played, percent(reached))
+        _log.warning(message, world.origin.file, plural(world.settings.runs, "run"), percent(reached))
     return result
 
 
-def _checked(precision: float) -> float:
-    if not isinstance(precision, Real) or not FINEST <= precision < 0.5:
-        raise PegasusError(f"precision must be a share from {FINEST:f} ({FINEST:.4%}) to below 0.5, not {precision!r}")
-    return float(precision)
+def result_screen(result: Result) -> Iterator[Text]:
+    """The lines that `run` and `report` print: the figures, a run to replay and the files."""
+    contents = contents_of(result)
+    return screen.screen(result.world, contents.summary, contents.manifest, result.folder, contents.earlier)
 
 
-def earlier_in(folder: Path, world: World) -> Summary | None:
-    """The result that a new one of this world would replace, unless it is of some other world."""
+def figures_screen(result: Result) -> Iterator[Text]:
+    """Only the figures, for a watch, which prints them before there are any files."""
+    contents = contents_of(result)
+    return screen.figures(result.world, contents.summary, contents.manifest, contents.earlier)
+
+
+def unfinished_run_warnings(result: Result, folder: Path) -> Iterator[str]:
+    """Warns of runs that ended stuck, lost or in stalemate, with the command that replays one from `folder`."""
+    contents = contents_of(result)
+    return screen.warnings(result.world, contents.summary, contents.manifest, folder)
+
+
+def earlier_summary(folder: Path, world: World) -> Summary | None:
+    """The summary of the result that the folder holds now, if that is a result of the same world."""
     try:
-        summary = Result(folder)._summary
+        summary = ResultContents(folder).summary
     except PegasusError:
         return None
     return summary if summary.world == world.name or summary.file == world.origin.file else None
 
 
 def is_stored_in(world: World, folder: Path) -> bool:
-    return manifests.is_result(folder) and Path(world.source.file).resolve() == (folder / folders.WORLD).resolve()
+    """Whether the world was loaded from the copy that this result folder keeps."""
+    return is_result(folder) and Path(world.source.file).resolve() == (folder / folders.WORLD).resolve()
 
 
 def check_folder(world: World, folder: Path) -> None:
+    """Refuses, before any run is played, a folder in which the result would replace something that it must not."""
     if is_stored_in(world, folder):
         raise PegasusError(f"{folder}: the result would replace the world that it plays; choose another with --out")
     folders.refuse_early(folder)
@@ -121,3 +184,18 @@ def check_folder(world: World, folder: Path) -> None:
 def check_workers(workers: int | None) -> None:
     if workers is not None:
         limits.whole("workers", workers, 1, limits.WORKERS)
+
+
+def _checked_precision(precision: float) -> float:
+    if not isinstance(precision, Real) or not FINEST <= precision < 0.5:
+        raise PegasusError(f"precision must be a share from {FINEST:f} ({FINEST:.4%}) to below 0.5, not {precision!r}")
+    return float(precision)
+
+
+def _is_finished(job: "JobSpec", folder: Path) -> bool:
+    """Whether the folder holds this very job's result, and no unfinished job."""
+    try:
+        contents = ResultContents(folder)
+    except PegasusError:
+        return False
+    return job.matches(contents.manifest, contents.summary) and not folders.has_unfinished(folder)

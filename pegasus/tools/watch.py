@@ -1,6 +1,7 @@
-"""`watch`.
+"""`watch` plays a world again each time that one of its files is saved.
 
-Stores a watched world's result in another process. Unlike a thread, it can be stopped in the middle of a chart.
+Each save is played twice. A quick job, which records nothing, gives the figures. Another process then stores the whole
+result: unlike a thread, it can be stopped in the middle of a chart when the next save comes.
 """
 
 import logging
@@ -16,17 +17,26 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from pegasus.errors import PegasusError, RunError, WorldError
+from pegasus.reporting.charts import choice
 from pegasus.results.summary import Summary
+from pegasus.runner import Progress
 from pegasus.strategies import snapshot
-from pegasus.tools import report
 from pegasus.tools.batch import Broken, default_folder
 from pegasus.tools.load import Overrides, as_texts, file_of, load
-from pegasus.tools.result import PathLike, Result
-from pegasus.tools.run import Progress, check_folder, earlier_in, run
+from pegasus.tools.result import PathLike, Result, contents_of
+from pegasus.tools.run import check_folder, earlier_summary, run
 from pegasus.world.load import files_of
 from pegasus.world.model import BASE, World
 
 _POLL_SECONDS = 0.05
+# The program of the storing process. `multiprocessing` is not used, since it would run the caller's own script again.
+_STORING_PROGRAM = (
+    "import pickle, sys; sys.path[:] = pickle.load(sys.stdin.buffer); "
+    f"from {__name__} import store_from_stdin; store_from_stdin()"
+)
+
+_log = logging.getLogger(__name__)
+_progress_log = logging.getLogger("pegasus.progress")  # --quiet hides its notices
 
 
 def watch(
@@ -38,65 +48,97 @@ def watch(
     progress: Progress | None = None,
     **options: Any,
 ) -> Generator[Result | Broken, None, None]:
-    """Plays a world now and after each save of one of its files, until you stop asking.
+    """Plays a world now, and again after each save of one of its files, for as long as you ask for results.
 
-    Each `Result` comes as soon as the figures are known, and has no recorded runs. The whole result follows in `out`,
-    which defaults to the command's folder, unless another save comes first. The other options are those of `run`.
+    Each result comes as soon as its figures are known, and has no recorded runs. The whole result is then written to
+    `out` in the background, unless another save comes first or you close the iterator.
+
+    Args:
+        source: A world's path, or "example:NAME".
+        scenario: The id of the scenario to play.
+        overrides: Changes to make to the world each time, as for `load`.
+        out: The folder for the whole result. By default, the one that `pegasus run` would use.
+        progress: A function of `(done, runs)`, as for `run`.
+        **options: Any other arguments of `run`, except `resume`.
+
+    Returns:
+        An endless iterator with a `Result` for each save, or a `Broken` if the world could not be loaded or played.
+
+    Raises:
+        PegasusError: The call has a mistake that no save would mend, such as a file that does not exist.
+
+    Example:
+        >>> file = pegasus.init("cellar")
+        >>> results = pegasus.watch(file, runs=50, reports=False)
+        >>> next(results)
+        <Result 'The cellar': victory ...% of 50 runs>
+        >>> _ = file.write_text(file.read_text().replace("The cellar", "The crypt"))
+        >>> next(results)
+        <Result 'The crypt': victory ...% of 50 runs>
+        >>> results.close()
     """
     source, overrides = os.fspath(source), as_texts(overrides)
     if options.get("resume"):
         raise PegasusError("--watch starts every job afresh; leave out --resume")
-    files, last = _Files(file_of(source)), None
+    files, previous = _WatchedFiles(file_of(source)), None
 
-    def tell(done: int, runs: int) -> None:
+    def stop_if_saved(done: int, runs: int) -> None:
         if files.changed():
             raise _SavedAgain
         if progress:
             progress(done, runs)
 
-    with closing(Background(logging.getLogger(__name__))) as background:
+    with closing(_BackgroundJob()) as background:
         while True:
             with suppress(_SavedAgain):
-                files.look()
+                files.wait_until_settled()
                 try:
                     world = load(source, scenario=scenario, overrides=overrides)
                     folder = default_folder(world) if out is None else Path(out)
                     background.stop()
-                    result = _figures(world, folder, last, tell, options)
+                    result = _play_for_figures(world, folder, previous, stop_if_saved, options)
                 except PegasusError as error:
-                    if not (last or (files.world.exists() and isinstance(error, WorldError | RunError))):
-                        raise  # a mistake in the command, which no save would mend
+                    in_the_world = files.world.exists() and isinstance(error, WorldError | RunError)
+                    if previous is None and not in_the_world:
+                        raise  # the mistake is in the command, so no save would mend it
                     yield Broken(source, scenario, error)
                 else:
                     background.start(world, folder, options)
-                    last = result._summary
+                    previous = contents_of(result).summary
                     yield result
             while not files.changed():
-                background.poll()
+                background.report_if_ended()
                 time.sleep(_POLL_SECONDS)
 
 
-def _figures(world: World, folder: Path, last: Summary | None, progress: Progress, options: dict[str, Any]) -> Result:
+def _play_for_figures(
+    world: World, folder: Path, previous: Summary | None, progress: Progress, options: dict[str, Any]
+) -> Result:
+    """The quick job. It first refuses a folder or a chart's name that would make the background job fail."""
     check_folder(world, folder)
-    report.choose(world, options.get("charts"), options.get("attributes"), svg=False, kept=True)
+    choice.choose(world, options.get("charts"), options.get("attributes"), svg=False)
     options = options | {"record": 0, "reports": False}
     result = run(world, progress=progress, **options)
-    result._earlier = last or earlier_in(folder, world)
+    contents_of(result).earlier = previous or earlier_summary(folder, world)
     return result
 
 
 class _SavedAgain(Exception):
-    pass
+    """Cuts a job short, because its world has changed."""
 
 
-class _Files:
-    """Polled, since a save may change which files there are, and a watcher that restarts misses what comes between."""
+class _WatchedFiles:
+    """A world's file and those that it includes.
+
+    They are polled, since a save may change which files there are, and a file watcher would miss any save that came
+    while it restarted.
+    """
 
     def __init__(self, world: Path) -> None:
         self.world, self._seen = world, _stamps([world])
 
-    def look(self) -> None:
-        """Waits until the files are at rest, as an editor may save in several steps. Any later save is a change."""
+    def wait_until_settled(self) -> None:
+        """Waits until the files stop changing, as an editor may save in several steps. `changed` counts from then."""
         while True:
             before = _stamps(self._seen)
             time.sleep(_POLL_SECONDS)
@@ -109,6 +151,7 @@ class _Files:
 
 
 def _stamps(files: Iterable[Path]) -> dict[Path, tuple[int, ...] | None]:
+    """For each file, numbers that any save changes, or `None` if it is missing."""
     stamps: dict[Path, tuple[int, ...] | None] = dict.fromkeys(files)
     for file in stamps:
         with suppress(OSError):
@@ -117,46 +160,40 @@ def _stamps(files: Iterable[Path]) -> dict[Path, tuple[int, ...] | None]:
     return stamps
 
 
-# Not `multiprocessing`, which would run the caller's own script again.
-_CHILD = f"import pickle, sys; sys.path[:] = pickle.load(sys.stdin.buffer); import {__name__} as it; it.serve()"
-
-
-class _Job(NamedTuple):
+class _StoringProcess(NamedTuple):
     process: subprocess.Popen[bytes]
-    errors: IO[bytes]
+    errors: IO[bytes]  # its standard error
     folder: Path
 
 
-class Background:
-    """One job at a time. `notices` hears when it is stored."""
+class _BackgroundJob:
+    """Stores one result at a time, in another process."""
 
-    def __init__(self, notices: logging.Logger) -> None:
-        self._notices = notices
-        self._job: _Job | None = None
+    def __init__(self) -> None:
+        self._job: _StoringProcess | None = None
 
     def start(self, world: World, folder: Path, options: dict[str, Any]) -> None:
-        with tempfile.TemporaryFile() as order:
-            pickle.dump(sys.path, order)
-            pickle.dump((world, snapshot.pack(world), options | {"out": folder}), order)
-            order.seek(0)
+        with tempfile.TemporaryFile() as request:
+            pickle.dump(sys.path, request)
+            pickle.dump((world, snapshot.pack(world), options | {"out": folder}), request)
+            request.seek(0)
             errors = tempfile.TemporaryFile()  # noqa: SIM115 - `stop` closes it
-            self._job = _Job(
-                subprocess.Popen([sys.executable, "-P", "-c", _CHILD], stdin=order, stderr=errors), errors, folder
-            )
+            process = subprocess.Popen([sys.executable, "-P", "-c", _STORING_PROGRAM], stdin=request, stderr=errors)
+            self._job = _StoringProcess(process, errors, folder)
 
-    def poll(self) -> None:
+    def report_if_ended(self) -> None:
         if self._job is None or (status := self._job.process.poll()) is None:
             return
         if status:
             self._job.errors.seek(0)
             cause = self._job.errors.read().decode(errors="replace").strip() or f"its process ended with {status}"
-            self._notices.error("This result could not be stored: %s", cause)
+            _log.error("This result could not be stored: %s", cause)
         else:
-            self._notices.warning("Stored in %s. Waiting for a save; Ctrl-C stops.", self._job.folder)
+            _progress_log.warning("Stored in %s. Waiting for a save; Ctrl-C stops.", self._job.folder)
         self.stop()
 
     def stop(self) -> None:
-        """A result folder survives a kill at any point."""
+        """Kills the process. That is safe at any point: the folder keeps either the old result or the new one."""
         if self._job:
             self._job.process.kill()
             self._job.process.wait()
@@ -165,15 +202,16 @@ class Background:
 
     def close(self) -> None:
         if self._job and self._job.process.poll() != 0:
-            self._notices.error("Stopped before the last result was stored in %s.", self._job.folder)
+            _log.error("Stopped before the last result was stored in %s.", self._job.folder)
         self.stop()
 
 
-def serve() -> None:
-    logging.disable()  # the watcher has said it all
-    world, used, options = pickle.load(sys.stdin.buffer)
+def store_from_stdin() -> None:
+    """Runs in the storing process, on the request that `_BackgroundJob.start` wrote."""
+    logging.disable()  # the quick job has already given the same notices
+    world, strategies, options = pickle.load(sys.stdin.buffer)
     try:
-        snapshot.unpack(used)
+        snapshot.unpack(strategies)
         run(world, **options)
     except (PegasusError, OSError) as error:
         sys.exit(str(error))

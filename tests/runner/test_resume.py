@@ -81,7 +81,7 @@ def test_another_job_is_refused_and_costs_nothing(flags, cause):
     assert contents(UNFINISHED.rename("aside")) == saved[0]
 
 
-def test_another_edition_is_refused(monkeypatch):
+def test_another_source_version_is_refused(monkeypatch):
     begin()
     monkeypatch.setattr("pegasus.runner.job.source_version", lambda: "9.9")
     assert "Pegasus has changed" in command(f"{JOB} --resume", 2).stderr
@@ -127,9 +127,9 @@ def test_a_finished_job_is_not_mistaken_for_another():
     assert document(f"{JOB} --resume --seed 1")["seed"] == 1
 
 
-@pytest.mark.parametrize(("precious_after", "kept"), [(0, True), (60, False)])
-def test_a_short_job_replaces_only_little_unfinished_work(monkeypatch, precious_after, kept):
-    monkeypatch.setattr("pegasus.runner.checkpoints.PRECIOUS_SECONDS", precious_after)
+@pytest.mark.parametrize(("long_after", "kept"), [(0, True), (60, False)])
+def test_a_short_job_replaces_only_little_unfinished_work(monkeypatch, long_after, kept):
+    monkeypatch.setattr("pegasus.runner.checkpoints.LONG_JOB_SECONDS", long_after)
     begin()
     assert ("--resume finishes" in command(f"{JOB} -n 10").stderr) == kept
     assert ("Resuming" in command(f"{JOB} --resume").stderr) == kept
