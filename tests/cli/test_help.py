@@ -18,7 +18,9 @@ def test_it_has_an_example_with_flags_that_exist(name):
     for example in examples:
         first, *words = takewhile(lambda word: word != ">", shlex.split(example, comments=True))
         called = pegasus.commands[first]
-        _, left_over, _ = called.make_parser(click.Context(called)).parse_args(words)
+        # Click keeps the first help option that it makes for a command, so the context must be one that knows `-h`.
+        context = click.Context(called, **pegasus.context_settings)
+        _, left_over, _ = called.make_parser(context).parse_args(words)
         assert left_over == []
 
 

@@ -25,6 +25,7 @@ def metrics(source, runs):
     return play(source, runs).to_json()["metrics"]
 
 
+@pytest.mark.slow
 def test_a_read_only_install_compiles_once_for_two_jobs_and_mends_its_cache():
     # `python -m` prefers the package in the working directory.
     shutil.copytree(ROOT / "pegasus", "pegasus", ignore=shutil.ignore_patterns("__pycache__"))
@@ -52,6 +53,7 @@ def test_a_read_only_install_compiles_once_for_two_jobs_and_mends_its_cache():
     assert contents("pegasus") == installed  # the administrator could have written there
 
 
+@pytest.mark.slow
 def test_without_the_compiler_the_figures_are_the_same():
     stdout, _ = process("run example:paper example:tutorial -n 3 --no-reports --json", NUMBA_DISABLE_JIT="1")
     found = [result["metrics"] for result in json.loads(stdout)["results"]]
@@ -61,7 +63,7 @@ def test_without_the_compiler_the_figures_are_the_same():
 @signals
 @pytest.mark.parametrize(
     ("awaited", "environment"),
-    [("runs (0%)", {}), (COMPILING, {"PEGASUS_CACHE_DIR": "cold"})],
+    [pytest.param("runs (0%)", {}, marks=pytest.mark.slow), (COMPILING, {"PEGASUS_CACHE_DIR": "cold"})],
     ids=["battle", "compiler"],
 )
 def test_ctrl_c_stops_an_endless_job_and_keeps_the_earlier_result(awaited, environment):
@@ -76,6 +78,7 @@ def test_ctrl_c_stops_an_endless_job_and_keeps_the_earlier_result(awaited, envir
     assert contents("out") == earlier
 
 
+@pytest.mark.slow
 def test_a_killed_job_resumes_to_the_unbroken_result():
     line = "run example:paper -n 60000 --record 300 --no-reports --out"
     with start(f"{line} out --workers 1"):

@@ -20,6 +20,7 @@ def finish(line, streams, **environment):
     return job.returncode, stdout, stderr
 
 
+@pytest.mark.slow
 def test_an_ascii_locale_gives_the_same_files():
     level = battle({"zoé": {"life": 3, "attack": 1}}, {"竜": {"life": "d6", "attack": 1}})
     line = f"run {level} -n 20 --no-charts --quiet --out 'forêt 竜'"
@@ -69,6 +70,7 @@ def test_output_to_a_full_disk_is_the_machines_failure():
     assert found == (3, None, b"File too large\n")
 
 
+@pytest.mark.slow
 def test_it_runs_without_standard_error():
     status, stdout, _ = finish("run example:tutorial -n 5 --no-reports", {"preexec_fn": lambda: os.close(2)})
     assert status == 0

@@ -1,5 +1,6 @@
 """A cluster gives, byte for byte, what this machine does."""
 
+import pickle
 import shutil
 import socket
 import time
@@ -14,6 +15,7 @@ from support.worlds import battle, contents, play, write
 
 import pegasus
 from pegasus.runner.pool import Sample, WorkerPool
+from pegasus.runner.source_version import source_version
 from pegasus.world import limits
 from pegasus.world.load import with_sample
 
@@ -37,6 +39,7 @@ def busy(cluster):
     return cluster.client.run(lambda dask_worker: len(dask_worker.active_keys)).values()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flags", ["-n 3000 --record 300 --detail 2", "--precision 1.5% --record 0"])
 def test_the_result_is_the_same(cluster, flags):
     line = f"run example:paper {flags} --no-reports"
@@ -44,14 +47,16 @@ def test_the_result_is_the_same(cluster, flags):
     assert stored("there") == stored("here")
 
 
+@pytest.mark.slow
 def test_figures_without_a_result_are_the_same(cluster):
     worlds = [with_sample(pegasus.load(f"example:{name}"), 600, 3) for name in ("paper", "tutorial")]
     samples = [Sample(world, ("victory", "turns"), 300, first=7) for world in worlds]
     with WorkerPool(scheduler=cluster.address) as there, WorkerPool() as here:
         assert list(there.summaries(worlds)) == list(here.summaries(worlds))
-        np.testing.assert_equal(*([values for _, values in crew.observe(samples)] for crew in (there, here)))
+        np.testing.assert_equal(*([values for _, values in pool.observe(samples)] for pool in (there, here)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "line",
     [
@@ -71,16 +76,19 @@ def test_every_command_that_plays_gives_the_same(cluster, line):
     assert cluster.client.run(lambda dask_worker: dask_worker.state.executed_count) != before
 
 
+@pytest.mark.slow
 def test_the_deepest_formula_travels(cluster):
     level = battle({"ada": {"life": "+".join(["d2"] * limits.FORMULA_DEPTH)}}, {})
     assert play(level, 9, scheduler=cluster.address).to_json() == play(level, 9).to_json()
 
 
+@pytest.mark.slow
 def test_a_fault_in_a_run_reads_the_same(cluster):
     line = "run example:paper --set 'boss.life=1 / (d20 - 1)'"
     assert command(f"{line} --scheduler {cluster.address}", 2).stderr == command(line, 2).stderr
 
 
+@pytest.mark.slow
 def test_workers_get_each_jobs_own_plugin(cluster):
     line, found = "run example:paper -n 600 --record 0 --no-reports --set settings.hero-targeting=", []
     for built_in in ("first", "random", "first"):
@@ -89,6 +97,7 @@ def test_workers_get_each_jobs_own_plugin(cluster):
     assert found[0] != found[1]
 
 
+@pytest.mark.slow
 def test_a_fault_in_a_plugin_reads_the_same(cluster):
     write("mine.py", plugin("first").read_text().replace("[0]", "[9]"))
     line = f"run {coin(hero_targeting='mine')} --plugin mine.py"
@@ -97,12 +106,14 @@ def test_a_fault_in_a_plugin_reads_the_same(cluster):
     assert said == command(line, 2).stderr
 
 
+@pytest.mark.slow
 def test_plugins_need_the_same_python(cluster, monkeypatch):
     monkeypatch.setattr("pegasus.strategies.snapshot._PYTHON", "2.7")
     line = f"run {coin(hero_targeting='mine')} --plugin {plugin('first')} --scheduler {cluster.address}"
     assert "plugins need the client's, 2.7" in command(line, 3).stderr
 
 
+@pytest.mark.slow
 def test_workers_get_a_scripts_own_strategy_with_the_modules_that_it_uses(cluster):
     job = "pegasus.run('level.xml', runs=600, reports=False, out='{}', scheduler={!r})".format
     script(job("here", None), job("there", cluster.address), at=1)
@@ -111,6 +122,7 @@ def test_workers_get_a_scripts_own_strategy_with_the_modules_that_it_uses(cluste
     assert set(blows.groupby("run").first()["target"]) == {"ogre"}
 
 
+@pytest.mark.slow
 def test_few_chunks_are_under_way_and_none_outlives_its_job(cluster):
     endless = battle({"a": {"life": 1}}, {"x": {"life": 1}}, max_turns=10**9)
     held = []
@@ -126,6 +138,7 @@ def test_few_chunks_are_under_way_and_none_outlives_its_job(cluster):
     until(lambda: not any(busy(cluster)), 30)
 
 
+@pytest.mark.slow
 def test_killing_a_worker_midway_changes_nothing(cluster):
     def progress(done, runs):
         if done >= 2000:
@@ -137,6 +150,7 @@ def test_killing_a_worker_midway_changes_nothing(cluster):
     assert stored("there") == stored("here")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("file", "text", "message"),
     [
@@ -148,17 +162,18 @@ def test_a_worker_with_another_version_or_none_is_refused(shared, file, text, me
     shutil.copytree(Path(pegasus.__file__).parent, "old/pegasus", ignore=shutil.ignore_patterns("__pycache__"))
     Path("old/pegasus", file).write_text(text)
     level = coin()
-    with WorkerPool(scheduler=shared.address) as crew:
+    with WorkerPool(scheduler=shared.address) as pool:
         shared.staff(sum(worker.poll() is None for worker in shared.workers) + 1, folder="old")
         try:
             with pytest.raises(ConnectionError, match=message):  # though it joined after the job began
-                next(crew.summaries([with_sample(pegasus.load(level), 10**8, None)]))
+                next(pool.summaries([with_sample(pegasus.load(level), 10**8, None)]))
             assert message in command(f"run {level} -n 1 --scheduler {shared.address}", 3).stderr
         finally:
             end(shared.workers[-1])
     assert not Path("reports").exists()
 
 
+@pytest.mark.slow
 def test_a_cluster_without_workers_says_so(shared, monkeypatch):
     monkeypatch.setattr("pegasus.runner.cluster.EMPTY_SECONDS", 0.5)
     for worker in shared.workers:
@@ -169,6 +184,7 @@ def test_a_cluster_without_workers_says_so(shared, monkeypatch):
     assert "has had no workers" in said
 
 
+@pytest.mark.slow
 def test_a_job_that_loses_its_scheduler_is_finished_here(shared, caplog):
     """The last test, since it ends the cluster."""
     shared.staff(1)
@@ -201,3 +217,9 @@ def test_an_unreachable_scheduler_is_an_error_in_seconds(listening, monkeypatch)
 @pytest.mark.parametrize("address", ["", "127.0.0.1", "tcp://127.0.0.1:99999", "8786"])
 def test_an_address_needs_a_host_and_a_port(address):
     assert "tcp://HOST:8786" in command(f"run example:paper --scheduler '{address}'", 2).stderr
+
+
+def test_a_worker_tells_a_client_of_any_other_version_which_one_it_has():
+    """These pickles name the functions as every client does, so they must never need editing."""
+    assert pickle.loads(b"cpegasus.runner.source_version\nsource_version\n(tR.") == source_version()
+    assert pickle.loads(b"cpegasus.runner.source_version\nperform\n(V0.0.1\nC\0C\0tR.") == (source_version(), None)

@@ -54,6 +54,7 @@ def restore(snapshot):
     shutil.copytree(snapshot, "out")
 
 
+@pytest.mark.slow
 def test_a_kill_at_any_stage_of_a_job(earlier, monkeypatch):
     with snapshots(monkeypatch, "out") as killed:
         command(JOB)

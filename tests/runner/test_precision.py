@@ -44,6 +44,7 @@ def test_progress_ends_where_the_job_does():
     assert seen[-1] == (3000, 3000)
 
 
+@pytest.mark.slow
 def test_the_interval_covers_the_exact_answer_over_200_seeds():
     level = pegasus.load(coin(8))  # 1 in 8 needs about 500 runs, so the seeds disagree on where to stop
     found = [play(level, None, precision=0.032, seed=seed, record=0, workers=1) for seed in range(200)]

@@ -69,6 +69,7 @@ def test_a_mistake_that_no_save_would_mend_ends_it(words, message):
     assert list(contents(".")) == ["level.xml"]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name != "posix", reason="sends SIGINT")
 def test_the_command_shows_the_change_and_then_stores_the_result():
     rat(2)
