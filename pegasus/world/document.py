@@ -1,27 +1,33 @@
-"""A world file and all that it includes, as one tree with one <settings>.
+"""Reads a world file and all that it includes into one tree of nodes, the document.
 
-Refuses a world that is too large, as written or once `like`, teams and attributes are written out.
+The document's first child is its only `<settings>`, merged from all that were written, and every `extends` is applied.
 """
 
 import os
-from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
 from pegasus.errors import WorldError
 from pegasus.world import files, inheritance, limits, xml
-from pegasus.world.importers.table import Table, is_table
+from pegasus.world.importers import Importer, importer_for
 from pegasus.world.names import key
 from pegasus.world.nodes import Attributes, Node, Value
 from pegasus.world.problems import Problems, Source
 from pegasus.world.schema import LIBRARIES
 
+_MOST_OF_TAG = {"place": limits.PLACES, "status": limits.STATUSES, "scenario": limits.SCENARIOS}
 
-def read(path: Path, problems: Problems) -> Node | None:
+
+def read_document(path: Path, problems: Problems) -> Node | None:
+    """The document, or `None` if the main file cannot be used or a limit is passed. Mistakes go to `problems`."""
     try:
         return _read(path, problems)
     except WorldError:  # a limit was passed, and `problems` says which
         return None
+
+
+def settings(document: Node) -> Node:
+    return document.children[0]
 
 
 def _read(path: Path, problems: Problems) -> Node | None:
@@ -29,54 +35,54 @@ def _read(path: Path, problems: Problems) -> Node | None:
     if root is None:
         return None
     includes = _Includes(problems)
-    settings = includes.gather(root, {os.path.realpath(path): path})
-    # Tables are read last, since their columns may be attributes that are declared anywhere.
-    attributes, tables = Attributes(Node("world", root.source, children=includes.content)), includes.tables
-    check_attributes(attributes, problems)
-    content = [it for node in includes.content for it in (tables[node].read(attributes) if node in tables else [node])]
-    root.children = [Node("settings", root.source, settings), *inheritance.extended(content, problems)]
-    check_written_out(root, problems)
+    setting_values = includes.gather(root, {os.path.realpath(path): path})
+    # Importers read last, since their files may use attributes that are declared anywhere.
+    attributes = Attributes(Node("world", root.source, children=includes.content))
+    _check_attribute_count(attributes, problems)
+    content: list[Node] = []
+    for node in includes.content:
+        content += includes.importers[node].read(attributes) if node in includes.importers else [node]
+    root.children = [Node("settings", root.source, setting_values), *inheritance.merge_extensions(content, problems)]
+    check_size(root, problems)
     heirs = inheritance.heirs(root)
-    for table in tables.values():
-        table.finish(heirs)
+    for importer in includes.importers.values():
+        importer.finish(heirs)
     return root
 
 
-def settings(document: Node) -> Node:
-    return document.children[0]
-
-
-def default_max_moves(document: Node) -> int:
-    return max(1000, 20 * len(document.all("place")))
-
-
 class _Includes:
+    """Follows includes, and collects the definitions of every file in the order written."""
+
     def __init__(self, problems: Problems) -> None:
         self.problems = problems
         self.content: list[Node] = []
-        self.tables: dict[Node, Table] = {}  # by the <include> that holds its place in the content
+        self.importers: dict[Node, Importer] = {}  # by the <include> that stands in `content` until it is read
         self.seen: set[object] = set()
 
     def gather(self, root: Node, chain: dict[str, Path]) -> dict[str, Value]:
-        """Adds the definitions of the last file in `chain` (by real path) to the content, and returns its settings."""
+        """Adds a file's definitions to `content`, and returns its settings, which win over those that it includes.
+
+        `chain` holds the files that led to this one, by real path, with this one last.
+        """
         included: dict[str, Value] = {}
         own: dict[str, Value] = {}
         for child in root.children:
             if child.tag == "include":
-                included |= self.include(child, chain)
+                included |= self._follow(child, chain)
             elif child.tag == "settings":
                 own |= child.values
             else:
                 self.content.append(child)
         return included | own
 
-    def include(self, include: Node, chain: dict[str, Path]) -> dict[str, Value]:
+    def _follow(self, include: Node, chain: dict[str, Path]) -> dict[str, Value]:
+        """Returns the included file's settings."""
         file = include["file"]
         self.problems.count(limits.INCLUDES, 1, include.source)
-        path = files.named(next(reversed(chain.values())).parent, file.text)
+        path = files.locate(next(reversed(chain.values())).parent, file.text)
         identity = os.path.realpath(path)
-        if is_table(include, path):
-            self.table(include, path)
+        if importer := importer_for(include, path):
+            self._add_import(importer, include, path)
         elif include.children or include.values.keys() & {"sheet", "like"}:
             self.problems.add(include.source, "bad-value", "only the include of a table takes sheet, like or <column>")
             self.problems.unread.append(file.text)
@@ -92,46 +98,43 @@ class _Includes:
             self.problems.unread.append(file.text)
         return {}
 
-    def table(self, include: Node, path: Path) -> None:
-        """One that is included again in another way is read again, so that neither way is passed over."""
+    def _add_import(self, importer: type[Importer], include: Node, path: Path) -> None:
+        """A file that is included again with other options is imported again, so that neither include is ignored."""
         columns = [(column.text("name"), column.text("is")) for column in include.children]
         identity = (os.path.realpath(path), *(key(include.text(name)) for name in ("as", "sheet", "like")), *columns)
         if identity not in self.seen:
             self.seen.add(identity)
-            self.problems.count(limits.TABLES, 1, include.source)
             self.content.append(include)
-            self.tables[include] = Table(include, path, self.problems)
+            self.importers[include] = importer(include, path, self.problems)
 
 
-_COUNTED = {"place": limits.PLACES, "status": limits.STATUSES, "scenario": limits.SCENARIOS}
-
-
-def check_attributes(attributes: Attributes, problems: Problems) -> None:
+def _check_attribute_count(attributes: Attributes, problems: Problems) -> None:
     for attribute in list(attributes)[limits.ATTRIBUTES :]:
         if attribute.declaration:
             problems.stop(attribute.declaration.source, f"a world may have at most {limits.ATTRIBUTES} attributes")
 
 
-def check_written_out(document: Node, problems: Problems) -> None:
+def check_size(document: Node, problems: Problems) -> None:
+    """Stops loading if the world is too large, as written or once `like`, teams and attributes are written out."""
     heirs, teams = inheritance.heirs(document), inheritance.by_id(document, "team")
-    attributes = len(Attributes(document).ids)
+    attribute_count = len(Attributes(document).ids)
 
     @cache
     def size(node: Node) -> int:
         team = teams.get(key(node.text("team"))) if node.tag == "foe" else None
         return 1 + len(node.values) + sum(map(size, node.children)) + (len(team.children) if team else 0)
 
-    def brought(node: Node) -> Iterator[int]:
-        yield size(node)
-        yield max(attributes - len(node.values), 0) if node.tag == "character" else 0
-        for parent in inheritance.lineage(node, heirs.get(node.tag, {}))[1:]:
-            yield size(parent) - len(parent.values)
+    def size_written_out(node: Node) -> int:
+        defaults = max(attribute_count - len(node.values), 0) if node.tag == "character" else 0
+        parents = inheritance.lineage(node, heirs.get(node.tag, {}))[1:]
+        return size(node) + defaults + sum(size(parent) - len(parent.values) for parent in parents)
 
-    for tag, total in _COUNTED.items():
+    for tag, total in _MOST_OF_TAG.items():
         for node in document.all(tag)[total.most :]:
-            problems.limit(total, total.most + 1, node.source)
+            problems.check_limit(total, total.most + 1, node.source)
     written_out = 0
     for node in document.children:
         if len(node.text("id")) > limits.ID_LENGTH:
             problems.stop(node["id"].source, f"an id may be at most {limits.ID_LENGTH} characters long")
-        problems.limit(limits.WRITTEN_OUT, written_out := written_out + sum(brought(node)), node.source)
+        written_out += size_written_out(node)
+        problems.check_limit(limits.WRITTEN_OUT, written_out, node.source)

@@ -1,4 +1,4 @@
-"""The bytes of a file that a world names."""
+"""Finds and reads the files of a world, within the limits on their size."""
 
 import os
 import unicodedata
@@ -10,7 +10,7 @@ from pegasus.world import limits
 from pegasus.world.problems import Problems, Source
 
 
-def named(folder: Path, written: str) -> Path:
+def locate(folder: Path, written: str) -> Path:
     """The path that an include means, with either slash, and with accents in the form that they have on disk."""
     written = written.replace("\\", "/")
     paths = [folder / written, *(folder / unicodedata.normalize(form, written) for form in ("NFC", "NFD"))]
@@ -18,6 +18,7 @@ def named(folder: Path, written: str) -> Path:
 
 
 def read(path: Path, wanted_at: Source, problems: Problems) -> bytes | None:
+    """The file's bytes, or `None` after reporting why not at `wanted_at`, where the file is named."""
     problems.opened.append(path)
     try:
         size = path.stat().st_size
@@ -28,9 +29,9 @@ def read(path: Path, wanted_at: Source, problems: Problems) -> bytes | None:
         else:
             problems.count(limits.ALL_BYTES, size, wanted_at)
             with path.open("rb") as file:
-                return file.read(size)  # a file of the system may claim to be empty, and never end
+                return file.read(size)  # and no more: a file in /proc may report a size of 0, and yet never end
     except FileNotFoundError:
-        others = _beside(path)
+        others = _similar_files(path)
         problems.unknown(wanted_at, "no-file", f"cannot read '{path}': no such file", path.name, others)
         return None
     except OSError as error:
@@ -39,7 +40,7 @@ def read(path: Path, wanted_at: Source, problems: Problems) -> bytes | None:
     return None
 
 
-def _beside(path: Path) -> Iterator[str]:
+def _similar_files(path: Path) -> Iterator[str]:
     with suppress(OSError):
         yield from sorted(
             it.name for it in path.parent.iterdir() if it.suffix.lower() == (path.suffix.lower() or ".xml")

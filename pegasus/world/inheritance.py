@@ -1,4 +1,4 @@
-"""`extends`, which adds to a definition, and `like`, which starts from another."""
+"""How definitions build on others: `extends` adds to a definition, and `like` starts a new one from it."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -9,11 +9,11 @@ from pegasus.world.nodes import Node, Value
 from pegasus.world.problems import Problems
 
 HEIRS = ("character", "item")  # the tags that take `like`
-_OWN = ("id", "name", "note", "like")
+_NOT_INHERITED = ("id", "name", "note", "like")
 
 
-def extended(content: list[Node], problems: Problems) -> list[Node]:
-    """The content, with each extension merged into the definition that it extends."""
+def merge_extensions(content: list[Node], problems: Problems) -> list[Node]:
+    """Merges each extension into the definition that it extends, and returns the content without the extensions."""
     extensions = [node for node in content if key(node.text("extends")) == "true"]
     kept = [node for node in content if key(node.text("extends")) != "true"]
     defined = {(node.tag, key(node.text("id"))): node for node in reversed(kept)}
@@ -33,11 +33,12 @@ def by_id(document: Node, tag: str) -> dict[str, Node]:
 
 
 def heirs(document: Node) -> dict[str, dict[str, Node]]:
+    """The definitions that may use `like` or be named by it, by tag and then by key."""
     return {tag: by_id(document, tag) for tag in HEIRS}
 
 
 def lineage(node: Node, definitions: Mapping[str, Node]) -> list[Node]:
-    """The definition, the one that it is like, and so on, as far as that is sound."""
+    """The definition, the one that it is like, and so on. It ends early at an unknown id, a circle or the limit."""
     line = [node]
     while len(line) <= limits.LIKE_DEPTH and "like" in line[-1].values:
         parent = definitions.get(key(line[-1].text("like")))
@@ -48,7 +49,7 @@ def lineage(node: Node, definitions: Mapping[str, Node]) -> list[Node]:
 
 
 def flattened(node: Node, definitions: Mapping[str, Node]) -> Node:
-    """With all that it inherits: its own values win, and its own children come first."""
+    """The definition with all that it inherits. Its own values win, and its own children come first."""
     line = lineage(node, definitions)
     if len(line) == 1:
         return node
@@ -56,6 +57,8 @@ def flattened(node: Node, definitions: Mapping[str, Node]) -> Node:
 
 
 def inherited(line: list[Node]) -> dict[str, Value]:
-    """The values of the first in a lineage."""
-    values = {name: value for each in reversed(line) for name, value in each.values.items() if name not in _OWN}
+    """The values of the first definition in a lineage, with those that it inherits."""
+    values = {
+        name: value for each in reversed(line) for name, value in each.values.items() if name not in _NOT_INHERITED
+    }
     return values | line[0].values

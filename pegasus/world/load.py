@@ -1,4 +1,7 @@
-"""From a file to a `World`."""
+"""Loads a world: reads its document, applies a scenario and overrides, and builds the model.
+
+The `with_...` functions make a variant of a loaded world without reading its files again.
+"""
 
 import gc
 from collections.abc import Iterator, Sequence
@@ -6,29 +9,27 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from pegasus.world import document as documents
 from pegasus.world import limits, overrides, xml
-from pegasus.world.document import check_written_out
+from pegasus.world.document import check_size, read_document
 from pegasus.world.formula.scope import END
 from pegasus.world.formula.tree import Call, Number
-from pegasus.world.model import BASE, Metric, Origin, World
+from pegasus.world.model import BASE, Expect, Metric, Origin, World
 from pegasus.world.names import key, keyword
 from pegasus.world.nodes import Node, Value
-from pegasus.world.overrides import apply, override
 from pegasus.world.problems import Problems, Source
 from pegasus.world.readers.characters import check_attributes, check_carried, read_characters, read_party
 from pegasus.world.readers.effects import read_actions, read_items, read_statuses, read_triggers
 from pegasus.world.readers.places import read_places
 from pegasus.world.readers.reader import Reader, Strategies, name_of, words
-from pegasus.world.readers.settings import read_metrics, read_settings
+from pegasus.world.readers.settings import read_metrics, read_settings, written_settings
 
-SEARCH = "--find formula"  # no id looks like this
-_UNPLAYED = ("scenario", "expect")
+SEARCH = "--find formula"  # the key of the metric that `with_search` adds; no id can clash
+_NOT_STORED = ("scenario", "expect")
 
 
 @contextmanager
-def _collecting_no_garbage() -> Iterator[None]:
-    """Nearly all that loading makes is kept, and Python's searches of it would take a third of a large world's time."""
+def _garbage_collection_paused() -> Iterator[None]:
+    """Nearly all that loading makes is kept, so searching it for garbage would waste a third of a large load."""
     was_on = gc.isenabled()
     gc.disable()
     try:
@@ -38,19 +39,20 @@ def _collecting_no_garbage() -> Iterator[None]:
             gc.enable()
 
 
-@_collecting_no_garbage()
+@_garbage_collection_paused()
 def load(path: Path, origin: Origin, strategies: Strategies | None) -> World:
-    """Raises `WorldError` with every mistake that can be found."""
+    """Raises `WorldError` with every mistake that can be found. Without `strategies`, their names go unchecked."""
     problems = Problems()
-    document = documents.read(path, problems)
+    document = read_document(path, problems)
     if document is None:
         raise problems.error()
     scenarios = {key(node.text("id")): node.text("id") for node in document.all("scenario")}
-    if key(origin.scenario) == BASE:  # and not again for each scenario, which would take quadratic time
-        overrides.try_scenarios(document, problems)
-    edits = overrides.scenario(document, origin.scenario, problems)
-    edits += [change for text in origin.overrides for change in overrides.override(text, problems)]
-    overrides.apply(document, edits, problems)
+    # Only the base world checks every scenario. If each scenario did, loading them all would take quadratic time.
+    if key(origin.scenario) == BASE:
+        overrides.check_scenarios(document, problems)
+    changes = overrides.of_scenario(document, origin.scenario, problems)
+    changes += [change for text in origin.overrides for change in overrides.override(text, problems)]
+    overrides.apply(document, changes, problems)
 
     if not name_of(document):
         document.values["name"] = Value("name", xml.as_xml_text(short_name(path)), document.source)
@@ -61,37 +63,15 @@ def load(path: Path, origin: Origin, strategies: Strategies | None) -> World:
     return world
 
 
-def with_overrides(world: World, overrides: Sequence[str], strategies: Strategies) -> World:
-    """The same world after more of `--set`, without reading its files again. It keeps its runs and seed."""
+def with_overrides(world: World, texts: Sequence[str], strategies: Strategies) -> World:
+    """The same world with further overrides, written as for `--set`. It keeps its runs and seed."""
     problems, document = Problems(), world.document.copy()
-    apply(document, [change for text in overrides for change in override(text, problems)], problems)
-    origin = replace(world.origin, overrides=(*world.origin.overrides, *overrides))
+    overrides.apply(document, [change for text in texts for change in overrides.override(text, problems)], problems)
+    origin = replace(world.origin, overrides=(*world.origin.overrides, *texts))
     variant = _build(document, origin, world.scenarios, strategies, problems)
     if problems:
         raise problems.error()
     return replace(variant, settings=replace(variant.settings, runs=world.settings.runs, seed=world.settings.seed))
-
-
-def with_search(world: World, formula: str) -> World:
-    """The same world with the metric `SEARCH`, which is 1 in the runs at whose end the formula holds."""
-    problems, source = Problems(), Source("--find")
-    test = Reader(world.document, None, problems).formula(Value("formula", formula, source), END, condition=True)
-    if problems:
-        raise problems.error()
-    holds = replace(test, term=Call("!=", (test, Number(0))))
-    return replace(world, metrics=world.metrics | {SEARCH: Metric(SEARCH, SEARCH, holds, None, None, None, True)})
-
-
-def scenarios_in(path: Path) -> list[str]:
-    """Their ids, even if the world does not load."""
-    document = documents.read(path, Problems())
-    return [node.text("id") for node in document.all("scenario")] if document else []
-
-
-def files_of(path: Path) -> list[Path]:
-    """Every file that loading tries to read, even if the world does not load."""
-    documents.read(path, problems := Problems())
-    return problems.opened
 
 
 def with_sample(world: World, runs: int | None, seed: int | None) -> World:
@@ -105,18 +85,41 @@ def with_sample(world: World, runs: int | None, seed: int | None) -> World:
     return replace(world, settings=settings, origin=origin)
 
 
-def as_played(world: World) -> bytes:
-    """One file that gives the same runs by itself.
+def with_search(world: World, formula: str) -> World:
+    """The same world with one more metric, which is 1 in the runs at whose end the formula holds."""
+    problems, source = Problems(), Source("--find")
+    test = Reader(world.document, None, problems).formula(Value("formula", formula, source), END, condition=True)
+    if problems:
+        raise problems.error()
+    holds = replace(test, term=Call("!=", (test, Number(0))))
+    metric = Metric(SEARCH, SEARCH, holds, condition=None, at=None, quantile=None, is_share=True)
+    return replace(world, metrics=world.metrics | {SEARCH: metric})
 
-    It has no scenarios, which would apply twice, no expectations, which name them, and no `output`, which would write
-    over the result that holds it.
+
+def scenarios_in(path: Path) -> list[str]:
+    """The ids of a world's scenarios, even if it does not load."""
+    document = read_document(path, Problems())
+    return [node.text("id") for node in document.all("scenario")] if document else []
+
+
+def files_of(path: Path) -> list[Path]:
+    """Every file that loading tries to read, even if the world does not load."""
+    read_document(path, problems := Problems())
+    return problems.opened
+
+
+def as_played(world: World) -> bytes:
+    """The world as one XML file that gives the same runs by itself, to store with a result.
+
+    It leaves out the scenarios, which would apply twice, and the expectations, which name them. It also leaves out
+    `output`, or playing this file would write over the result that holds it.
     """
     document = world.document
     settings, *content = document.children
     values = {name: value for name, value in settings.values.items() if name != "output"}
     for name, number in ("runs", world.settings.runs), ("seed", world.settings.seed):
         values[name] = Value(name, str(number), settings.source)
-    content = [Node("settings", settings.source, values), *(node for node in content if node.tag not in _UNPLAYED)]
+    content = [Node("settings", settings.source, values), *(node for node in content if node.tag not in _NOT_STORED)]
     return xml.write(Node("world", document.source, document.values, content))
 
 
@@ -126,17 +129,17 @@ def short_name(path: Path) -> str:
 
 
 def _build(
-    document: Node, origin: Origin, scenarios: Sequence[str], strategies: Strategies | None, found: Problems
+    document: Node, origin: Origin, scenarios: Sequence[str], strategies: Strategies | None, problems: Problems
 ) -> World:
-    if origin.scenario != BASE or origin.overrides:  # they may have changed a `like` or a team
-        check_written_out(document, found)
-    reader = Reader(document, strategies, found)
+    if origin.scenario != BASE or origin.overrides:  # an override may have changed a `like` or a team
+        check_size(document, problems)
+    reader = Reader(document, strategies, problems)
     check_attributes(reader)
     party, attributes = read_party(reader, document), reader.attributes
     if len(party) * len(reader.definitions["place"]) * len(attributes.ids) > limits.PLACE_METRICS:
         cause = f"places times party members times attributes may be at most {limits.PLACE_METRICS:,}"
-        found.add(document.source, "limit", cause)
-    start, goals = _ends(reader, document)
+        problems.add(document.source, "limit", cause)
+    start, goals = _start_and_goals(reader, document)
     settings, items, places = read_settings(reader, document), read_items(reader), read_places(reader)
     foes = {member.ref for place in places.values() for entry in place.foes for member in entry.members}
     check_carried(reader, foes, items)
@@ -147,25 +150,33 @@ def _build(
         source=document.source,
         document=document,
         settings=settings,
+        written_settings=written_settings(document),
+        params=frozenset(reader.definitions["param"]),
         attributes=attributes.ids,
+        attribute_names={attribute.id: attribute.label for attribute in attributes},
         live=frozenset(attribute.id for attribute in attributes if attribute.live),
         shared=frozenset(attribute.id for attribute in attributes if attribute.shared),
         characters=read_characters(reader, {hero.character for hero in party}),
         party=party,
+        foes=frozenset(foes),
         items=items,
         actions=read_actions(reader, settings, document.source),
         statuses=read_statuses(reader),
         triggers=read_triggers(reader, document),
         metrics=read_metrics(reader),
+        expectations=tuple(
+            Expect(node["metric"], node.get("min"), node.get("max"), node.get("scenario"), node.source)
+            for node in document.all("expect")
+        ),
         places=places,
         start=start,
         goals=goals,
         allowed=tuple(map(keyword, words(document["allow"]))) if document.get("allow") else (),
-        strategies={named: known.file for named, known in reader.chosen.items()},
+        strategies={named: known.file for named, known in reader.used_strategies.items()},
     )
 
 
-def _ends(reader: Reader, document: Node) -> tuple[str, frozenset[str]]:
+def _start_and_goals(reader: Reader, document: Node) -> tuple[str, frozenset[str]]:
     places = list(reader.definitions["place"])
     if not places and not reader.problems.unread:
         reader.problems.add(document.source, "no-place", 'the world needs a <place id="..."/>')

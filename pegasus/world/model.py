@@ -1,6 +1,7 @@
-"""Effects, and what holds them: actions, triggers and statuses. Attributes are named as `World.attributes` has them.
+"""The model: a world that is known to be well formed, as frozen classes that the rest of Pegasus reads.
 
-A world that is known to be well formed. References are keys (see `names.key`) into its dictionaries.
+A reference to a definition is its key (see `names.key`) in one of the dictionaries of `World`. An attribute is spelt as
+in `World.attributes`.
 """
 
 import shlex
@@ -9,15 +10,16 @@ from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from pegasus.world.formula.tree import Formula
-from pegasus.world.nodes import Node
+from pegasus.world.nodes import Node, Value
 from pegasus.world.problems import Source
 
+BASE = "base"  # the scenario that changes nothing
 STRIKE = "attack"  # the action that a fighter falls back on
 
 
 @dataclass(frozen=True)
 class Odds:
-    """An `if` and a `chance`. What is not written always holds."""
+    """An `if` and a `chance`. Either is `None` if it is not written, and then always holds."""
 
     condition: Formula | None = None
     chance: Formula | None = None
@@ -28,7 +30,7 @@ ALWAYS = Odds()
 
 @dataclass(frozen=True)
 class Choice:
-    """A strategy, with the formula that follows its colon."""
+    """A strategy that the world names, with the formula after its colon, as in `lowest:life`."""
 
     strategy: str
     score: Formula | None = None
@@ -55,13 +57,13 @@ class Heal(_Effect):
 class Change(_Effect):
     attribute: str
     amount: Formula
-    replaces: bool  # `to`, rather than `by`
+    replaces: bool  # true for to="...", which sets the value; false for by="...", which adds to it
     battles: Formula | None
 
 
 @dataclass(frozen=True)
 class Let(_Effect):
-    """Later formulas read it as `Local(slot)`. Its `if` and `chance` are part of its value."""
+    """Names a value, which later formulas read as `Local(slot)`. Its `if` and `chance` are folded into `value`."""
 
     slot: int
     value: Formula
@@ -105,8 +107,8 @@ class Trigger:
     effects: tuple[Effect, ...]
     repeat: bool
     once: bool
-    side: str | None  # of the world's: heroes, foes, or None for everyone
-    all_allies: bool  # of a place's: whether it fires on every living hero, or on one
+    side: str | None  # whom a trigger of the world is for: heroes, foes, or None for everyone
+    all_allies: bool  # whether a place's trigger fires on every living hero, rather than on one
     source: Source
 
 
@@ -124,7 +126,7 @@ class Action:
     effects: tuple[Effect, ...]
     condition: Formula | None
     target: str = "enemy"
-    targeting: Choice | None = None  # None for its side's
+    targeting: Choice | None = None  # None to use the setting for the actor's side
     costs: tuple[Cost, ...] = ()
     cooldown: Formula | None = None
     times: Formula | None = None
@@ -133,6 +135,8 @@ class Action:
 
 @dataclass(frozen=True)
 class Can:
+    """One entry in a fighter's list of actions."""
+
     action: str
     odds: Odds
     free: bool
@@ -150,9 +154,6 @@ class Status:
     triggers: tuple[Trigger, ...]
 
 
-BASE = "base"  # the scenario that changes nothing
-
-
 @dataclass(frozen=True, eq=False)
 class OneOf:
     """Picks one option, by weight, of those whose condition holds. An option that no entry names is `<nothing>`."""
@@ -164,16 +165,16 @@ class OneOf:
 
 @dataclass(frozen=True, kw_only=True)
 class Entry:
-    """What is there only if its `<one-of>` picks it, and then only if its odds hold."""
+    """A foe or loot that may be left to chance. It is there if its `<one-of>`, if any, picks it and its odds hold."""
 
     odds: Odds = ALWAYS
     one_of: OneOf | None = None
-    option: int = 0
+    option: int = 0  # its position in the <one-of>
 
 
 @dataclass(frozen=True)
 class Counted(Entry):
-    """So many of a character or an item."""
+    """A character or an item, with how many of it there are."""
 
     ref: str
     count: Formula
@@ -183,12 +184,13 @@ class Counted(Entry):
 class Character:
     id: str
     name: str
-    values: tuple[tuple[str, Formula], ...]  # every attribute, in the order rolled; a live one at each read
+    values: tuple[tuple[str, Formula], ...]  # every attribute's formula, in the order in which they are rolled
     fights: bool  # whether it has life
     carries: tuple[Counted, ...]
     drops: tuple[Counted, ...]
     cans: tuple[Can, ...]
     triggers: tuple[Trigger, ...]
+    source: Source = field(compare=False)
 
 
 @dataclass(frozen=True)
@@ -205,7 +207,7 @@ class Hero:
 class Item:
     id: str
     name: str
-    effects: tuple[Effect, ...]  # of one that is worn, the changes that hold meanwhile
+    effects: tuple[Effect, ...]  # for a worn item, the changes that hold while it is worn
     condition: Formula | None
     target: str
     targeting: Choice | None
@@ -238,6 +240,7 @@ class Exit:
 
     to: str
     lock: Lock | None
+    source: Source = field(compare=False)
     condition: Formula | None = None
     weight: Formula | None = None
 
@@ -256,20 +259,21 @@ class Place:
     name: str
     foes: tuple[Foes, ...]
     loot: tuple[Counted, ...]
-    exits: tuple[Exit, ...]  # its own, then those declared at their other end
+    exits: tuple[Exit, ...]  # those written here, then the ways back along other places' exits
     lock: Lock | None
     respawn: bool
     offers: tuple[Offer, ...]
     triggers: tuple[Trigger, ...]
-    # Each is None where the world's setting holds.
+    # These three are None where the place leaves it to the world's setting.
     battle: Choice | None
     movement: Choice | None
     foes_first: Formula | None
+    source: Source = field(compare=False)
 
 
 @dataclass(frozen=True)
 class Metric:
-    """One of the designer's own."""
+    """A metric that the designer defines with `<metric>`."""
 
     id: str
     name: str
@@ -278,6 +282,17 @@ class Metric:
     at: str | None  # a place; None for the run's end
     quantile: float | None  # 0.9 for p90; None for the mean
     is_share: bool  # whether the value is a condition, and so 0 or 1
+
+
+@dataclass(frozen=True)
+class Expect:
+    """An `<expect>` as written. `tools/check` interprets it, since that needs to know the built-in metrics."""
+
+    metric: Value
+    min: Value | None
+    max: Value | None
+    scenario: Value | None
+    source: Source
 
 
 @dataclass(frozen=True)
@@ -305,7 +320,7 @@ class Settings:
 
 @dataclass(frozen=True)
 class Origin:
-    """What to type to load a world again."""
+    """The file, scenario, overrides and seed that a user would type to get the same world again."""
 
     file: str
     scenario: str
@@ -315,29 +330,46 @@ class Origin:
 
 @dataclass(frozen=True, repr=False)
 class World:
-    """A loaded world, with its scenario and overrides applied. Only `name` and `scenarios` are public."""
+    """A loaded world, with its scenario and overrides applied. `load` makes one; pass it to `run` or another tool.
+
+    Its members other than these two are internal, and may change.
+
+    Attributes:
+        name: The world's name, or else that of its file or folder.
+        scenarios: The ids of its scenarios.
+
+    Example:
+        >>> world = pegasus.load("example:tutorial")
+        >>> world.scenarios
+        ('easy',)
+    """
 
     name: str
     scenarios: tuple[str, ...]
     origin: Origin
     source: Source
-    document: Node = field(compare=False)  # what it was built from
+    document: Node = field(compare=False)  # the XML that it was built from, for following paths and making edits
     settings: Settings
+    written_settings: dict[str, Value] = field(compare=False)  # by XML name, each as written or else its default
+    params: frozenset[str] = field(compare=False)  # only their keys, since formulas have them written out
     attributes: tuple[str, ...]  # as the world spells them, the built-in ones first
+    attribute_names: dict[str, str] = field(compare=False)  # what reports call each attribute
     live: frozenset[str]
     shared: frozenset[str]
     characters: dict[str, Character]
     party: tuple[Hero, ...]
+    foes: frozenset[str]  # the characters that some place lists as foes
     items: dict[str, Item]
-    actions: dict[str, Action]  # with `attack`, built in or not
+    actions: dict[str, Action]  # always includes `attack`, whether built in or redefined
     statuses: dict[str, Status]
     triggers: tuple[Trigger, ...]
     metrics: dict[str, Metric]
+    expectations: tuple[Expect, ...] = field(compare=False)  # for every scenario, not only the one applied
     places: dict[str, Place]
     start: str
     goals: frozenset[str]
-    allowed: tuple[str, ...]  # the codes of the design faults that are meant
-    strategies: dict[tuple[str, str], str | None]  # by kind and name, each with its plugin file
+    allowed: tuple[str, ...]  # the codes of the design faults that the designer accepts
+    strategies: dict[tuple[str, str], str | None]  # the plugin file, if any, of each kind and name that it uses
 
     @property
     def heroes(self) -> tuple[Hero, ...]:
@@ -345,25 +377,23 @@ class World:
         return tuple(hero for hero in self.party if hero.fights)
 
     def every_trigger(self) -> Iterator[Trigger]:
+        """The world's own triggers, then those of its characters, items, statuses and places."""
         holders: list[World | Character | Item | Status | Place] = [self]
         holders += [*self.characters.values(), *self.items.values(), *self.statuses.values(), *self.places.values()]
         return (trigger for holder in holders for trigger in holder.triggers)
 
     def effects(self) -> Iterator[Effect]:
-        """Every effect, wherever it stands."""
+        """Every effect of the world's triggers, actions, items and statuses."""
         yield from (effect for trigger in self.every_trigger() for effect in trigger.effects)
         yield from (effect for action in self.actions.values() for effect in action.effects)
         yield from (effect for item in self.items.values() for effect in item.effects)
         yield from (change for status in self.statuses.values() for change in status.changes)
 
     def replay_command(self, run: int) -> str:
+        """The command line that replays one run of this world."""
         origin = self.origin
-        words = [
-            "pegasus",
-            "replay",
-            origin.file,
-            *(["--scenario", origin.scenario] if origin.scenario != BASE else []),
-        ]
+        words = ["pegasus", "replay", origin.file]
+        words += ["--scenario", origin.scenario] if origin.scenario != BASE else []
         words += [word for override in origin.overrides for word in ("--set", override)]
         words += [word for file in dict.fromkeys(self.strategies.values()) if file for word in ("--plugin", file)]
         words += ["--seed", str(origin.seed)] if origin.seed is not None else []

@@ -1,7 +1,4 @@
-"""How ids and keywords are compared, and how a misspelt one is answered.
-
-Tells repeats of one character apart: `archer`, `archer-2`.
-"""
+"""How ids and keywords are compared, what is suggested for a misspelt one, and how repeats are numbered."""
 
 import difflib
 import heapq
@@ -10,15 +7,10 @@ import unicodedata
 from collections.abc import Container, Iterable
 from itertools import pairwise
 
-_LISTED = 20
-_NEAREST = 5
-_COMPARED = 50
+_MOST_LISTED = 20  # a message lists all the valid names if there are no more than this
+_NEAREST_LISTED = 5  # otherwise it lists this many of the nearest
+_MOST_COMPARED = 50
 _INVISIBLE = re.compile("[\0\u00ad\u200b\u200e\u200f\u2060\ufeff]")
-
-
-def visible(text: str) -> str:
-    """Without the unseen characters that come along with text pasted from a page."""
-    return _INVISIBLE.sub("", text)
 
 
 def key(name: str) -> str:
@@ -27,17 +19,22 @@ def key(name: str) -> str:
 
 
 def keyword(name: str) -> str:
-    """As `key`, and `-` is the same as `_`."""
+    """The form in which keywords are compared: as for `key`, and `_` is the same as `-`."""
     return key(name).replace("_", "-")
 
 
 def is_letter(character: str) -> bool:
-    """Letters and digits of any script, with the marks that scripts such as Devanagari need, and `_`."""
+    """True for the letters and digits of any script, the marks that scripts such as Devanagari need, and `_`."""
     return character == "_" or unicodedata.category(character)[0] in "LMN"
 
 
 def is_id(name: str) -> bool:
     return bool(name) and all(is_letter(character) or character == "-" for character in name)
+
+
+def strip_invisible(text: str) -> str:
+    """Removes the invisible characters that come along with text pasted from a web page."""
+    return _INVISIBLE.sub("", text)
 
 
 def suggest(name: str, valid: Iterable[str], otherwise: str = "") -> str:
@@ -48,23 +45,28 @@ def suggest(name: str, valid: Iterable[str], otherwise: str = "") -> str:
     wanted = key(name)[:100]
     pairs = set(pairwise(wanted))
     # difflib is slow, so it sees only the names that differ in the fewest pairs of letters.
-    likely = heapq.nsmallest(_COMPARED, spelling, key=lambda it: len(pairs.symmetric_difference(pairwise(it[:100]))))
+    likely = heapq.nsmallest(
+        _MOST_COMPARED, spelling, key=lambda it: len(pairs.symmetric_difference(pairwise(it[:100])))
+    )
     if near := difflib.get_close_matches(wanted, likely, n=1):
         return f"; did you mean '{spelling[near[0]]}'?"
     *others, last = spelling.values()
-    if len(spelling) > _LISTED:
-        others = [spelling[it] for it in difflib.get_close_matches(wanted, likely, n=_NEAREST, cutoff=0)]
+    if len(spelling) > _MOST_LISTED:
+        others = [spelling[it] for it in difflib.get_close_matches(wanted, likely, n=_NEAREST_LISTED, cutoff=0)]
         last = f"one of {len(spelling) - len(others):,} more"
-    return f"; expected {', '.join(others)}{' or ' * bool(others)}{last}{otherwise}"
+    return f"; expected {', '.join(others)}{' or ' if others else ''}{last}{otherwise}"
 
 
-def to_declare(attribute: str) -> str:
-    """What to add about an attribute that is no misspelling."""
+def declaration_hint(attribute: str) -> str:
+    """The end of a message about an unknown attribute that is near to no known one: how to declare it."""
     return f'. To add it, write <attribute id="{attribute}"/>' if attribute.isidentifier() else ""
 
 
 def numbered(id: str, name: str, repeat: int, characters: Container[str]) -> tuple[str, str]:
-    """The id and name of a character's nth repeat, from 1. A number is skipped when another character has that id."""
+    """The id and name of a character's nth repeat, counted from 1: `archer`, `archer-2` and so on.
+
+    A number is skipped when another character has that id.
+    """
     number, prefix = 1, key(id)
     for _ in range(repeat - 1):
         number += 1

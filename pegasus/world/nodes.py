@@ -1,6 +1,6 @@
-"""A world as written: tags and text, each with its file and line. Overrides edit this form.
+"""A world as it is written: a tree of tags and text, each with its file and line. Overrides edit this form.
 
-What a world's characters can have: the built-in attributes, and those that it declares.
+`Attributes` finds in such a tree what characters can have, which decides the XML attributes that `<character>` takes.
 """
 
 from collections.abc import Iterator
@@ -26,11 +26,13 @@ class Value:
 
 @dataclass(eq=False)
 class Node:
+    """One tag. Nodes are compared by identity, so they can be keys while they are being edited."""
+
     tag: str
     source: Source
     values: dict[str, Value] = field(default_factory=dict)
     children: list["Node"] = field(default_factory=list)
-    lost_children: bool = False  # to mistakes that are reported already
+    lost_children: bool = False  # whether some were left out for mistakes that are already reported
 
     def get(self, name: str) -> Value | None:
         """The value as written, else its default."""
@@ -47,11 +49,18 @@ class Node:
         return value
 
     def text(self, name: str) -> str:
+        """The text as written, or an empty one. Defaults do not count."""
         value = self.values.get(name)
         return value.text if value else ""
 
     def all(self, tag: str) -> list["Node"]:
         return [child for child in self.children if child.tag == tag]
+
+    def walk(self) -> Iterator["Node"]:
+        """This node and all below it, in the order written."""
+        yield self
+        for child in self.children:
+            yield from child.walk()
 
     def copy(self) -> "Node":
         return replace(self, values=dict(self.values), children=[child.copy() for child in self.children])
@@ -59,37 +68,47 @@ class Node:
 
 @dataclass(frozen=True)
 class Attribute:
+    """A number that every character has, such as life or mana."""
+
     id: str
-    declaration: Node | None = None
+    declaration: Node | None = None  # its <attribute>, which a built-in one need not have
 
     @property
-    def written(self) -> str:
+    def xml_name(self) -> str:
         """Its name among a character's XML attributes."""
         return keyword(self.id)
 
     @property
+    def label(self) -> str:
+        """What reports call it."""
+        name = self.declaration.text("name") if self.declaration else ""
+        return " ".join(name.split()) or self.id
+
+    @property
     def live(self) -> bool:
-        return self._is("live")
+        return self._flag("live")
 
     @property
     def shared(self) -> bool:
-        return self._is("shared")
+        return self._flag("shared")
 
-    def _is(self, flag: str) -> bool:
+    def _flag(self, flag: str) -> bool:
         return self.declaration is not None and key(self.declaration.text(flag)) == "true"
 
-    def of(self, character: Node) -> Value:
-        """The value that the character has, written or not."""
-        if self.written in character.values:
-            return character.values[self.written]
+    def value_of(self, character: Node) -> Value:
+        """The value that the character gives it, or else the default."""
+        if self.xml_name in character.values:
+            return character.values[self.xml_name]
         if self.declaration and (default := self.declaration.get("default")):
             return default
         if self.id == "max_life" and "life" in character.values:
-            return Value(self.written, "self.life", character["life"].source)
-        return character.get(self.written) or Value(self.written, "0", character.source)
+            return Value(self.xml_name, "self.life", character["life"].source)
+        return character.get(self.xml_name) or Value(self.xml_name, "0", character.source)
 
 
 class Attributes:
+    """A world's attributes: the built-in ones, then those that it declares."""
+
     def __init__(self, document: Node) -> None:
         self._by_name = {keyword(id): Attribute(id) for id in ATTRIBUTES}
         for node in document.all("attribute"):

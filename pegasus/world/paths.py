@@ -1,6 +1,6 @@
-"""The names by which a path picks among a tag's children.
+"""Paths, such as `ogre.attack` or `place.vault.rat.count`, which name the values that overrides change.
 
-Paths, which name any value in a world: `[kind.]id[.child].attribute`.
+The form is `[kind.]id[.child].attribute`, with `*` for every id of a kind. `resolve` follows a path to its values.
 """
 
 import re
@@ -15,55 +15,18 @@ from pegasus.world.names import key, keyword, suggest
 from pegasus.world.nodes import Attributes, Node
 from pegasus.world.schema import TAGS, Kind
 
+# A path calls a child by the first of these XML attributes that it has, or else by its tag.
 _NAMING = ("ref", "team", "attribute", "to", "action", "status", "item", "event", "name")
 _NUMBERED = re.compile(r"(.*)\[([0-9]{1,9})\]")
-
-
-def name_of(child: Node) -> str:
-    return next((child.text(name) for name in _NAMING if name in child.values), child.tag)
-
-
-def going_by(children: list[Node], part: str) -> list[Node]:
-    """The children that go by `part`, which is a name or a tag, with or without a number: `rat`, `heal[2]`."""
-    numbered = _NUMBERED.fullmatch(part)
-    name = numbered[1] if numbered else part
-    forms, tag = _forms(name), keyword(name)
-    found = [child for child in children if _form(child) in forms]
-    found = found or [child for child in children if child.tag == tag]
-    return found[int(numbered[2]) - 1 : int(numbered[2])] if numbered else found
-
-
-def unique_names(children: list[Node]) -> dict[Node, str]:
-    """For each child, the part of a path that picks it alone."""
-    positions: defaultdict[tuple[bool, str], list[int]] = defaultdict(list)
-    for position, child in enumerate(children):
-        positions[_form(child)].append(position)
-    names = {}
-    for position, child in enumerate(children):
-        name = name_of(child)
-        namesakes = [positions[form] for form in _forms(name)]
-        number = 1 + sum(bisect_left(each, position) for each in namesakes)
-        names[child] = name if sum(map(len, namesakes)) == 1 else f"{name}[{number}]"
-    return names
-
-
-def _forms(name: str) -> tuple[tuple[bool, str], ...]:
-    """The name as an id, and as a keyword."""
-    return (False, key(name)), (True, keyword(name))
-
-
-def _form(child: Node) -> tuple[bool, str]:
-    return _forms(name_of(child))["attribute" in child.values or "event" in child.values]
-
-
-_NAMED = ("character", "team", "item", "place", "param", "attribute", "action", "status", "metric")
+# A path may start with a kind that an id follows, with a side, or with a tag of which a world has only one.
+_KINDS = ("character", "team", "item", "place", "param", "attribute", "action", "status", "metric")
 _SIDES = ("hero", "foe")
 _SINGLE = ("settings", "party", "world")
-_FIXED = ("id", "format", "extends")
+_FIXED = ("id", "format", "extends")  # XML attributes that no path can name
 
 
 class PathError(Exception):
-    pass
+    """A path names no value, or not one that can be changed as asked."""
 
 
 @dataclass(frozen=True)
@@ -72,16 +35,48 @@ class Slot:
 
     node: Node
     name: str
-    path: str  # in full
+    path: str  # the full form, which starts with the kind
 
     @property
     def kind(self) -> Kind:
         field = TAGS[self.node.tag].fields.get(self.name)
-        return field.kind if field else Kind.FORMULA  # a declared attribute
+        return field.kind if field else Kind.FORMULA  # the schema lacks only declared attributes
+
+
+def resolve(document: Node, path: str) -> list[Slot]:
+    """The values that `path` names: one, unless it has a `*`. Raises `PathError` if there is none."""
+    return Index(document).resolve(path)
+
+
+def every(document: Node) -> Iterator[Slot]:
+    """Every formula of the world, with a path that names it alone.
+
+    A formula that is not written is included too, unless it comes from `like` or from a declared default.
+    """
+    redeclared = {keyword(node.text("id")) for node in document.all("attribute") if "default" in node.values}
+    for node in document.children:
+        if node.tag in _KINDS:
+            inherited = TAGS[node.tag].fields if "like" in node.values else redeclared
+            for slot in _formula_slots(node, f"{node.tag}.{node.text('id')}"):
+                if slot.node is not node or slot.name in node.values or slot.name not in inherited:
+                    yield slot
+        elif node.tag in _SINGLE:
+            yield from _formula_slots(node, node.tag)
+    for node, name in unique_names(document.all("when")).items():
+        yield from _formula_slots(node, f"world.{name}")
+
+
+def _formula_slots(node: Node, path: str) -> Iterator[Slot]:
+    for name in {**TAGS[node.tag].fields, **node.values}:
+        slot = Slot(node, name, path if node.tag == "param" else f"{path}.{name}")
+        if slot.kind is Kind.FORMULA:
+            yield slot
+    for child, name in unique_names(node.children).items():
+        yield from _formula_slots(child, f"{path}.{name}")
 
 
 class Index:
-    """A document's definitions, so that a path is followed without reading them all. No change can outdate it."""
+    """A document's definitions by tag and by id. No override can change either, so it never goes out of date."""
 
     def __init__(self, document: Node) -> None:
         self.document, self.attributes, self.heirs = document, Attributes(document), inheritance.heirs(document)
@@ -90,47 +85,20 @@ class Index:
         for node in document.children:
             self.by_tag[node.tag].append(node)
             self.by_id[key(node.text("id"))].append(node)
-        self.steps = 0  # tags gone through, for whoever has to limit that
+        self.steps = 0  # the work done, roughly in tags visited; overrides count it against a limit
 
     def resolve(self, path: str) -> list[Slot]:
-        """The values that `path` names: one, unless it has a `*`."""
-        return _Search(self, path).slots()
+        return _Resolver(self, path).slots()
 
-    def line(self, node: Node) -> list[Node]:
+    def lineage(self, node: Node) -> list[Node]:
         line = inheritance.lineage(node, self.heirs.get(node.tag, {}))
         self.steps += len(line)
         return line
 
 
-def resolve(document: Node, path: str) -> list[Slot]:
-    return Index(document).resolve(path)
+class _Resolver:
+    """Follows one path. A `position` is an index into its parts, which the dots separate."""
 
-
-def every(document: Node) -> Iterator[Slot]:
-    """Every value that is a formula, written or the tag's own default, with a path that names it alone."""
-    redeclared = {keyword(node.text("id")) for node in document.all("attribute") if "default" in node.values}
-    for node in document.children:
-        if node.tag in _NAMED:
-            inherited = TAGS[node.tag].fields if "like" in node.values else redeclared
-            for slot in _formulas(node, f"{node.tag}.{node.text('id')}"):
-                if slot.node is not node or slot.name in node.values or slot.name not in inherited:
-                    yield slot
-        elif node.tag in _SINGLE:
-            yield from _formulas(node, node.tag)
-    for node, name in unique_names(document.all("when")).items():
-        yield from _formulas(node, f"world.{name}")
-
-
-def _formulas(node: Node, path: str) -> Iterator[Slot]:
-    for name in {**TAGS[node.tag].fields, **node.values}:
-        slot = Slot(node, name, path if node.tag == "param" else f"{path}.{name}")
-        if slot.kind is Kind.FORMULA:
-            yield slot
-    for child, name in unique_names(node.children).items():
-        yield from _formulas(child, f"{path}.{name}")
-
-
-class _Search:
     def __init__(self, index: Index, path: str) -> None:
         self.index, self.document, self.path = index, index.document, path
         self.parts = [part.strip() for part in path.split(".")]
@@ -138,11 +106,12 @@ class _Search:
         self.failure: tuple[int, str, Iterable[str]] = (-1, "", [])
 
     def slots(self) -> list[Slot]:
-        slots = list(self.with_kind())
+        """Tries the first part as a kind, then as an id, and then as the name of one of the world's triggers."""
+        slots = list(self.after_kind())
         if slots and keyword(self.parts[0]) not in _SINGLE and self.part(1) == "*":
             return slots
-        slots = slots or list(self.definitions(_NAMED, 0, "nothing is called"))
-        if not slots and self.reachable(self.index.by_tag["when"], self.parts[0], ""):
+        slots = slots or list(self.in_definitions(_KINDS, 0, "nothing is called"))
+        if not slots and self.find_children(self.index.by_tag["when"], self.parts[0], ""):
             slots = list(self.below(self.document, 0, "world"))
         if not slots:
             position, cause, valid = self.failure
@@ -157,79 +126,85 @@ class _Search:
     def part(self, position: int) -> str:
         return self.parts[position] if position < len(self.parts) else ""
 
-    def fail(self, position: int, cause: str, valid: Iterable[str]) -> None:
+    def note_failure(self, position: int, cause: str, valid: Iterable[str]) -> None:
         if position > self.failure[0]:
             self.failure = (position, cause, valid)
 
-    def with_kind(self) -> Iterator[Slot]:
+    def after_kind(self) -> Iterator[Slot]:
+        """The slots that the path names if its first part is a kind, as in `place.vault.requires`."""
         kind = keyword(self.parts[0])
-        if kind in _NAMED:
-            yield from self.definitions((kind,), 1, f"there is no {kind}")
+        if kind in _KINDS:
+            yield from self.in_definitions((kind,), 1, f"there is no {kind}")
         elif kind in _SIDES:
             members = [member for party in self.index.by_tag["party"][:1] for member in self.members(party)]
-            heroes, none = {key(member.text("ref")) for member in members}, f"there is no {kind}"
+            heroes = {key(member.text("ref")) for member in members}
             self.index.steps += len(members)
-            yield from self.definitions(("character",), 1, none, lambda id: (key(id) in heroes) == (kind == "hero"))
+
+            def is_on_that_side(id: str) -> bool:
+                return (key(id) in heroes) == (kind == "hero")
+
+            yield from self.in_definitions(("character",), 1, f"there is no {kind}", is_on_that_side)
         elif kind in _SINGLE:
             for node in [self.document] if kind == "world" else self.index.by_tag[kind][:1]:
                 yield from self.below(node, 1, kind)
 
-    def of_kind(self, *tags: str) -> Iterator[Node]:
+    def with_tag(self, *tags: str) -> Iterator[Node]:
         return (node for tag in tags for node in self.index.by_tag[tag])
 
     def members(self, party: Node) -> list[Node]:
         teams = [team for team in self.index.by_id[key(party.text("team"))] if team.tag == "team"]
         return teams[0].children if teams else party.children
 
-    def definitions(
-        self, tags: tuple[str, ...], position: int, none: str, fits: Callable[[str], bool] = lambda id: True
+    def in_definitions(
+        self, tags: tuple[str, ...], position: int, if_missing: str, fits: Callable[[str], bool] = lambda id: True
     ) -> Iterator[Slot]:
+        """The slots in the definitions whose id is at `position`. `if_missing` starts the message if none has it."""
         name = self.part(position)
-        every = name == "*" and position > 0
-        nodes = list(self.of_kind(*tags)) if every else self.index.by_id[key(name)]
+        is_wildcard = name == "*" and position > 0
+        nodes = list(self.with_tag(*tags)) if is_wildcard else self.index.by_id[key(name)]
         found = [node for node in nodes if node.tag in tags and fits(node.text("id"))]
         self.index.steps += len(nodes)
         if not found:
-            kinds = [] if position else [*_NAMED, *_SIDES, *_SINGLE]
-            self.fail(
-                position, f"{none} '{name}'", chain(filter(fits, (it.text("id") for it in self.of_kind(*tags))), kinds)
-            )
+            kinds = [] if position else [*_KINDS, *_SIDES, *_SINGLE]
+            ids = filter(fits, (node.text("id") for node in self.with_tag(*tags)))
+            self.note_failure(position, f"{if_missing} '{name}'", chain(ids, kinds))
         chosen = set(found)
         for node in found:
-            lifeless = not any("life" in each.values for each in self.index.line(node))
+            lifeless = not any("life" in each.values for each in self.index.lineage(node))
             for slot in self.below(node, position + 1, f"{node.tag}.{node.text('id')}"):
                 # Making every foe tougher must not make a fighter of one that has no life.
-                if every and slot.name in ("life", "max-life") and lifeless:
-                    self.fail(position, "none of them has life", [])
+                if is_wildcard and slot.name in ("life", "max-life") and lifeless:
+                    self.note_failure(position, "none of them has life", [])
                 else:
                     yield slot
         if found and len(self.parts) > position + 2:
-            self.check_inherited_child(chosen, position + 1, every)
+            self.check_inherited_child(chosen, position + 1, is_wildcard)
 
-    def reachable(self, children: list[Node], part: str, path: str) -> list[tuple[Node, str]]:
-        """The children that go by `part`, or else those of a `<one-of>` among them, each with its full path."""
+    def find_children(self, children: list[Node], part: str, path: str) -> list[tuple[Node, str]]:
+        """The children that `part` names, or else those in a `<one-of>` among them, each with its full path."""
         self.index.steps += len(children)
-        if found := going_by(children, part):
+        if found := _children_called(children, part):
             names = unique_names(children)
             return [(child, f"{path}.{names[child]}") for child in found]
         names = unique_names(children) if any(child.tag == "one-of" for child in children) else {}
         groups = ((group, f"{path}.{name}") for group, name in names.items() if group.tag == "one-of")
-        return [each for group, way in groups for each in self.reachable(group.children, part, way)]
+        return [each for group, full_path in groups for each in self.find_children(group.children, part, full_path)]
 
-    def check_inherited_child(self, chosen: set[Node], position: int, every: bool) -> None:
+    def check_inherited_child(self, chosen: set[Node], position: int, is_wildcard: bool) -> None:
         """An inherited child is one node for all who inherit it, so a path cannot change it for only some."""
         part = self.part(position)
-        for node in self.of_kind(*inheritance.HEIRS) if every else sorted(chosen, key=lambda it: it.tag):
-            for parent in self.index.line(node)[1:]:
-                if (node in chosen) != (parent in chosen) and self.reachable(parent.children, part, ""):
+        for node in self.with_tag(*inheritance.HEIRS) if is_wildcard else sorted(chosen, key=lambda it: it.tag):
+            for parent in self.index.lineage(node)[1:]:
+                if (node in chosen) != (parent in chosen) and self.find_children(parent.children, part, ""):
                     full = ".".join([parent.tag, parent.text("id"), *self.parts[position:]])
                     cause = f"{node.text('id')} inherits '{part}'; write {full}, which changes it for all who do"
-                    if every:
+                    if is_wildcard:
                         raise PathError(f"the path '{self.path}' cannot be followed: {cause}")
                     if node in chosen:
-                        self.fail(position + 1, cause, [])
+                        self.note_failure(position + 1, cause, [])
 
     def below(self, node: Node, position: int, path: str) -> Iterator[Slot]:
+        """The slots that the parts from `position` on name within `node`, whose own full path is `path`."""
         fields = [name for name in TAGS[node.tag].fields if name not in _FIXED]
         children = self.members(node) if node.tag == "party" else node.children
         children = self.index.by_tag["when"] if node is self.document else children
@@ -238,11 +213,50 @@ class _Search:
             yield Slot(node, "value", path)
         elif left <= 1 and (keyword(part) in fields or (node.tag == "character" and part in self.index.attributes)):
             yield Slot(node, keyword(part), f"{path}.{keyword(part)}")
-        elif found := self.reachable(children, part, path):
-            for child, way in found:
-                yield from self.below(child, position + 1, way)
+        elif found := self.find_children(children, part, path):
+            for child, full_path in found:
+                yield from self.below(child, position + 1, full_path)
         else:
-            names = map(name_of, children)
-            declared = (it.written for it in self.index.attributes if node.tag == "character")
+            names = map(_name_of, children)
+            declared = (it.xml_name for it in self.index.attributes if node.tag == "character")
             cause = f"{path} has no '{part}'" if part else f"it must end in one of the attributes of {path}"
-            self.fail(position, cause, names if left > 1 else chain(names, fields, declared))
+            self.note_failure(position, cause, names if left > 1 else chain(names, fields, declared))
+
+
+def unique_names(children: list[Node]) -> dict[Node, str]:
+    """For each child, the part of a path that picks it alone."""
+    positions: defaultdict[tuple[bool, str], list[int]] = defaultdict(list)
+    for position, child in enumerate(children):
+        positions[_form(child)].append(position)
+    names = {}
+    for position, child in enumerate(children):
+        name = _name_of(child)
+        namesakes = [positions[form] for form in _forms(name)]
+        number = 1 + sum(bisect_left(each, position) for each in namesakes)
+        names[child] = name if sum(map(len, namesakes)) == 1 else f"{name}[{number}]"
+    return names
+
+
+def _name_of(child: Node) -> str:
+    return next((child.text(name) for name in _NAMING if name in child.values), child.tag)
+
+
+def _children_called(children: list[Node], part: str) -> list[Node]:
+    """The children that `part` names. It is a name or a tag, with or without a number: `rat`, `heal[2]`."""
+    numbered = _NUMBERED.fullmatch(part)
+    name = numbered[1] if numbered else part
+    forms, tag = _forms(name), keyword(name)
+    found = [child for child in children if _form(child) in forms]
+    found = found or [child for child in children if child.tag == tag]
+    return found[int(numbered[2]) - 1 : int(numbered[2])] if numbered else found
+
+
+def _forms(name: str) -> tuple[tuple[bool, str], ...]:
+    """The name as it is compared to an id, and to a keyword. The flag keeps the two kinds apart."""
+    return (False, key(name)), (True, keyword(name))
+
+
+def _form(child: Node) -> tuple[bool, str]:
+    """The form in which the child's name is compared: attributes and events are keywords, and the rest are ids."""
+    as_id, as_keyword = _forms(_name_of(child))
+    return as_keyword if "attribute" in child.values or "event" in child.values else as_id

@@ -1,4 +1,4 @@
-"""Collects a world's mistakes, so that all are reported together."""
+"""Where each part of a world was written, and the list of mistakes that loading reports together."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -10,14 +10,9 @@ from pegasus.errors import Problem, WorldError
 from pegasus.world import limits
 from pegasus.world.names import suggest
 
-# Each suggestion reads every valid name, so a huge world that is all mistakes would take minutes.
-_SUGGESTIONS = 200_000  # names read
-_LONGEST = 1_000  # characters of a message, which may quote anything
-
-
-def letters(column: int) -> str:
-    """A column as spreadsheets name it: 1 is A, and 27 is AA."""
-    return letters((column - 1) // 26) + chr(ord("A") + (column - 1) % 26) if column > 0 else ""
+# Each suggestion reads every valid name. They stop after this many, or a huge world of mistakes would take minutes.
+_MOST_NAMES_READ = 200_000
+_LONGEST_MESSAGE = 1_000  # in characters; a message may quote text of any length
 
 
 @dataclass(frozen=True)
@@ -31,8 +26,9 @@ class Cell:
     separator: str  # in a CSV or TSV file
 
     def __str__(self) -> str:
-        column = f", column {letters(self.column)} ({self.heading[:40]})" if self.column else ""
-        return f"sheet {self.sheet}, " * bool(self.sheet) + f"row {self.row}{column}"
+        column = f", column {column_letters(self.column)} ({self.heading[:40]})" if self.column else ""
+        sheet = f"sheet {self.sheet}, " if self.sheet else ""
+        return f"{sheet}row {self.row}{column}"
 
 
 @dataclass(frozen=True)
@@ -51,42 +47,46 @@ class Source:
 
 
 class Problems:
-    """Past a limit on their number, or on a total, it raises them all at once."""
+    """The mistakes found so far. Passing a limit raises `WorldError` at once, with all of them."""
 
     def __init__(self) -> None:
         self._found: dict[Problem, None] = {}
-        self.opened: list[Path] = []  # every file that was wanted, found or not
-        self.unread: list[str] = []  # included files that could not be read
-        self._totals = Counter[limits.Total]()
+        self.opened: list[Path] = []  # every file that loading tried to open, even in vain
+        # Included files that were not read in full. An unknown id may be in one of those, so it is then not reported.
+        self.unread: list[str] = []
+        self._totals = Counter[limits.TotalLimit]()
         self._names_read = 0
 
     def add(self, source: Source, code: str, message: str) -> None:
-        if len(message) > _LONGEST:
-            message = f"{message[: _LONGEST // 2]}...{message[-_LONGEST // 2 :]}"
+        if len(message) > _LONGEST_MESSAGE:
+            message = f"{message[: _LONGEST_MESSAGE // 2]}...{message[-_LONGEST_MESSAGE // 2 :]}"
         if len(self._found) == limits.PROBLEMS:
             self.stop(source, f"loading stopped here, after {limits.PROBLEMS:,} mistakes")
         self._found[source.problem(code, message)] = None
 
-    def count(self, total: limits.Total, more: int, source: Source) -> None:
+    def count(self, total: limits.TotalLimit, more: int, source: Source) -> None:
+        """Adds to a running total, and stops loading if that passes its limit."""
         self._totals[total] += more
-        self.limit(total, self._totals[total], source)
+        self.check_limit(total, self._totals[total], source)
 
-    def limit(self, total: limits.Total, reached: int, source: Source) -> None:
+    def check_limit(self, total: limits.TotalLimit, reached: int, source: Source) -> None:
         if reached > total.most:
             self.stop(source, f"a world may have at most {total.most:,} {total.what}")
 
-    def stop(self, source: Source, limit: str) -> NoReturn:
-        self._found[source.problem("limit", limit)] = None
+    def stop(self, source: Source, message: str) -> NoReturn:
+        """Ends loading at a limit, by raising `WorldError`."""
+        self._found[source.problem("limit", message)] = None
         raise self.error()
 
     def unknown(
         self, source: Source, code: str, message: str, name: str, valid: Iterable[str], otherwise: str = ""
     ) -> None:
-        """Adds `message`, followed by the valid name nearest to `name`."""
+        """Adds a mistake about an unknown `name`: the `message`, and then the nearest valid name."""
         self.add(source, code, message + self.suggest(name, valid, otherwise))
 
     def suggest(self, name: str, valid: Iterable[str], otherwise: str = "") -> str:
-        if self._names_read >= _SUGGESTIONS:
+        """As `names.suggest`, until `_MOST_NAMES_READ` is used up."""
+        if self._names_read >= _MOST_NAMES_READ:
             return ""
         self._names_read += len(valid := list(valid))
         return suggest(name, valid, otherwise)
@@ -98,3 +98,8 @@ class Problems:
         """Everything found so far, file by file and line by line."""
         files = {file: rank for rank, file in enumerate(dict.fromkeys(found.file for found in self._found))}
         return WorldError(sorted(self._found, key=lambda found: (files[found.file], found.line or 0)))
+
+
+def column_letters(column: int) -> str:
+    """A column as spreadsheets name it: 1 is A, and 27 is AA."""
+    return column_letters((column - 1) // 26) + chr(ord("A") + (column - 1) % 26) if column > 0 else ""

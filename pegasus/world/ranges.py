@@ -1,4 +1,7 @@
-"""The least and the most that a formula can come to. A range may be too wide, but never too narrow."""
+"""The least and the most that a formula can come to. A range may be too wide, but never too narrow.
+
+The range of a condition is `NEVER`, `MAYBE` or `ALWAYS`, so multiplying by it allows for what may not happen.
+"""
 
 import math
 from collections.abc import Callable, Iterable
@@ -20,7 +23,7 @@ class Range(NamedTuple):
         return self.plus(Range(-other.high, -other.low))
 
     def times(self, other: "Range") -> "Range":
-        """An endless range stands for finite numbers, so 0 times it is 0."""
+        """An infinite end stands for numbers that are large but finite, so 0 times it is 0."""
         if other == ALWAYS:
             return self
         return _between(a * b if a and b else 0 for a in self for b in other)
@@ -31,52 +34,56 @@ class Range(NamedTuple):
 
 ANY, SOME = Range(-math.inf, math.inf), Range(0, math.inf)
 NEVER, MAYBE, ALWAYS = Range(0, 0), Range(0, 1), Range(1, 1)
-Names = Callable[[Term], Range]  # the range of `self.attack`, of a <let>, and the like
+Lookup = Callable[[Term], Range]  # gives the range of a name, such as `self.attack` or that of a <let>
 
 
-def unknown(term: Term) -> Range:
+def _anything(term: Term) -> Range:
     return ANY
 
 
-def range_of(term: Term, names: Names = unknown) -> Range:
+def range_of(term: Term, lookup: Lookup = _anything) -> Range:
     match term:
         case Number(value):
             return Range(value, value)
         case Formula():
-            return range_of(term.term, names)
+            return range_of(term.term, lookup)
         case Call("has" | "visits" | "self.has" | "target.has"):
             return SOME
         case Call(function, arguments):
-            return _call(function, [range_of(argument, names) for argument in arguments])
-    return names(term)
+            return _call(function, [range_of(argument, lookup) for argument in arguments])
+    return lookup(term)
 
 
-def holds(condition: Formula | None, names: Names = unknown) -> Range:
-    return ALWAYS if condition is None else _truth(range_of(condition, names))
+def holds(condition: Formula | None, lookup: Lookup = _anything) -> Range:
+    """Whether a condition holds: `NEVER`, `MAYBE` or `ALWAYS`."""
+    return ALWAYS if condition is None else _truth(range_of(condition, lookup))
 
 
-def happens(odds: Odds, names: Names = unknown) -> Range:
-    allowed = holds(odds.condition, names)
-    return allowed if odds.chance is None else allowed.times(_call("chance", [range_of(odds.chance, names)]))
+def happens(odds: Odds, lookup: Lookup = _anything) -> Range:
+    """Whether an `if` and a `chance` both pass: `NEVER`, `MAYBE` or `ALWAYS`."""
+    allowed = holds(odds.condition, lookup)
+    return allowed if odds.chance is None else allowed.times(_call("chance", [range_of(odds.chance, lookup)]))
 
 
 def count_of(count: Formula) -> Range:
+    """The range of a `count`, which is rounded down and never negative."""
     return ALWAYS if count.constant == 1 else Range(*(max(end, 0) for end in _whole(range_of(count))))
 
 
 def how_many(entry: Counted | Foes) -> Range:
-    there = happens(entry.odds)
-    if there == ALWAYS and not entry.one_of:
+    """The range of an entry's count, allowing for its odds and its `<one-of>`."""
+    is_there = happens(entry.odds)
+    if is_there == ALWAYS and not entry.one_of:
         return count_of(entry.count)
     if one_of := entry.one_of:
-        weighs = _call(">", [range_of(one_of.weights[entry.option]), NEVER])
-        there = there.times(happens(one_of.odds)).times(holds(one_of.conditions[entry.option])).times(weighs)
-        there = there.or_zero() if len(one_of.weights) > 1 else there
-    return count_of(entry.count).times(there)
+        has_weight = _call(">", [range_of(one_of.weights[entry.option]), NEVER])
+        is_there = is_there.times(happens(one_of.odds)).times(holds(one_of.conditions[entry.option])).times(has_weight)
+        is_there = is_there.or_zero() if len(one_of.weights) > 1 else is_there
+    return count_of(entry.count).times(is_there)
 
 
-def _call(function: str, of: list[Range]) -> Range:
-    match function, of:
+def _call(function: str, arguments: list[Range]) -> Range:
+    match function, arguments:
         case "+", [a, b]:
             return a.plus(b)
         case "-", [a, b]:
@@ -88,13 +95,15 @@ def _call(function: str, of: list[Range]) -> Range:
             return quotient if function == "/" else _call("floor", [quotient])
         case "min" | "max", _:
             choose = min if function == "min" else max
-            return Range(choose(each.low for each in of), choose(each.high for each in of))
+            return Range(choose(each.low for each in arguments), choose(each.high for each in arguments))
         case "floor" | "ceil" | "round", [a]:
-            return Range(*(_rounded(FUNCTIONS[function].work_out or float, end) for end in a))
+            return Range(*(_rounded(FUNCTIONS[function].evaluate or float, end) for end in a))
         case "abs", [a]:
             return Range(max(a.low, -a.high, 0), max(-a.low, a.high))
         case "if", [test, then, otherwise]:
-            return {ALWAYS: then, NEVER: otherwise}.get(_truth(test)) or _between([*then, *otherwise])
+            if (truth := _truth(test)) == MAYBE:
+                return _between([*then, *otherwise])
+            return then if truth == ALWAYS else otherwise
         case "pick", [_, *table]:
             return _between(end for each in table for end in each)
         case "rand" | "uniform", [a, b]:
@@ -112,11 +121,11 @@ def _call(function: str, of: list[Range]) -> Range:
         case "<", [a, b]:
             return _call(">", [b, a])
         case ">=" | "<=", _:
-            return _call("not", [_call("<" if function == ">=" else ">", of)])
+            return _call("not", [_call("<" if function == ">=" else ">", arguments)])
         case "!=", _:
-            return _call("or", [_call("<", of), _call(">", of)])
+            return _call("or", [_call("<", arguments), _call(">", arguments)])
         case "=", _:
-            return _call("not", [_call("!=", of)])
+            return _call("not", [_call("!=", arguments)])
     return ANY
 
 

@@ -1,57 +1,12 @@
-"""Every tag of a world file, with its XML attributes and children. The reader and the paths both follow it."""
+"""Every tag of a world file, with its XML attributes and children. Reading, paths and the XSD all follow it."""
 
 from dataclasses import dataclass
 from enum import Enum, auto
 
-
-class Kind(Enum):
-    TEXT = auto()  # ids, references, keywords, free text
-    FORMULA = auto()  # can be added to and multiplied
-    CONDITION = auto()
-
-
-@dataclass(frozen=True)
-class Field:
-    kind: Kind = Kind.TEXT
-    default: str | None = None
-    required: bool = False
-    keywords: tuple[str, ...] = ()  # all that it may hold, if that is fixed
-
-
-@dataclass(frozen=True)
-class Tag:
-    fields: dict[str, Field]
-    children: tuple[str, ...]
-
-
-def _tag(*children: str, **fields: Field) -> Tag:
-    return Tag({name.rstrip("_").replace("_", "-"): spec for name, spec in fields.items()} | {"note": _TEXT}, children)
-
-
-def _definition(*children: str, **fields: Field) -> Tag:
-    return _tag(*children, id=_NEEDED, name=_TEXT, **fields, extends=_FALSE)
-
-
-def _effect(**fields: Field) -> Tag:
-    return _tag(**fields, who=Field(keywords=WHO), **_ODDS)
-
-
-def _formula(default: str | None = None) -> Field:
-    return Field(Kind.FORMULA, default)
-
-
-_TEXT = Field()
-_NEEDED = Field(required=True)
-_NEEDED_FORMULA = Field(Kind.FORMULA, required=True)
-_FALSE = Field(default="false", keywords=("true", "false"))
-_COUNT = _formula("1")
-_IF = Field(Kind.CONDITION)
-_ODDS = {"if_": _IF, "chance": _formula("100%")}
-
 # A character's built-in attributes, as formulas, metrics and stored tables spell them.
 ATTRIBUTES = ("life", "max_life", "attack", "defense", "agility")
 DEFINITIONS = ("param", "attribute", "character", "team", "item", "action", "status", "place", "metric", "scenario")
-LIBRARIES = ("teams", "items", "library")
+LIBRARIES = ("teams", "items", "library")  # the root tags of included files
 EFFECTS = ("damage", "heal", "change", "let", "apply", "cure", "revive", "give", "go")
 WHO = ("target", "self", "allies", "enemies")
 TARGETS = ("enemy", "all-enemies", "ally", "all-allies", "dead-ally", "self")
@@ -64,11 +19,59 @@ OUTCOMES = ("victory", "defeat", "stuck", "stalemate", "lost")
 RUN_TOTALS = ("turns", "places", "items", "deaths", "retries")
 _CONTENT = ("include", "settings", "party", "when", "expect", *DEFINITIONS)
 
+
+class Kind(Enum):
+    TEXT = auto()  # ids, references, keywords, free text
+    FORMULA = auto()  # an override may add to it or multiply it
+    CONDITION = auto()
+
+
+@dataclass(frozen=True)
+class Field:
+    """One XML attribute of a tag."""
+
+    kind: Kind = Kind.TEXT
+    default: str | None = None
+    required: bool = False
+    keywords: tuple[str, ...] = ()  # the only values allowed; empty if any text may do
+
+
+@dataclass(frozen=True)
+class Tag:
+    fields: dict[str, Field]
+    children: tuple[str, ...]
+
+
+def _tag(*children: str, **fields: Field) -> Tag:
+    """A field's XML name has `-` for `_`, and loses the last `_` of `if_`. Every tag also takes a `note`."""
+    return Tag({name.rstrip("_").replace("_", "-"): spec for name, spec in fields.items()} | {"note": _TEXT}, children)
+
+
+def _definition(*children: str, **fields: Field) -> Tag:
+    return _tag(*children, id=_REQUIRED, name=_TEXT, **fields, extends=_FALSE)
+
+
+def _effect(**fields: Field) -> Tag:
+    return _tag(**fields, who=Field(keywords=WHO), **_ODDS)
+
+
+def _formula(default: str | None = None) -> Field:
+    return Field(Kind.FORMULA, default)
+
+
+_TEXT = Field()
+_REQUIRED = Field(required=True)
+_REQUIRED_FORMULA = Field(Kind.FORMULA, required=True)
+_FALSE = Field(default="false", keywords=("true", "false"))
+_COUNT = _formula("1")
+_IF = Field(Kind.CONDITION)
+_ODDS = {"if_": _IF, "chance": _formula("100%")}
+
 TAGS: dict[str, Tag] = {
     "world": _tag(*_CONTENT, name=_TEXT, start=_TEXT, goal=_TEXT, allow=_TEXT, format=_TEXT),
     **{root: _tag(*_CONTENT, name=_TEXT, format=_TEXT) for root in LIBRARIES},
-    "include": _tag("column", file=_NEEDED, as_=Field(keywords=("character", "item")), sheet=_TEXT, like=_TEXT),
-    "column": _tag(name=_NEEDED, is_=_NEEDED),
+    "include": _tag("column", file=_REQUIRED, as_=Field(keywords=("character", "item")), sheet=_TEXT, like=_TEXT),
+    "column": _tag(name=_REQUIRED, is_=_REQUIRED),
     "settings": _tag(
         runs=_formula("10000"),
         seed=_formula("0"),
@@ -90,9 +93,9 @@ TAGS: dict[str, Tag] = {
         output=_TEXT,
         charts=Field(default="all"),
     ),
-    "param": _tag(id=_NEEDED, name=_TEXT, value=_NEEDED_FORMULA),
-    "attribute": _tag(id=_NEEDED, name=_TEXT, default=_formula(), live=_FALSE, shared=_FALSE),
-    # It takes the world's declared attributes too.
+    "param": _tag(id=_REQUIRED, name=_TEXT, value=_REQUIRED_FORMULA),
+    "attribute": _tag(id=_REQUIRED, name=_TEXT, default=_formula(), live=_FALSE, shared=_FALSE),
+    # A character takes the world's declared attributes too.
     "character": _definition(
         *("carry", "loot", "one-of", "can", "when"),
         like=_TEXT,
@@ -102,11 +105,11 @@ TAGS: dict[str, Tag] = {
         defense=_formula("0"),
         agility=_formula("1"),
     ),
-    "carry": _tag(ref=_NEEDED, count=_COUNT),
-    "loot": _tag(ref=_NEEDED, count=_COUNT, **_ODDS, weight=_COUNT),
+    "carry": _tag(ref=_REQUIRED, count=_COUNT),
+    "loot": _tag(ref=_REQUIRED, count=_COUNT, **_ODDS, weight=_COUNT),
     "team": _definition("member"),
     "party": _tag("member", team=_TEXT, name=_TEXT),
-    "member": _tag(ref=_NEEDED, count=_COUNT),
+    "member": _tag(ref=_REQUIRED, count=_COUNT),
     "item": _definition(
         *(*EFFECTS, "can", "when"),
         like=_TEXT,
@@ -125,8 +128,8 @@ TAGS: dict[str, Tag] = {
         cooldown=_formula("0"),
         times=_COUNT,
     ),
-    "cost": _tag(attribute=_NEEDED, amount=_NEEDED_FORMULA),
-    "can": _tag(action=_NEEDED, **_ODDS, free=_FALSE, use=Field(default="in-battle")),
+    "cost": _tag(attribute=_REQUIRED, amount=_REQUIRED_FORMULA),
+    "can": _tag(action=_REQUIRED, **_ODDS, free=_FALSE, use=Field(default="in-battle")),
     "status": _definition("change", "when", turns=_formula(), battles=_formula(), skips_turn=_FALSE),
     "when": _tag(
         *EFFECTS,
@@ -138,14 +141,14 @@ TAGS: dict[str, Tag] = {
         repeat=_FALSE,
         once=_FALSE,
     ),
-    "damage": _effect(amount=_NEEDED_FORMULA),
-    "heal": _effect(amount=_NEEDED_FORMULA),
-    "change": _effect(attribute=_NEEDED, by=_formula(), to=_formula(), battles=_formula()),
-    "let": _effect(name=_NEEDED, value=_NEEDED_FORMULA, once=_FALSE),
-    "apply": _effect(status=_NEEDED),
-    "cure": _effect(status=_NEEDED),
+    "damage": _effect(amount=_REQUIRED_FORMULA),
+    "heal": _effect(amount=_REQUIRED_FORMULA),
+    "change": _effect(attribute=_REQUIRED, by=_formula(), to=_formula(), battles=_formula()),
+    "let": _effect(name=_REQUIRED, value=_REQUIRED_FORMULA, once=_FALSE),
+    "apply": _effect(status=_REQUIRED),
+    "cure": _effect(status=_REQUIRED),
     "revive": _effect(share=_formula("100%")),
-    "give": _effect(item=_NEEDED, count=_COUNT),
+    "give": _effect(item=_REQUIRED, count=_COUNT),
     "go": _effect(to=_TEXT),
     "place": _definition(
         *("foe", "loot", "one-of", "exit", "offer", "when"),
@@ -159,10 +162,15 @@ TAGS: dict[str, Tag] = {
     "foe": _tag(ref=_TEXT, team=_TEXT, count=_COUNT, **_ODDS, weight=_COUNT),
     "one-of": _tag("foe", "loot", "nothing", **_ODDS),
     "nothing": _tag(if_=_IF, weight=_COUNT),
-    "exit": _tag(to=_NEEDED, name=_TEXT, one_way=_FALSE, requires=_TEXT, consumes=_FALSE, if_=_IF, weight=_COUNT),
-    "offer": _tag(ref=_NEEDED, price=_NEEDED_FORMULA, count=_COUNT, if_=_IF),
-    "metric": _tag(id=_NEEDED, name=_TEXT, value=_NEEDED, at=_TEXT, if_=_IF, stat=Field(default="mean")),
-    "scenario": _tag("set", "settings", id=_NEEDED, name=_TEXT, like=_TEXT),
-    "expect": _tag(metric=_NEEDED, min=_TEXT, max=_TEXT, scenario=_TEXT),
-    "set": _tag(path=_NEEDED, value=_TEXT, add=_TEXT, multiply=_TEXT),
+    "exit": _tag(to=_REQUIRED, name=_TEXT, one_way=_FALSE, requires=_TEXT, consumes=_FALSE, if_=_IF, weight=_COUNT),
+    "offer": _tag(ref=_REQUIRED, price=_REQUIRED_FORMULA, count=_COUNT, if_=_IF),
+    "metric": _tag(id=_REQUIRED, name=_TEXT, value=_REQUIRED, at=_TEXT, if_=_IF, stat=Field(default="mean")),
+    "scenario": _tag("set", "settings", id=_REQUIRED, name=_TEXT, like=_TEXT),
+    "expect": _tag(metric=_REQUIRED, min=_TEXT, max=_TEXT, scenario=_TEXT),
+    "set": _tag(path=_REQUIRED, value=_TEXT, add=_TEXT, multiply=_TEXT),
 }
+
+
+def default_max_moves(places: int) -> int:
+    """The one default that `TAGS` cannot hold, since it depends on the size of the map."""
+    return max(1000, 20 * places)

@@ -34,7 +34,7 @@ IDS = st.sampled_from(
 NUMBERS = st.sampled_from(["0", "1", "-1", "0.5", "999", "1001", "1e-300", "2^31", "2^63", "-2^63", "1e308", "-1e308"])
 READS = st.sampled_from(["d6", "self.life", "self.power", "self.gold", "party.alive", "has('key')", "visits('p1')"])
 _FORMS = ["({} + {})", "({} - {})", "({} * {})", "({} / {})", "({} // {})", "({} ^ {})", "({} > {})", "({}..{})"]
-_FORMS += [f"{name}({', '.join(['{}'] * it.least)})" for name, it in FUNCTIONS.items() if "'" not in it.usage]
+_FORMS += [f"{name}({', '.join(['{}'] * it.min_arguments)})" for name, it in FUNCTIONS.items() if "'" not in it.usage]
 FORMULAS = st.recursive(
     NUMBERS | READS, lambda inner: st.builds(str.format, st.sampled_from(_FORMS), inner, inner, inner), max_leaves=6
 )

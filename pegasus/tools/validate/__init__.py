@@ -1,6 +1,8 @@
-"""The design analysis of one world. docs/validation.md says what it proves, and what it assumes.
+"""`validate`: finds a world's load errors and design faults without playing it.
 
-Loads and analyses each scenario of each world, for `validate`.
+`graph.py` reduces the world to a map, `search.py` explores that, and `routes.py` reports its faults. `battles.py`
+finds the battles that cannot be won, and `world/lint.py` the faults in how the XML is written. docs/validation.md
+says what all this proves, and what it assumes.
 """
 
 import os
@@ -9,69 +11,64 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from pegasus.errors import Problem, WorldError
-from pegasus.reporting.charts import choice as charts
+from pegasus.reporting.charts import choice
 from pegasus.tools.load import Overrides, as_texts, file_of, is_too_large, load, worlds_in
 from pegasus.tools.result import PathLike
-from pegasus.tools.validate.battles import battle_faults
-from pegasus.tools.validate.faults import CODES, UNDECIDED, lifeless_foes, percent_amounts, unused
-from pegasus.tools.validate.graph import Atlas
-from pegasus.tools.validate.routes import route_faults
+from pegasus.tools.validate.battles import battle_faults, lifeless_foes
+from pegasus.tools.validate.graph import MapGraph
+from pegasus.tools.validate.routes import UNDECIDED, route_faults
+from pegasus.world import lint
 from pegasus.world.load import scenarios_in
 from pegasus.world.model import BASE, World
-from pegasus.world.names import suggest
 
-
-def validate(*worlds: PathLike, scenario: str | None = None, overrides: Overrides = ()) -> list[Problem]:
-    """Every problem in these files and folders, under one scenario or, by default, under each.
-
-    Its `severity` is "error" for a mistake, "warning" for a design fault, and "note" for a question left open.
-    """
-
-    return examine(worlds, scenario, as_texts(overrides)).problems
-
-
-BUDGET = 400_000  # moves tried
-GLANCE = 5_000  # the same, before a run
-_SHOWN = 5
 ERROR, WARNING, NOTE = "error", "warning", "note"
+FAULT_CODES = (
+    "unreachable-place",
+    "unreachable-goal",
+    "locked-key",
+    "missing-key",
+    "soft-lock",
+    "endless-battle",
+    "unwinnable-battle",
+    "unused",
+    "lifeless-foe",
+    "percent-amount",
+)
+# How many moves the search for routes may try.
+_BUDGET = 400_000
+_BUDGET_BEFORE_A_RUN = 5_000
+_WARNINGS_BEFORE_A_RUN = 5
 
 
 class Analysis(NamedTuple):
     problems: list[Problem]
-    accepted: list[Problem]  # by the world's `allow`
+    accepted: list[Problem]  # the faults that the world's `allow` lists
 
 
-def analyse(world: World, budget: int = BUDGET) -> Analysis:
-    atlas, analysis = Atlas(world), Analysis([], [])
-    faults, reached = route_faults(atlas, budget)
-    faults += [*battle_faults(atlas, reached), *lifeless_foes(world), *percent_amounts(world)]
-    if world.origin.scenario == BASE and not world.origin.overrides:  # a change may well leave something idle
-        faults += unused(world)
+def validate(*worlds: PathLike, scenario: str | None = None, overrides: Overrides = ()) -> list[Problem]:
+    """Finds the errors and design faults in worlds, without playing them.
 
-    for code in (code for code in world.allowed if code not in CODES):
-        message = f"{world.document['allow']}: there is no design fault '{code}'{suggest(code, CODES)}"
-        analysis.problems.append(Problem(world.source.file, world.source.line, "bad-value", message, ERROR))
-    for source, code, message in sorted(dict.fromkeys(faults), key=lambda it: (it.source.file, it.source.line or 0)):
-        problem = replace(source.problem(code, message), severity=NOTE if code == UNDECIDED else WARNING)
-        (analysis.accepted if code in CODES and code in world.allowed else analysis.problems).append(problem)
-    return analysis
+    Args:
+        *worlds: World files, folders to search for worlds, or `"example:NAME"`.
+        scenario: The one scenario to check. By default, the base world and each of its scenarios.
+        overrides: Changes to make first: a list as for `--set`, or a mapping from paths to values.
 
+    Returns:
+        Each `Problem`, even that a world does not load. Its `severity` is `"error"` for a mistake, `"warning"` for a
+        design fault, and `"note"` for a question that was left open. Faults that a world's `allow` lists are left out.
 
-def described(problem: Problem) -> str:
-    """With the code that `allow` takes."""
-    if problem.severity == ERROR:
-        return str(problem)
-    return str(replace(problem, message=f"{problem.severity}: {problem.message} [{problem.code}]"))
-
-
-def warnings_before_a_run(world: World) -> list[str]:
-    """The first few faults that a glance can show."""
-    found = [problem for problem in analyse(world, GLANCE).problems if problem.severity != NOTE]
-    more = [f"{world.origin.file}: {len(found) - _SHOWN:,} more; pegasus validate lists them all"]
-    return [*map(described, found[:_SHOWN]), *more * (len(found) > _SHOWN)]
+    Example:
+        >>> pegasus.validate("example:tutorial")
+        []
+        >>> problem, = pegasus.validate("example:tutorial", overrides={"ogre.defense": 99})
+        >>> problem.code, problem.message
+        ('unwinnable-battle', 'the battle in vault can never be won: no hero can hurt ogre')
+    """
+    return examine(worlds, scenario, as_texts(overrides)).problems
 
 
 def examine(worlds: Iterable[PathLike], scenario: str | None, overrides: tuple[str, ...]) -> Analysis:
+    """Loads and analyses every world in these files and folders, under one scenario or else under each."""
     problems: list[Problem] = []
     accepted: list[Problem] = []
     for source in worlds:
@@ -84,26 +81,59 @@ def examine(worlds: Iterable[PathLike], scenario: str | None, overrides: tuple[s
             names = [scenario] if scenario else [BASE, *scenarios_in(file_of(file))]
             analyses = {}
             for name in names:
-                analyses[name] = _examine(file, name, overrides)
+                analyses[name] = _load_and_analyse(file, name, overrides)
                 if name == BASE and is_too_large(analyses[name].problems):
                     break
-            problems += _merged({name: analysis.problems for name, analysis in analyses.items()})
-            accepted += _merged({name: analysis.accepted for name, analysis in analyses.items()})
+            problems += _merge_scenarios({name: analysis.problems for name, analysis in analyses.items()})
+            accepted += _merge_scenarios({name: analysis.accepted for name, analysis in analyses.items()})
     return Analysis(list(dict.fromkeys(problems)), list(dict.fromkeys(accepted)))
 
 
-def _examine(file: str, scenario: str, overrides: tuple[str, ...]) -> Analysis:
+def analyse(world: World, budget: int = _BUDGET) -> Analysis:
+    """Finds the design faults of one loaded world, trying at most about `budget` moves."""
+    graph = MapGraph(world)
+    faults, reached = route_faults(graph, budget)
+    faults += [*battle_faults(graph, reached), *lifeless_foes(world), *lint.percent_amounts(world)]
+    # A scenario or an override may well leave a definition unused on purpose.
+    if world.origin.scenario == BASE and not world.origin.overrides:
+        faults += lint.unused_definitions(world)
+
+    analysis = Analysis(list(lint.unknown_fault_codes(world, FAULT_CODES)), [])
+    for fault in sorted(dict.fromkeys(faults), key=lambda fault: (fault.file, fault.line or 0)):
+        problem = replace(fault, severity=NOTE if fault.code == UNDECIDED else WARNING)
+        is_accepted = fault.code in FAULT_CODES and fault.code in world.allowed
+        (analysis.accepted if is_accepted else analysis.problems).append(problem)
+    return analysis
+
+
+def warnings_before_a_run(world: World) -> list[str]:
+    """The lines that `pegasus run` prints first: the first few faults that a much shorter search finds."""
+    found = [problem for problem in analyse(world, _BUDGET_BEFORE_A_RUN).problems if problem.severity != NOTE]
+    lines = [described(problem) for problem in found[:_WARNINGS_BEFORE_A_RUN]]
+    if more := len(found) - len(lines):
+        lines.append(f"{world.origin.file}: {more:,} more; pegasus validate lists them all")
+    return lines
+
+
+def described(problem: Problem) -> str:
+    """The problem as a line to print. A warning or a note also shows its severity and its code."""
+    if problem.severity == ERROR:
+        return str(problem)
+    return str(replace(problem, message=f"{problem.severity}: {problem.message} [{problem.code}]"))
+
+
+def _load_and_analyse(file: str, scenario: str, overrides: tuple[str, ...]) -> Analysis:
     try:
         world = load(file, scenario=scenario, overrides=overrides)
     except WorldError as error:
         return Analysis(list(error.problems), [])
     problems, accepted = analyse(world)
-    return Analysis([*charts.problems(world), *_mistaken_expectations(world), *problems], accepted)
+    return Analysis([*choice.problems(world), *_expectation_errors(world), *problems], accepted)
 
 
-def _mistaken_expectations(world: World) -> tuple[Problem, ...]:
-    if world.document.all("expect"):
-        from pegasus.tools.check.bands import expectations_of  # the metrics bring NumPy
+def _expectation_errors(world: World) -> tuple[Problem, ...]:
+    if world.expectations:
+        from pegasus.tools.check.bands import expectations_of  # it imports NumPy, which is slow
 
         try:
             expectations_of(world)
@@ -112,8 +142,8 @@ def _mistaken_expectations(world: World) -> tuple[Problem, ...]:
     return ()
 
 
-def _merged(by_scenario: dict[str, list[Problem]]) -> list[Problem]:
-    """Each once. A fault that the base world does not have names its scenarios."""
+def _merge_scenarios(by_scenario: dict[str, list[Problem]]) -> list[Problem]:
+    """Lists each problem once. A fault that the base world does not have names the scenarios that do."""
     scenarios: dict[Problem, list[str]] = {}
     for name, problems in by_scenario.items():
         for problem in problems:

@@ -1,4 +1,7 @@
-"""A world as far as routes go: its ways, locks and keys, and all that is in doubt about them."""
+"""A world's map as a graph: a vertex for each place, and an edge for each exit that may be open.
+
+The graph also knows the locks, where their keys are found, and all that is uncertain about either.
+"""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -6,95 +9,90 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from pegasus.tools.validate import supply
-from pegasus.tools.validate.supply import Find, Jumping, Jumps
+from pegasus.tools.validate.supply import GoEffects, GoFinder, Pickup
 from pegasus.world.model import Lock, Place, World
-from pegasus.world.names import key
-from pegasus.world.nodes import Node
 from pegasus.world.problems import Source
 from pegasus.world.ranges import ALWAYS, holds
 
 
-class Way(NamedTuple):
+class Edge(NamedTuple):
     to: str
-    locks: tuple[Lock, ...]  # in the order paid
-    sure: bool
-
-
-class Doubt(NamedTuple):
-    source: Source
-    what: str
+    locks: tuple[Lock, ...]  # the exit's own, then that of the place that it leads to
+    certain: bool  # whether a party with the keys can always take it
 
 
 @dataclass(frozen=True)
-class Stop:
-    ways: tuple[Way, ...]  # none at a goal
-    keys: tuple[Find, ...]
-    jumps: Jumps
+class Vertex:
+    edges: tuple[Edge, ...]  # a goal has none, since a run ends there
+    keys: tuple[Pickup, ...]
+    gos: GoEffects
     is_goal: bool
 
 
-class Atlas:
+class Uncertainty(NamedTuple):
+    """Something on the map that luck or a condition decides. A note lists these to say why a question is open."""
+
+    source: Source
+    description: str
+
+
+class MapGraph:
     def __init__(self, world: World) -> None:
         self.world, self.start = world, world.start
-        self._nodes = {key(node.text("id")): node for node in world.document.all("place")}
         locks = (lock for place in world.places.values() for lock in (place.lock, *(exit.lock for exit in place.exits)))
-        # Locks that read alike are still different locks, so they go by identity.
+        # Locks that are written alike are still different locks, so they are told apart by identity.
         self.locks = list({id(lock): lock for lock in locks if lock}.values())
         self.keys = list(dict.fromkeys(item for lock in self.locks for item in lock.items))
-        self.spenders = Counter(item for lock in self.locks if lock.consumes for item in lock.items)
-        self.doubts: dict[Doubt, None] = {}
-        self._is_key, self._losable = set(self.keys), set[str]()
+        self.times_spent = Counter(item for lock in self.locks if lock.consumes for item in lock.items)  # at most
+        self.uncertainties: dict[Uncertainty, None] = {}  # a set that keeps its order
+        self._key_set, self._losable_keys = set(self.keys), set[str]()
         for item, how, source in supply.losses(world):
-            if item in self._is_key:
-                self._losable.add(item)
-                self._doubt(source, f"{world.items[item].id} {how}")
-        self.carried = self._keys_among(supply.at_the_start(world), sure=True)
-        jumping = Jumping(world)
-        self.stops = {name: self._stop(name, place, jumping.of(place)) for name, place in world.places.items()}
+            if item in self._key_set:
+                self._losable_keys.add(item)
+                self._add_uncertainty(source, f"{world.items[item].id} {how}")
+        self.starting_keys = self._keys_among(supply.at_the_start(world))
+        finder = GoFinder(world)
+        self.vertices = {name: self._vertex(name, place, finder.at(place)) for name, place in world.places.items()}
 
-    def _stop(self, name: str, place: Place, jumps: Jumps) -> Stop:
-        is_goal, ways = name in self.world.goals, []
-        jumps = jumps._replace(certain=False) if is_goal else jumps
-        for go in jumps.gos[jumps.certain :]:
-            self._doubt(go.source, "a <go> may move the party")
-        for exit in () if is_goal or jumps.certain else place.exits:
-            if (is_open := holds(exit.condition)).high:
-                locks = tuple(lock for lock in (exit.lock, self.world.places[exit.to].lock) if lock)
-                ways.append(Way(exit.to, locks, is_open == ALWAYS and not jumps.forced))
-                if exit.condition and is_open != ALWAYS:
-                    self._doubt(exit.condition.source, "an exit has an if")
-        keys = self._keys_among(supply.found_in(self.world, place), sure=not jumps.forced, matter=not is_goal)
-        return Stop(tuple(ways), keys, jumps, is_goal)
-
-    def _keys_among(self, finds: Iterable[Find], sure: bool, matter: bool = True) -> tuple[Find, ...]:
-        keys = []
-        for find in finds if self.keys else ():
-            if find.item in self._is_key and find.many.high:
-                if not sure or find.item in self._losable:
-                    find = find._replace(many=find.many.or_zero(), how=find.how if sure else "lies beside a <go>")
-                low, high = (min(count, self.plenty(find.item)) for count in find.many)
-                if low < high and matter and find.item not in self._losable:
-                    self._doubt(find.source, f"{self.world.items[find.item].id} {find.how}")
-                keys.append(find)
-        return tuple(keys)
-
-    def _doubt(self, source: Source, what: str) -> None:
-        self.doubts[Doubt(source, what)] = None
-
-    def plenty(self, item: str) -> int:
-        """So many that they never run out."""
-        return self.spenders[item] + 1
+    def enough(self, item: str) -> int:
+        """A number of this key that can never run out."""
+        return self.times_spent[item] + 1
 
     def id(self, place: str) -> str:
+        """The place's id as it is written, for messages."""
         return self.world.places[place].id
 
-    def source(self, place: str) -> Source:
-        return self._nodes[place].source
+    def _vertex(self, name: str, place: Place, gos: GoEffects) -> Vertex:
+        is_goal, edges = name in self.world.goals, []
+        gos = gos._replace(certain=False) if is_goal else gos
+        for go in gos.effects[1:] if gos.certain else gos.effects:
+            self._add_uncertainty(go.source, "a <go> may move the party")
+        for exit in () if is_goal or gos.certain else place.exits:
+            if (is_open := holds(exit.condition)).high:
+                locks = tuple(lock for lock in (exit.lock, self.world.places[exit.to].lock) if lock)
+                edges.append(Edge(exit.to, locks, is_open == ALWAYS and not gos.even_if_winning))
+                if exit.condition and is_open != ALWAYS:
+                    self._add_uncertainty(exit.condition.source, "an exit has an if")
+        keys = self._keys_among(supply.found_in(self.world, place), beside_a_go=gos.even_if_winning, at_a_goal=is_goal)
+        return Vertex(tuple(edges), keys, gos, is_goal)
 
-    def source_of_exit(self, here: str, to: str) -> Source:
-        exits = (node for a, b in ((here, to), (to, here)) for node in self._nodes[a].all("exit") if _leads(node, b))
-        return next(exits, self._nodes[here]).source
+    def _keys_among(
+        self, pickups: Iterable[Pickup], *, beside_a_go: bool = False, at_a_goal: bool = False
+    ) -> tuple[Pickup, ...]:
+        """The pickups that are keys. One that the party may miss or lose has 0 as its least amount."""
+        keys = []
+        for pickup in pickups if self.keys else ():
+            if pickup.item in self._key_set and pickup.amount.high:
+                is_losable = pickup.item in self._losable_keys
+                if beside_a_go:
+                    pickup = pickup._replace(amount=pickup.amount.or_zero(), why_uncertain="lies beside a <go>")
+                elif is_losable:
+                    pickup = pickup._replace(amount=pickup.amount.or_zero())
+                low, high = (min(count, self.enough(pickup.item)) for count in pickup.amount)
+                if low < high and not at_a_goal and not is_losable:  # a losable key is noted already
+                    self._add_uncertainty(pickup.source, f"{self.world.items[pickup.item].id} {pickup.why_uncertain}")
+                keys.append(pickup)
+        return tuple(keys)
 
-
-def _leads(exit: Node, to: str) -> bool:
-    return key(exit.text("to")) == to
+    def _add_uncertainty(self, source: Source, description: str) -> None:
+        self.uncertainties[Uncertainty(source, description)] = None

@@ -1,86 +1,117 @@
-"""How far the party could get if all went well and no key were ever spent. What lies beyond, no run can reach.
-
-The faults of a world's map, and what is left open about it.
-"""
+"""The faults of a world's map: places out of reach, missing keys and soft locks. Also the note on what is left open."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from pegasus.tools.validate.faults import UNDECIDED, Fault, listed
-from pegasus.tools.validate.graph import Atlas, Way
-from pegasus.tools.validate.search import Move, Search
-from pegasus.world.document import default_max_moves
+from pegasus.errors import Problem
+from pegasus.tools.validate.graph import Edge, MapGraph
+from pegasus.tools.validate.search import Move, RouteSearch
 from pegasus.world.model import Lock
 from pegasus.world.problems import Source
+from pegasus.world.schema import default_max_moves
 
-_KEYS_TRACED = 50  # each costs a walk over the whole map
+UNDECIDED = "undecided"  # the code of a note, about what could be neither shown nor ruled out
+_MOST_KEYS_TRACED = 50  # finding whether a key lies behind its own lock costs a walk over the whole map
+_MOST_SOFT_LOCKS = 5
+_MOST_STEPS_SHOWN = 200
+_MOST_LISTED = 4
 
 
-class Reach(NamedTuple):
+class Reachable(NamedTuple):
     places: set[str]
     keys: set[str]
 
 
-def reach(atlas: Atlas, given: Iterable[str] = (), barred: str | None = None) -> Reach:
-    """With the keys `given` too. The battle in the place `barred` is never won."""
-    found = Reach(set(), {*given, *(find.item for find in atlas.carried)})
-    waiting, shut = [Way(atlas.start, (), True)], defaultdict[str, list[Way]](list)
+def route_faults(graph: MapGraph, budget: int) -> tuple[list[Problem], set[str]]:
+    """The map's faults, and the places that were not shown to be out of reach."""
+    reachable, far, search = optimistic_reach(graph), _beyond_max_moves(graph), RouteSearch(graph, budget)
+    reached = (search.possibly_reached if search.is_complete else reachable.places) - far.keys()
+    faults = [*_key_faults(graph, reachable), *_place_faults(graph, reached, far)]
+    winnable = not reached.isdisjoint(graph.world.goals)
+    fatal_routes = search.soft_locks(_MOST_SOFT_LOCKS) if winnable else ()
+    soft_locks = [_soft_lock(graph, route, move) for route, move in fatal_routes]
+
+    questions = []
+    if winnable and not soft_locks and not search.can_always_win:
+        suspect = search.suspect_route()
+        doubtful = f" ({_route_text(graph, suspect)} does not, if the party can take it)" if suspect else ""
+        questions.append(f"whether every route leaves a goal in reach{doubtful}")
+    unproved = reached - search.certainly_reached
+    if unsure := [graph.id(name) for name in graph.vertices if name in unproved]:
+        questions.append(f"whether {_short_list(unsure)} can be reached")
+    why = [] if search.is_complete else [f"the search stopped after {budget:,} moves"]
+    max_moves = graph.world.settings.max_moves
+    is_lowered = max_moves < default_max_moves(len(graph.world.places))
+    if winnable and is_lowered and (moves := len(search.winning_route()) - 1) > max_moves:
+        questions.append(f"whether a goal can be reached within max-moves, {max_moves:,}")
+        why.append(f"the shortest route found takes {moves:,}")
+    return [*faults, *soft_locks, *_undecided_note(graph, questions, why)], reached
+
+
+def optimistic_reach(graph: MapGraph, given: Iterable[str] = (), unwon: str | None = None) -> Reachable:
+    """How far the party could get if all went well and no key were ever spent. No run can reach what lies beyond.
+
+    It also has the keys that are `given`, and never wins the battle in the place `unwon`.
+    """
+    found = Reachable(set(), {*given, *(pickup.item for pickup in graph.starting_keys)})
+    waiting = [Edge(graph.start, (), True)]
+    shut = defaultdict[str, list[Edge]](list)  # the edges that wait for each key
     while waiting:
-        way = waiting.pop()
-        if missing := [item for lock in way.locks for item in lock.items if item not in found.keys]:
-            shut[missing[0]].append(way)
-        elif way.to not in found.places:
-            found.places.add(way.to)
-            stop = atlas.stops[way.to]
-            waiting += [Way(go.to, (), False) for go in stop.jumps.gos if go.to]
-            waiting += stop.ways if way.to != barred else ()
-            if stop.jumps.gos or not (stop.is_goal or way.to == barred):
-                for find in stop.keys:
-                    found.keys.add(find.item)
-                    waiting += shut.pop(find.item, [])
+        edge = waiting.pop()
+        if missing := [item for lock in edge.locks for item in lock.items if item not in found.keys]:
+            shut[missing[0]].append(edge)
+        elif edge.to not in found.places:
+            found.places.add(edge.to)
+            vertex = graph.vertices[edge.to]
+            waiting += [Edge(go.to, (), False) for go in vertex.gos.effects if go.to]
+            waiting += vertex.edges if edge.to != unwon else ()
+            if vertex.gos.effects or not (vertex.is_goal or edge.to == unwon):
+                for pickup in vertex.keys:
+                    found.keys.add(pickup.item)
+                    waiting += shut.pop(pickup.item, [])
     return found
 
 
-def too_far(atlas: Atlas) -> dict[str, int]:
-    """The places that take more than `max-moves` to come to even through every lock, with their fewest moves."""
-    moves, queue = {atlas.start: 0}, [atlas.start]
+def _beyond_max_moves(graph: MapGraph) -> dict[str, int]:
+    """The places that are more than `max-moves` away even if every lock is open, each with its distance."""
+    moves, queue = {graph.start: 0}, [graph.start]
     for here in queue:
-        stop = atlas.stops[here]
-        for to in (*(way.to for way in stop.ways), *(go.to for go in stop.jumps.gos if go.to)):
+        vertex = graph.vertices[here]
+        for to in (*(edge.to for edge in vertex.edges), *(go.to for go in vertex.gos.effects if go.to)):
             if to not in moves:
                 moves[to] = moves[here] + 1
                 queue.append(to)
-    return {name: fewest for name, fewest in moves.items() if fewest > atlas.world.settings.max_moves}
+    return {name: fewest for name, fewest in moves.items() if fewest > graph.world.settings.max_moves}
 
 
-def key_faults(atlas: Atlas, found: Reach) -> Iterator[Fault]:
-    """The locks that the party can come to, but never with the key."""
+def _key_faults(graph: MapGraph, reachable: Reachable) -> Iterator[Problem]:
+    """A fault for each lock that the party can come to, but never with its key."""
     homes = defaultdict[str, list[str]](list)
-    for name, stop in atlas.stops.items():
-        for find in stop.keys:
-            homes[find.item].append(name)
-    met = {id(lock) for name in found.places for way in atlas.stops[name].ways for lock in way.locks}
-    beyond: dict[tuple[str, ...], set[str]] = {}
-    for lock in (lock for lock in atlas.locks if id(lock) in met):
-        missing = tuple(item for item in lock.items if item not in found.keys)
+    for name, vertex in graph.vertices.items():
+        for pickup in vertex.keys:
+            homes[pickup.item].append(name)
+    met = {id(lock) for name in reachable.places for edge in graph.vertices[name].edges for lock in edge.locks}
+    beyond: dict[tuple[str, ...], set[str]] = {}  # the further places that each set of missing keys would open
+    for lock in (lock for lock in graph.locks if id(lock) in met):
+        missing = tuple(item for item in lock.items if item not in reachable.keys)
         for item in missing:
-            name = atlas.world.items[item].id
+            name = graph.world.items[item].id
             if not homes[item]:
-                yield Fault(lock.source, "missing-key", f"this lock needs {name}, which nothing gives to the party")
+                yield lock.source.problem("missing-key", f"this lock needs {name}, which nothing gives to the party")
                 continue
-            if missing not in beyond and len(beyond) < _KEYS_TRACED:
-                beyond[missing] = reach(atlas, missing).places - found.places
-            where = f"this lock needs {name}, which is only in {listed(map(atlas.id, homes[item]))}"
+            if missing not in beyond and len(beyond) < _MOST_KEYS_TRACED:
+                beyond[missing] = optimistic_reach(graph, missing).places - reachable.places
+            where = f"this lock needs {name}, which is only in {_short_list(map(graph.id, homes[item]))}"
             if beyond.get(missing, set()).intersection(homes[item]):
-                yield Fault(lock.source, "locked-key", f"{where}, behind a lock that needs it")
+                yield lock.source.problem("locked-key", f"{where}, behind a lock that needs it")
             else:
-                yield Fault(lock.source, "missing-key", f"{where}; the party cannot fetch it from there")
+                yield lock.source.problem("missing-key", f"{where}; the party cannot fetch it from there")
 
 
-def place_faults(atlas: Atlas, reached: set[str], far: dict[str, int]) -> Iterator[Fault]:
-    """Each place that is not among all those that a run can reach, with what stands in the way."""
-    world, ways_in = atlas.world, defaultdict[str, list[str]](list)
+def _place_faults(graph: MapGraph, reached: set[str], far: dict[str, int]) -> Iterator[Problem]:
+    """A fault for each place that no run can reach, which says what stands in the way."""
+    world, ways_in = graph.world, defaultdict[str, list[str]](list)
     for name, place in world.places.items():
         for exit in place.exits:
             if exit.to not in reached and exit.to != name:
@@ -90,83 +121,60 @@ def place_faults(atlas: Atlas, reached: set[str], far: dict[str, int]) -> Iterat
         if name in far:
             why = f"it is at least {far[name]:,} moves from the start, and max-moves is {world.settings.max_moves:,}"
         elif near:
-            why = listed((_obstacle(atlas, here, name) for here in near), "; ")
+            why = _short_list((_obstacle(graph, here, name) for here in near), "; ")
         elif ways_in[name]:
-            why = f"the only ways in are from {listed(map(atlas.id, ways_in[name]))}, out of reach too"
+            why = f"the only ways in are from {_short_list(map(graph.id, ways_in[name]))}, out of reach too"
         else:
             why = "no exit leads to it"
         kind = "goal" if name in world.goals else "place"
-        yield Fault(atlas.source(name), f"unreachable-{kind}", f"the {kind} {atlas.id(name)} cannot be reached: {why}")
+        message = f"the {kind} {graph.id(name)} cannot be reached: {why}"
+        yield world.places[name].source.problem(f"unreachable-{kind}", message)
 
 
-def _obstacle(atlas: Atlas, here: str, to: str) -> str:
-    stop, name = atlas.stops[here], atlas.id(here)
-    if stop.jumps.certain:
+def _obstacle(graph: MapGraph, here: str, to: str) -> str:
+    vertex, name = graph.vertices[here], graph.id(here)
+    if vertex.gos.certain:
         return f"a <go> always takes the party away from {name}"
-    if stop.is_goal:
+    if vertex.is_goal:
         return f"{name} leads to it, but a run ends there"
-    locks: list[Lock] = [lock for way in stop.ways if way.to == to for lock in way.locks]
+    locks: list[Lock] = [lock for edge in vertex.edges if edge.to == to for lock in edge.locks]
     if not locks:
         return f"the if of the exit from {name} never holds"
-    keys = listed(atlas.world.items[item].id for lock in locks for item in lock.items)
+    keys = _short_list(graph.world.items[item].id for lock in locks for item in lock.items)
     return f"the party never stands in {name} with the keys for the way in ({keys})"
 
 
-_SOFT_LOCKS = 5
-_STEPS_SHOWN = 200
-
-
-def route_faults(atlas: Atlas, budget: int) -> tuple[list[Fault], set[str]]:
-    """With the places that were not shown to be out of reach."""
-    found, far, search = reach(atlas), too_far(atlas), Search(atlas, budget)
-    reached = (search.may_reach if search.is_complete else found.places) - far.keys()
-    faults = [*key_faults(atlas, found), *place_faults(atlas, reached, far)]
-    winnable = not reached.isdisjoint(atlas.world.goals)
-    locks = [_soft_lock(atlas, route, move) for route, move in search.soft_locks(_SOFT_LOCKS)] if winnable else []
-    questions = []
-    if winnable and not locks and not search.is_sound:
-        suspect = search.suspect_route()
-        doubtful = f" ({_spelt(atlas, suspect)} does not, if the party can take it)" if suspect else ""
-        questions.append(f"whether every route leaves a goal in reach{doubtful}")
-    if unsure := [atlas.id(name) for name in atlas.stops if name in reached and name not in search.can_reach]:
-        questions.append(f"whether {listed(unsure)} can be reached")
-    why = [] if search.is_complete else [f"the search stopped after {budget:,} moves"]
-    most = atlas.world.settings.max_moves
-    if (
-        winnable
-        and most < default_max_moves(atlas.world.document)
-        and (moves := len(search.winning_route()) - 1) > most
-    ):
-        questions.append(f"whether a goal can be reached within max-moves, {most:,}")
-        why.append(f"the shortest route found takes {moves:,}")
-    return [*faults, *locks, *_undecided(atlas, questions, why)], reached
-
-
-def _soft_lock(atlas: Atlas, route: list[str], move: Move) -> Fault:
-    source = atlas.source_of_exit(move.origin, move.state.place)
-    if move.way is None:
-        source, cause = atlas.stops[move.origin].jumps.gos[0].source, "is a <go>"
+def _soft_lock(graph: MapGraph, route: list[str], move: Move) -> Problem:
+    if move.edge is None:
+        source, cause = graph.vertices[move.origin].gos.effects[0].source, "is a <go>"
     elif move.paid:
-        keys = listed(atlas.world.items[item].id for lock in move.paid for item in lock.items)
+        keys = _short_list(graph.world.items[item].id for lock in move.paid for item in lock.items)
         source, cause = move.paid[0].source, f"spends {keys}"
     else:
-        cause = "cannot be undone"
-    message = f"no goal can be reached after the route {_spelt(atlas, route)}: its last step {cause}"
-    return Fault(source, "soft-lock", message)
+        exits = (exit for exit in graph.world.places[move.origin].exits if exit.to == move.edge.to)
+        source, cause = next(exits).source, "cannot be undone"
+    message = f"no goal can be reached after the route {_route_text(graph, route)}: its last step {cause}"
+    return source.problem("soft-lock", message)
 
 
-def _spelt(atlas: Atlas, route: list[str]) -> str:
-    places = [atlas.id(place) for place in route]
-    if len(places) > _STEPS_SHOWN:
-        places[_STEPS_SHOWN // 2 : -_STEPS_SHOWN // 2] = ["..."]
+def _undecided_note(graph: MapGraph, questions: list[str], why: list[str]) -> Iterator[Problem]:
+    if questions:
+        sources = defaultdict[str, list[Source]](list)
+        for uncertainty in graph.uncertainties:
+            sources[uncertainty.description].append(uncertainty.source)
+        for description, (first, *others) in sources.items():
+            why.append(f"{description} ({first}{f' and {len(others):,} more' if others else ''})")
+        yield graph.world.source.problem(UNDECIDED, f"left open: {'; '.join(questions)}. Why: {_short_list(why, '; ')}")
+
+
+def _route_text(graph: MapGraph, route: list[str]) -> str:
+    places = [graph.id(place) for place in route]
+    if len(places) > _MOST_STEPS_SHOWN:
+        places[_MOST_STEPS_SHOWN // 2 : -_MOST_STEPS_SHOWN // 2] = ["..."]
     return " > ".join(places)
 
 
-def _undecided(atlas: Atlas, questions: list[str], why: list[str]) -> Iterator[Fault]:
-    if questions:
-        sources = defaultdict[str, list[Source]](list)
-        for doubt in atlas.doubts:
-            sources[doubt.what].append(doubt.source)
-        for what, (first, *others) in sources.items():
-            why.append(f"{what} ({first}{f' and {len(others):,} more' if others else ''})")
-        yield Fault(atlas.world.source, UNDECIDED, f"left open: {'; '.join(questions)}. Why: {listed(why, '; ')}")
+def _short_list(names: Iterable[str], between: str = ", ") -> str:
+    unique = list(dict.fromkeys(names))
+    more = f" and {len(unique) - _MOST_LISTED:,} more" if len(unique) > _MOST_LISTED else ""
+    return between.join(unique[:_MOST_LISTED]) + more

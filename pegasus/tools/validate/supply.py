@@ -1,7 +1,4 @@
-"""Where items come from, and how many.
-
-Where `<go>` can send the party, from each place.
-"""
+"""What each place may hold for the party: the items that it finds, the foes that it meets, and any `<go>`."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -10,58 +7,56 @@ from pegasus.world.model import Apply, Change, Cure, Damage, Effect, Give, Go, P
 from pegasus.world.problems import Source
 from pegasus.world.ranges import ALWAYS, MAYBE, SOME, Range, count_of, happens, holds, how_many, range_of
 
+_IN_BATTLE = frozenset(["in-battle"])
 
-class Find(NamedTuple):
-    """`many.low` is sure to come at the first visit, and no more than `many.high` can come in a whole run."""
+
+class Pickup(NamedTuple):
+    """One way in which the party gets an item."""
 
     item: str
-    many: Range
+    amount: Range  # the least that comes at the first visit, and the most that can come in a whole run
     source: Source
-    how: str  # ends the sentence "The item ...", where the count is in doubt
-    early: bool = False  # whether it may come before the battle is won
+    why_uncertain: str  # completes "The item ...", for a note, if the amount is uncertain
+    before_battle: bool = False  # whether it may come before the place's battle is won
 
 
-def triggers_at_large(world: World) -> Iterator[Trigger]:
-    """Those that belong to no place."""
-    yield from world.triggers
-    for holders in world.characters, world.items, world.statuses:
-        yield from (trigger for holder in holders.values() for trigger in holder.triggers)
+class GoEffects(NamedTuple):
+    """The `<go>` effects that may move the party away from one place."""
+
+    effects: tuple[Go, ...]  # those of the place's own triggers come first
+    even_if_winning: bool  # whether one may happen that is neither a battle action's nor due to being wiped out
+    certain: bool  # whether the first one always happens, and always leads to the same place
 
 
-def effects_at_large(world: World) -> Iterator[Effect]:
-    yield from (effect for trigger in triggers_at_large(world) for effect in trigger.effects)
-    for holders in world.actions, world.items:
-        yield from (effect for holder in holders.values() for effect in holder.effects)
-
-
-def at_the_start(world: World) -> Iterator[Find]:
-    """With what may be given anywhere."""
+def at_the_start(world: World) -> Iterator[Pickup]:
+    """What the heroes carry, and what a `<give>` that belongs to no place may bring at any time."""
     for hero in world.party:
         for carried in world.characters[hero.character].carries:
-            yield Find(carried.ref, how_many(carried), carried.count.source, "is not always carried")
-    for effect in effects_at_large(world):
+            yield Pickup(carried.ref, how_many(carried), carried.count.source, "is not always carried")
+    for effect in _effects_outside_places(world):
         if isinstance(effect, Give) and count_of(effect.count).high:
-            yield Find(effect.item, SOME, effect.source, "comes from a <give>")
+            yield Pickup(effect.item, SOME, effect.source, "comes from a <give>")
 
 
-def found_in(world: World, place: Place) -> Iterator[Find]:
+def found_in(world: World, place: Place) -> Iterator[Pickup]:
+    """A place's loot, its foes' drops, its offers, and what its triggers give."""
     for loot in place.loot:
-        yield Find(loot.ref, how_many(loot), loot.count.source, "is not always there")
+        yield Pickup(loot.ref, how_many(loot), loot.count.source, "is not always there")
     for foe, count in foes_in(place):
         count = Range(count.low, SOME.high) if place.respawn else count
         for drop in world.characters[foe].drops:
             how = "drops again and again" if place.respawn else "does not always drop"
-            yield Find(drop.ref, count.times(how_many(drop)), drop.count.source, how)
+            yield Pickup(drop.ref, count.times(how_many(drop)), drop.count.source, how)
     for offer in place.offers:
         stock = count_of(offer.count).times(holds(offer.condition))
-        yield Find(offer.item, stock.times(SOME), offer.price.source, "is for sale")
+        yield Pickup(offer.item, stock.times(SOME), offer.price.source, "is for sale")
     for trigger in place.triggers:
         for effect in (effect for effect in trigger.effects if isinstance(effect, Give)):
             count = count_of(effect.count).times(happens(trigger.odds)).times(happens(effect.odds))
             to_one = effect.who in ("self", "target") and not trigger.all_allies
             times = ALWAYS if trigger.once and to_one and not trigger.repeat else Range(1, SOME.high)
             count = count.times(times).times(MAYBE if effect.who == "enemies" else ALWAYS)
-            yield Find(effect.item, count, effect.source, "comes from a <give>", early=True)
+            yield Pickup(effect.item, count, effect.source, "comes from a <give>", before_battle=True)
 
 
 def foes_in(place: Place) -> Iterator[tuple[str, Range]]:
@@ -82,47 +77,56 @@ def losses(world: World) -> Iterator[tuple[str, str, Source]]:
             yield name, "has effects, so it may be used up", item.effects[0].source
 
 
-_IN_BATTLE = frozenset(["in-battle"])
+def triggers_outside_places(world: World) -> Iterator[Trigger]:
+    """The triggers of the world, its characters, items and statuses, which may fire in any place."""
+    yield from world.triggers
+    for holders in world.characters, world.items, world.statuses:
+        yield from (trigger for holder in holders.values() for trigger in holder.triggers)
 
 
-class Jumps(NamedTuple):
-    gos: tuple[Go, ...]
-    forced: bool  # whether one may befall a party that wins its battles
-    certain: bool  # whether the only one always does
+def _effects_outside_places(world: World) -> Iterator[Effect]:
+    yield from (effect for trigger in triggers_outside_places(world) for effect in trigger.effects)
+    for holders in world.actions, world.items:
+        yield from (effect for holder in holders.values() for effect in holder.effects)
 
 
-class Jumping:
+class GoFinder:
+    """Sorts the world's `<go>` effects by when they can happen, so as to tell which apply at each place."""
+
     def __init__(self, world: World) -> None:
         cans = [can for holders in (world.characters, world.items) for it in holders.values() for can in it.cans]
         peaceful = {can.action for can in cans if can.use != _IN_BATTLE}
-        fighting: list[Effect] = []
-        walking: list[Effect] = []  # what can happen where there is neither a foe nor a hazard
+        in_battle: list[Effect] = []
+        out_of_battle: list[Effect] = []  # what can happen where there is neither a foe nor a hazard
         for name, action in world.actions.items():
-            (walking if name in peaceful else fighting).extend(action.effects)
+            (out_of_battle if name in peaceful else in_battle).extend(action.effects)
         for item in world.items.values():
-            (fighting if item.use == _IN_BATTLE else walking).extend(item.effects)
-        triggers = list(triggers_at_large(world))
-        self._in_battle = _gos(fighting)
+            (in_battle if item.use == _IN_BATTLE else out_of_battle).extend(item.effects)
+        triggers = list(triggers_outside_places(world))
+        self._in_battle = _gos(in_battle)
         self._when_wiped = _gos(effect for it in triggers if it.event == "wiped" for effect in it.effects)
-        self._forced = _gos([*walking, *(effect for it in triggers if it.event != "wiped" for effect in it.effects)])
-        walking += [effect for it in triggers if it.event == "move" for effect in it.effects]
-        self._deadly_anywhere = any(map(_may_kill, walking))
+        self._anywhere = _gos(
+            [*out_of_battle, *(effect for it in triggers if it.event != "wiped" for effect in it.effects)]
+        )
+        out_of_battle += [effect for it in triggers if it.event == "move" for effect in it.effects]
+        self._deadly_anywhere = any(map(_may_kill, out_of_battle))
 
-    def of(self, place: Place) -> Jumps:
+    def at(self, place: Place) -> GoEffects:
         own = [
             (trigger, go) for trigger in place.triggers if happens(trigger.odds).high for go in _gos(trigger.effects)
         ]
-        gos = [*(go for _, go in own), *self._forced, *(self._in_battle if place.foes else ())]
+        gos = [*(go for _, go in own), *self._anywhere, *(self._in_battle if place.foes else ())]
         if place.foes or place.triggers or self._deadly_anywhere:
             gos += self._when_wiped
-        certain = len(own) == 1 and not self._forced
+        certain = len(own) == 1 and not self._anywhere
         for trigger, go in own:
             always = happens(trigger.odds) == happens(go.odds) == ALWAYS
             certain &= always and not trigger.once and go.to is not None and go.who != "enemies"
-        return Jumps(tuple(gos), bool(own or self._forced), certain)
+        return GoEffects(tuple(gos), bool(own or self._anywhere), certain)
 
 
 def _gos(effects: Iterable[Effect]) -> list[Go]:
+    """The `<go>` effects among these that can ever happen."""
     return [effect for effect in effects if isinstance(effect, Go) and happens(effect.odds).high]
 
 

@@ -1,6 +1,6 @@
-"""Checks a formula's names against the world and the place where it stands, and puts its params in.
+"""Binds a parsed formula: checks its names against the world and a scope, and writes its params out.
 
-Formulas that are legal as arithmetic, but almost surely not what their author meant.
+It also refuses what is legal arithmetic but almost surely a mistake, such as `chance(30)` for `chance(30%)`.
 """
 
 from collections.abc import Container, Iterable, Iterator, Mapping
@@ -29,62 +29,76 @@ from pegasus.world.names import key
 from pegasus.world.nodes import Attributes, Node, Value
 from pegasus.world.problems import Problems, Source
 
+# The functions that take an id in quotes, each with the tag that defines such ids.
 _LOOKUPS = {"has": "item", "visits": "place", "self.has": "status", "target.has": "status"}
+# How many of each function's first arguments are conditions.
+_CONDITIONS = {"if": 1, "not": 1, "and": 2, "or": 2}
 
 
 class BrokenParamError(FormulaError):
-    """A formula uses a param that is wrong anywhere. That is reported once, where the param is defined."""
+    """A formula uses a param that is wrong in every scope. That is reported just once, where the param is defined."""
 
 
 @dataclass(frozen=True)
 class Binder:
+    """Binds the formulas of one world."""
+
     definitions: Mapping[str, Mapping[str, Node]]  # by tag, then by key
     attributes: Attributes
-    broken: set[str]
+    broken_params: set[str]
     problems: Problems
 
     def bind(self, text: str, source: Source, scope: Scope, *, condition: bool = False, share: bool = False) -> Term:
+        """The bound term. `condition` and `share` say what it is for, so that it can be checked as one."""
         binding = _Binding(self, scope)
         term = parse(text)
         try:
             bound = binding.term(term, 0)
         finally:
-            self.problems.count(limits.ALL_TERMS, binding.terms, source)
+            self.problems.count(limits.ALL_TERMS, binding.term_count, source)
         if condition:
-            binding.traps.refuse_share(term)
+            binding.mistakes.check_condition(term)
         if share:
-            binding.traps.refuse_over_one(term)
+            binding.mistakes.check_share(term)
         return bound
 
-    def param_faults(self, lets: Iterable[str]) -> Iterator[tuple[Value, FormulaError]]:
-        """Each param that is wrong wherever it is used, but not those that merely use such a one."""
+    def check_params(self, lets: Iterable[str]) -> Iterator[tuple[Value, FormulaError]]:
+        """Yields each param that is wrong in every scope, and notes it as broken. `lets` names every `<let>`.
+
+        A param that merely uses a broken one is noted too, but not yielded.
+        """
         anywhere = replace(ANYWHERE, names=(*ANYWHERE.names, *((name, Local(0)) for name in lets)))
         for name, node in self.definitions["param"].items():
-            if name in self.broken:
+            if name in self.broken_params:
                 continue
             binding = _Binding(self, anywhere)
             try:
                 binding.param(name, 0)
             except FormulaError as error:
-                self.broken.update(binding.open)
+                self.broken_params.update(binding.open_params)
                 if not isinstance(error, BrokenParamError):
-                    yield self.definitions["param"][binding.open[-1]]["value"], error
-            self.problems.count(limits.ALL_TERMS, binding.terms, node.source)
+                    yield self.definitions["param"][binding.open_params[-1]]["value"], error
+            self.problems.count(limits.ALL_TERMS, binding.term_count, node.source)
 
 
 class _Binding:
+    """Binds one formula. Each kind of term has a method, which returns the bound term or raises `FormulaError`."""
+
     def __init__(self, binder: Binder, scope: Scope) -> None:
-        self.definitions, self.broken, self.scope = binder.definitions, binder.broken, scope
-        self.open: list[str] = []  # the params being written out, outermost first
-        self.bases: list[tuple[str, str]] = []  # likewise the character and attribute of each base()
-        self.attributes, self.traps = binder.attributes, Traps(self.definitions["param"], self.broken)
-        self.suggest, self.terms = binder.problems.suggest, 0
+        self.definitions, self.broken_params, self.scope = binder.definitions, binder.broken_params, scope
+        self.open_params: list[str] = []  # the params being written out, outermost first
+        self.open_bases: list[tuple[str, str]] = []  # the character and attribute of each base() being written out
+        self.attributes, self.mistakes = (
+            binder.attributes,
+            _LikelyMistakes(self.definitions["param"], self.broken_params),
+        )
+        self.suggest, self.term_count = binder.problems.suggest, 0
 
     def term(self, term: Term, depth: int) -> Term:
-        self.terms += 1
+        self.term_count += 1
         if depth > limits.FORMULA_DEPTH:
             raise FormulaError(TOO_DEEP)
-        if self.terms > limits.FORMULA_TERMS:
+        if self.term_count > limits.FORMULA_TERMS:
             raise FormulaError(
                 f"with its params written out, a formula may have {limits.FORMULA_TERMS:,} terms at most"
             )
@@ -106,16 +120,17 @@ class _Binding:
         return term
 
     def require(self, allowed: bool, name: str) -> None:
+        """Refuses a name that this scope does not allow."""
         if not allowed:
-            through = f" (in the param '{self.open[-1]}')" if self.open else ""
+            through = f" (in the param '{self.open_params[-1]}')" if self.open_params else ""
             raise FormulaError(f"'{name}'{through} means nothing in {self.scope.where}")
 
     def name(self, name: str, depth: int) -> Term:
         if name in self.definitions["param"]:
             return self.param(name, depth)
-        if name in self.scope.named:
-            return self.scope.named[name]
-        self.require(name not in ANYWHERE.named or name in self.attributes, name)
+        if name in self.scope.terms_by_name:
+            return self.scope.terms_by_name[name]
+        self.require(name not in ANYWHERE.terms_by_name or name in self.attributes, name)
         if name == "turn":
             self.require(self.scope.in_battle, name)
             return Name(name)
@@ -124,27 +139,27 @@ class _Binding:
         owners = [subject for subject in FIGHTERS if subject in self.scope.subjects]
         if name in self.attributes and owners:
             raise FormulaError(f"whose {name}? Write {' or '.join(f'{owner}.{name}' for owner in owners)}")
-        valid = chain(self.definitions["param"], self.scope.named, ["turn"] if self.scope.in_battle else [])
+        valid = chain(self.definitions["param"], self.scope.terms_by_name, ["turn"] if self.scope.in_battle else [])
         fix = self.suggest(name, valid) or "; write a number, true or false, or define it with a <param>"
         raise FormulaError(f"unknown name '{name}'{fix}")
 
     def param(self, name: str, depth: int) -> Term:
-        if name in self.broken:
+        if name in self.broken_params:
             raise BrokenParamError(name)
-        if name in self.open:
-            raise FormulaError(f"the param '{name}' depends on itself: {' -> '.join([*self.open, name])}")
+        if name in self.open_params:
+            raise FormulaError(f"the param '{name}' depends on itself: {' -> '.join([*self.open_params, name])}")
         value = self.definitions["param"][name]["value"]
-        self.open.append(name)
+        self.open_params.append(name)
         term = self.term(parse(value.text), depth + 1)
-        self.open.pop()
+        self.open_params.pop()
         return term if isinstance(term, Number) else Formula(term, value.source, f"the param '{name}'")
 
     def read(self, read: Read, depth: int) -> Term:
         subject, attribute = read.subject, self.attributes.get(read.attribute)
         if subject not in FIGHTERS + GROUPS:
             raise FormulaError(f"unknown name '{subject}'{self.suggest(subject, self.scope.subjects)}")
-        if subject == "self" and self.bases:
-            return self.definition_value(self.bases[-1][0], read.attribute, depth) if attribute else Number(0)
+        if subject == "self" and self.open_bases:
+            return self.definition_value(self.open_bases[-1][0], read.attribute, depth) if attribute else Number(0)
         self.require(subject in self.scope.subjects, subject)
         if attribute is None:
             counter = "alive" if subject in GROUPS else "turns"
@@ -166,25 +181,30 @@ class _Binding:
         tag, subject = _LOOKUPS[call.function], call.function.rpartition(".")[0]
         match call.arguments:
             case (Quoted(name),):
-                self.defined(tag, name)
-                if subject == "self" and self.bases:
+                self.require_defined(tag, name)
+                if subject == "self" and self.open_bases:
                     return Number(0)
                 self.require(self.scope.in_run, f"{call.function}()")
                 self.require(subject in ("", *self.scope.subjects), subject)
                 return call
         raise FormulaError(f"write {FUNCTIONS[call.function].usage}, with the id in quotes")
 
-    def defined(self, tag: str, name: str) -> str:
+    def require_defined(self, tag: str, name: str) -> str:
+        """Returns the key of the definition, and refuses an id that has none."""
         if key(name) not in self.definitions[tag]:
-            fix = {"item": ("status", f"self.has('{name}')"), "status": ("item", f"has('{name}')")}.get(tag)
-            other = f"; for the {fix[0]}, write {fix[1]}" if fix and key(name) in self.definitions[fix[0]] else ""
-            raise FormulaError(f"there is no {tag} '{name}'{other or self.suggest(name, self.definitions[tag])}")
+            if tag == "item" and key(name) in self.definitions["status"]:
+                fix = f"; for the status, write self.has('{name}')"
+            elif tag == "status" and key(name) in self.definitions["item"]:
+                fix = f"; for the item, write has('{name}')"
+            else:
+                fix = self.suggest(name, self.definitions[tag])
+            raise FormulaError(f"there is no {tag} '{name}'{fix}")
         return key(name)
 
     def base(self, arguments: tuple[Term, ...], depth: int) -> Term:
         match arguments:
             case Quoted(character), Quoted(attribute):
-                return self.definition_value(self.defined("character", character), attribute, depth)
+                return self.definition_value(self.require_defined("character", character), attribute, depth)
         raise FormulaError(f"write {FUNCTIONS['base'].usage}, with both in quotes")
 
     def definition_value(self, character: str, name: str, depth: int) -> Term:
@@ -192,12 +212,12 @@ class _Binding:
         attribute = self.attributes.get(name)
         if attribute is None:
             raise FormulaError(f"there is no attribute '{name}'{self.suggest(name, self.attributes.ids)}")
-        if (character, attribute.id) in self.bases:
+        if (character, attribute.id) in self.open_bases:
             raise FormulaError(f"base('{character}', '{attribute.id}') depends on itself")
-        value = attribute.of(self.definitions["character"][character])
-        self.bases.append((character, attribute.id))
+        value = attribute.value_of(self.definitions["character"][character])
+        self.open_bases.append((character, attribute.id))
         term = self.term(parse(value.text), depth + 1)
-        self.bases.pop()
+        self.open_bases.pop()
         return term if isinstance(term, Number) else Formula(term, value.source, str(value))
 
     def call(self, call: Call, depth: int) -> Term:
@@ -205,46 +225,45 @@ class _Binding:
         if name not in OPERATORS:
             if name not in FUNCTIONS:
                 raise FormulaError(f"unknown function '{name}'{self.suggest(name, FUNCTIONS)}")
-            if not FUNCTIONS[name].least <= len(call.arguments) <= FUNCTIONS[name].most:
+            if not FUNCTIONS[name].min_arguments <= len(call.arguments) <= FUNCTIONS[name].max_arguments:
                 raise FormulaError(f"wrong number of arguments; write {FUNCTIONS[name].usage}")
         if name in ROLLS and not self.scope.dice:
             raise FormulaError("this must be a constant, so it cannot roll dice")
         arguments = tuple([self.term(argument, depth + 1) for argument in call.arguments])
-        self.traps.refuse_in(call)
+        self.mistakes.check_call(call)
         return simplified(Call(name, arguments))
 
 
-_CONDITIONS = {"if": 1, "not": 1, "and": 2, "or": 2}  # how many of the first arguments are conditions
-
-
 @dataclass(frozen=True)
-class Traps:
+class _LikelyMistakes:
+    """Checks terms as they were typed, since after binding `30%` and `0.3` look alike."""
+
     params: Mapping[str, Node]
-    broken: Container[str]
+    broken_params: Container[str]
 
     def literal(self, term: Term) -> Term:
         """The term as its author typed it, looking through params that merely name it."""
         for _ in range(limits.FORMULA_DEPTH):
-            if not isinstance(term, Name) or term.name not in self.params or term.name in self.broken:
+            if not isinstance(term, Name) or term.name not in self.params or term.name in self.broken_params:
                 break
             term = parse(self.params[term.name].text("value"))
         return term
 
-    def refuse_share(self, condition: Term) -> None:
+    def check_condition(self, condition: Term) -> None:
         match self.literal(condition):
             case Percent(share) | Number(share) if 0 < share < 1:
                 raise FormulaError(f"a condition of {share * 100:g}% is always true; write chance({share * 100:g}%)")
 
-    def refuse_over_one(self, share: Term) -> None:
+    def check_share(self, share: Term) -> None:
         match self.literal(share):
             case Number(p) if p > 1:
                 raise FormulaError(f"{p:g} is {p * 100:g}%; write {p:g}%")
             case Call("chance", _):
                 raise FormulaError("write the share alone, as in 30%; chance(30%) belongs in an if")
 
-    def refuse_in(self, call: Call) -> None:
+    def check_call(self, call: Call) -> None:
         for condition in call.arguments[: _CONDITIONS.get(call.function, 0)]:
-            self.refuse_share(condition)
+            self.check_condition(condition)
         if call.function not in ROLLS:
             return
         match call.function, [self.literal(argument) for argument in call.arguments]:

@@ -1,6 +1,6 @@
-"""Cuts a formula into words, and catches what people type when they mean something else.
+"""Parses a formula's text into a tree of terms, by precedence climbing.
 
-Tokens to a tree, by precedence climbing.
+It also refuses what people type when they mean something else, such as `4-7` for a range or `1,5` for a number.
 """
 
 import math
@@ -12,17 +12,6 @@ from pegasus.world import limits
 from pegasus.world.formula.tree import Call, Name, Number, Percent, Quoted, Read, Term
 from pegasus.world.names import is_letter, key
 
-
-class FormulaError(Exception):
-    pass
-
-
-@dataclass(frozen=True)
-class Token:
-    kind: str  # number, percent, dice, name, quoted, symbol or end
-    text: str
-
-
 _TYPOGRAPHY = str.maketrans("\N{MINUS SIGN}\N{EN DASH}\N{MULTIPLICATION SIGN}\u2018\u2019\u201c\u201d", "--*''\"\"")
 _NUMBER = r"(?:\d+(?:\.\d+)?|\.\d+)"
 _TOKEN = re.compile(
@@ -33,7 +22,8 @@ _TOKEN = re.compile(
     |(?P<symbol>\*\*|//|\.\.(?!\.)|[=!<>]=|[-+*/^=<>(),]|\.(?!\.))""",
     re.VERBOSE,
 )
-_FOREIGN = {
+# What to write in place of signs that other languages have.
+_FOREIGN_SIGNS = {
     "&": "write 'and'",
     "|": "write 'or'",
     "!": "write 'not'",
@@ -41,52 +31,12 @@ _FOREIGN = {
     "?": "write if(test, a, b)",
     "\N{HORIZONTAL ELLIPSIS}": "write a range with two points, as in 4..7",
 }
+# Whole values that are probably mistakes: 4-7, 1,5 and 7 (2d6).
 _DASHED = re.compile(rf"(({_NUMBER})\s*%?)\s*[-\u2014~]\s*(({_NUMBER})\s*%?)")
 _COMMA = re.compile(r"[-+]?\d+(,\d+)+(\.\d+)?\s*%?")
 _STAT_BLOCK = re.compile(r"(\d+)\s*\((\d*d\d+[^()]*)\)")
 
-
-def tokens(text: str) -> list[Token]:
-    if len(text) > limits.FORMULA_LENGTH:
-        raise FormulaError(f"a formula may be at most {limits.FORMULA_LENGTH:,} characters long")
-    text = key(text).translate(_TYPOGRAPHY)
-    _refuse_traps(text)
-    found, at = [], 0
-    while at < len(text):
-        if text[at].isspace():
-            at += 1
-        elif match := _TOKEN.match(text, at):
-            kind = str(match.lastgroup)
-            found.append(Token(kind, match[kind]))
-            at = match.end()
-        elif is_letter(text[at]):
-            start = at
-            while at < len(text) and is_letter(text[at]):
-                at += 1
-            found.append(Token("name", text[start:at]))
-        else:
-            fix = _FOREIGN.get(text[at])
-            raise FormulaError(f"unexpected character {text[at]!r}" + (f"; {fix}" if fix else ""))
-    return [*found, Token("end", "")]
-
-
-def _refuse_traps(text: str) -> None:
-    if not text:
-        raise FormulaError("the value is empty")
-    if (dashed := _DASHED.fullmatch(text)) and float(dashed[2]) < float(dashed[4]):
-        low, high = dashed[1].strip(), dashed[3]
-        if "%" in high and "%" not in low and float(low) <= 1:  # 1 - 30% is what is left
-            return
-        fix = f"uniform({low}, {high})" if "." in text or "%" in text else f"{low}..{high}"
-        raise FormulaError(f"this looks like a range; write {fix}, or ({low} - {high}) to subtract")
-    if _COMMA.fullmatch(text):
-        fixes = [text.replace(",", ".")] if text.count(",") + text.count(".") == 1 else []
-        fixes += [text.replace(",", "")] if re.search(r",\d{3}(?!\d)", text) or not fixes else []
-        raise FormulaError(f"a number holds no comma; write {' or '.join(fixes)}")
-    if block := _STAT_BLOCK.fullmatch(text):
-        raise FormulaError(f"this gives both an average and a roll; write {block[1]} or {block[2]}")
-
-
+# The operators' levels of precedence, from the loosest to the tightest.
 _OR, _AND, _NOT, _COMPARE, _RANGE, _SUM, _PRODUCT, _SIGN, _POWER = range(9)
 _INFIX = {
     "or": _OR,
@@ -103,6 +53,16 @@ _TRUTH = {"true": 1.0, "false": 0.0}
 TOO_DEEP = f"a formula may be nested at most {limits.FORMULA_DEPTH} deep"
 
 
+class FormulaError(Exception):
+    """A formula is wrong. The message is only the cause; whoever catches it adds the file and line."""
+
+
+@dataclass(frozen=True)
+class Token:
+    kind: str  # number, percent, dice, name, quoted, symbol or end
+    text: str
+
+
 @lru_cache(maxsize=4096)
 def parse(text: str) -> Term:
     parser = _Parser(tokens(text))
@@ -111,20 +71,64 @@ def parse(text: str) -> Term:
     return term
 
 
+def tokens(text: str) -> list[Token]:
+    if len(text) > limits.FORMULA_LENGTH:
+        raise FormulaError(f"a formula may be at most {limits.FORMULA_LENGTH:,} characters long")
+    text = key(text).translate(_TYPOGRAPHY)
+    _refuse_lookalikes(text)
+    found, at = [], 0
+    while at < len(text):
+        if text[at].isspace():
+            at += 1
+        elif match := _TOKEN.match(text, at):
+            kind = str(match.lastgroup)
+            found.append(Token(kind, match[kind]))
+            at = match.end()
+        elif is_letter(text[at]):
+            start = at
+            while at < len(text) and is_letter(text[at]):
+                at += 1
+            found.append(Token("name", text[start:at]))
+        else:
+            fix = _FOREIGN_SIGNS.get(text[at])
+            raise FormulaError(f"unexpected character {text[at]!r}" + (f"; {fix}" if fix else ""))
+    return [*found, Token("end", "")]
+
+
+def _refuse_lookalikes(text: str) -> None:
+    if not text:
+        raise FormulaError("the value is empty")
+    if (dashed := _DASHED.fullmatch(text)) and float(dashed[2]) < float(dashed[4]):
+        low, high = dashed[1].strip(), dashed[3]
+        if "%" in high and "%" not in low and float(low) <= 1:  # 1 - 30% is a real subtraction
+            return
+        fix = f"uniform({low}, {high})" if "." in text or "%" in text else f"{low}..{high}"
+        raise FormulaError(f"this looks like a range; write {fix}, or ({low} - {high}) to subtract")
+    if _COMMA.fullmatch(text):
+        fixes = [text.replace(",", ".")] if text.count(",") + text.count(".") == 1 else []
+        fixes += [text.replace(",", "")] if re.search(r",\d{3}(?!\d)", text) or not fixes else []
+        raise FormulaError(f"a number holds no comma; write {' or '.join(fixes)}")
+    if block := _STAT_BLOCK.fullmatch(text):
+        raise FormulaError(f"this gives both an average and a roll; write {block[1]} or {block[2]}")
+
+
 class _Parser:
-    def __init__(self, words: list[Token]) -> None:
-        self.words, self.at, self.depth = words, 0, 0
+    def __init__(self, tokens: list[Token]) -> None:
+        self.tokens, self.at, self.depth = tokens, 0, 0
 
     @property
     def next(self) -> Token:
-        return self.words[self.at]
+        return self.tokens[self.at]
 
     def skip(self, text: str) -> bool:
-        found = self.next.text == text
-        self.at += found
-        return found
+        """Steps over the next token if it is `text`, and says whether it was."""
+        if self.next.text != text:
+            return False
+        self.at += 1
+        return True
 
     def expect(self, text: str) -> None:
+        """Steps over the next token, which must be `text`. The empty text is the formula's end."""
         if not self.skip(text):
             raise self.unexpected(f"'{text}'" if text and self.next.kind == "end" else "an operator")
 
@@ -151,6 +155,7 @@ class _Parser:
         return left
 
     def prefixed(self, loosest: int) -> Term:
+        """An operand: an atom, a term in brackets, or a term after `not` or a sign."""
         if loosest <= _NOT and self.skip("not"):
             return Call("not", (self.term(_NOT),))
         if self.skip("-"):
@@ -181,6 +186,7 @@ class _Parser:
         return self.named(token.text)
 
     def named(self, name: str) -> Term:
+        """The term that starts with this name: true or false, a call, an attribute, or the name alone."""
         if name in _TRUTH:
             return Number(_TRUTH[name])
         subject = None

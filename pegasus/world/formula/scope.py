@@ -1,4 +1,4 @@
-"""Which names mean something in each kind of formula."""
+"""Scopes: which names a formula may use, according to where in the world it is written."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,20 +13,20 @@ GROUPS = ("party", "allies", "enemies")
 
 @dataclass(frozen=True)
 class Scope:
-    where: str  # completes "... means nothing in"
-    subjects: tuple[str, ...] = ()
-    in_run: bool = True  # has(), visits()
-    in_battle: bool = False  # turn, self.turns
-    dice: bool = True
-    unrolled: tuple[str, ...] = ()  # attributes of self that have no value yet
-    live: bool = False  # whether this is the value of a live attribute
-    names: tuple[tuple[str, Name | Local], ...] = ()  # further bare names
+    where: str  # completes the message "'target' means nothing in ..."
+    subjects: tuple[str, ...] = ()  # what may stand before a dot, such as self or party
+    in_run: bool = True  # whether has() and visits() are allowed
+    in_battle: bool = False  # whether turn and self.turns are allowed
+    dice: bool = True  # whether rolls are allowed
+    unrolled: tuple[str, ...] = ()  # the attributes of self that have no value yet
+    live: bool = False  # whether the formula is that of a live attribute
+    names: tuple[tuple[str, Name | Local], ...] = ()  # further bare names, such as those of <let>, and their terms
 
     @cached_property
-    def named(self) -> dict[str, Name | Local]:
+    def terms_by_name(self) -> dict[str, Name | Local]:
         return dict(self.names)
 
-    def naming(self, name: str, term: Name | Local) -> Self:
+    def with_name(self, name: str, term: Name | Local) -> Self:
         return replace(self, names=(*self.names, (name, term)))
 
 
@@ -46,7 +46,8 @@ STATUS = Scope("a status", FIGHTERS + GROUPS, in_battle=True)
 TRIGGER = Scope("this trigger", FIGHTERS + GROUPS, in_battle=True)
 HAZARD = Scope("a place's trigger", FIGHTERS + GROUPS)
 PLACE = Scope("a place, where self is the first living hero", ("self", "party", "allies"))
-DAMAGE = Scope("damage-taken", FIGHTERS + GROUPS, in_battle=True).naming("amount", Name("amount"))
+DAMAGE = Scope("damage-taken", FIGHTERS + GROUPS, in_battle=True).with_name("amount", Name("amount"))
 ARRIVAL = replace(PLACE, where="a metric that is read at a place")
 END = Scope("a formula on the run's end", PLACE.subjects, names=tuple((it, Name(it)) for it in OUTCOMES + RUN_TOTALS))
+# A param is first checked in this scope, which allows all that any other does, and then again wherever it is used.
 ANYWHERE = Scope("a param", FIGHTERS + GROUPS, in_battle=True, names=END.names + DAMAGE.names)

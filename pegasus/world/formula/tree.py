@@ -1,7 +1,4 @@
-"""The parts of a formula.
-
-The functions and operators of formulas, and their values when every argument is a constant.
-"""
+"""The terms that formulas are made of, their functions and operators, and how constant parts are worked out."""
 
 import math
 import operator
@@ -33,7 +30,7 @@ class Name:
 
 @dataclass(frozen=True)
 class Local:
-    """The value of a `<let>`, from 1; slot 0 is the `amount` of a hit."""
+    """The value of a `<let>`, whose slots count from 1. Slot 0 is the `amount` of a hit."""
 
     slot: int
 
@@ -47,7 +44,7 @@ class Quoted:
 
 @dataclass(frozen=True)
 class Read:
-    """`self.attack`, `party.alive`."""
+    """An attribute of a fighter or of a group, as in `self.attack` or `party.alive`."""
 
     subject: str
     attribute: str
@@ -75,26 +72,19 @@ class Formula:
 
 
 Term: TypeAlias = Number | Percent | Name | Local | Quoted | Read | Call | Formula
-ROLLS = ("rand", "uniform", "dice", "chance")
-
-
-def parts(term: Term) -> Iterator[Term]:
-    """The term and all that is in it."""
-    waiting = [term]
-    while waiting:
-        yield (part := waiting.pop())
-        waiting += [part.term] if isinstance(part, Formula) else part.arguments if isinstance(part, Call) else ()
+ROLLS = ("rand", "uniform", "dice", "chance")  # the functions that are random
 
 
 @dataclass(frozen=True)
 class Function:
-    usage: str
-    least: int
-    most: float
-    work_out: Callable[..., float] | None = None  # None when it needs a run, or only reads some of its arguments
+    usage: str  # how messages show a call of it
+    min_arguments: int
+    max_arguments: float
+    evaluate: Callable[..., float] | None = None  # None if it needs a run, or if `simplified` rewrites it
 
 
 def _round(x: float) -> float:
+    """Rounds halves away from zero, where Python's `round` takes them to the even number."""
     return math.trunc(x) + (math.copysign(1, x) if abs(x - math.trunc(x)) >= 0.5 else 0)
 
 
@@ -139,8 +129,20 @@ OPERATORS: dict[str, Callable[..., float]] = {
 }
 
 
+def parts(term: Term) -> Iterator[Term]:
+    """The term itself, and every term inside it."""
+    waiting = [term]
+    while waiting:
+        part = waiting.pop()
+        yield part
+        if isinstance(part, Formula):
+            waiting.append(part.term)
+        elif isinstance(part, Call):
+            waiting += part.arguments
+
+
 def simplified(call: Call) -> Term:
-    """What a call comes to, if that is known before any run."""
+    """The call, worked out as far as it can be before any run."""
     match call:
         case Call("if", (Number(test), then, otherwise)):
             return then if test else otherwise
@@ -148,13 +150,13 @@ def simplified(call: Call) -> Term:
             return table[min(max(math.floor(n), 1), len(table)) - 1]
         case Call("clamp", (x, low, high)):
             return simplified(Call("min", (simplified(Call("max", (x, low))), high)))
-    work_out = OPERATORS.get(call.function) or FUNCTIONS[call.function].work_out
+    evaluate = OPERATORS.get(call.function) or FUNCTIONS[call.function].evaluate
     numbers = [argument.value for argument in call.arguments if isinstance(argument, Number)]
-    if work_out is None or len(numbers) < len(call.arguments):
+    if evaluate is None or len(numbers) < len(call.arguments):
         return call
     # A failure is left for the run that meets it: it may stand in a branch that is never taken.
     try:
-        value = float(work_out(*numbers))
+        value = float(evaluate(*numbers))
     except (ArithmeticError, ValueError):
         return call
     return Number(value) if math.isfinite(value) else call

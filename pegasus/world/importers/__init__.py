@@ -1,1 +1,38 @@
-"""Characters and items from a CSV, TSV or XLSX file. Start reading at `rows.py`."""
+"""Importers, which let an `<include>` name a file that is not a world's own XML. `table/` reads CSV, TSV and XLSX.
+
+An importer turns its file into the nodes that the same definitions would have in XML, each with its source, so nothing
+after `document.py` needs to know the format. To add one, write a folder with a class that fits `Importer`, and list
+it in `_IMPORTERS`.
+"""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Protocol
+
+from pegasus.world.importers.table import TableImporter
+from pegasus.world.nodes import Attributes, Node
+from pegasus.world.problems import Problems
+
+
+class Importer(Protocol):
+    """Imports the file of one `<include>`. It reports mistakes to `problems`, and goes on where it can."""
+
+    def __init__(self, include: Node, path: Path, problems: Problems) -> None: ...
+
+    @staticmethod
+    def accepts(include: Node, path: Path) -> bool:
+        """Whether the include is for this importer, judging by the tag and the file's name alone."""
+
+    def read(self, attributes: Attributes) -> list[Node]:
+        """The file's definitions. It is called after all the XML is read, so it has every declared attribute."""
+
+    def finish(self, heirs: Mapping[str, Mapping[str, Node]]) -> None:
+        """Does whatever needs the whole document. `heirs` holds all that `like` can name, with `extends` applied."""
+
+
+_IMPORTERS: tuple[type[Importer], ...] = (TableImporter,)
+
+
+def importer_for(include: Node, path: Path) -> type[Importer] | None:
+    """The first importer that accepts the include, or `None` if the file is to be read as XML."""
+    return next((importer for importer in _IMPORTERS if importer.accepts(include, path)), None)

@@ -1,1 +1,1 @@
-"""From a document's nodes to the model. Each reader notes a mistake and goes on, so that all are found at once."""
+"""Builds the model from a document's nodes. Each reader notes a mistake and goes on, so all are found at once."""

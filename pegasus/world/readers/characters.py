@@ -1,9 +1,4 @@
-"""Characters, teams and the party.
-
-Declared attributes, and the order in which a character's values are rolled.
-
-The foes and the loot of a place or a character, which may stand in a `<one-of>`.
-"""
+"""Reads characters and their attributes, teams and the party, and the foes and loot that are listed anywhere."""
 
 from collections import Counter
 from collections.abc import Container, Iterator, Mapping
@@ -14,11 +9,15 @@ from pegasus.world import limits
 from pegasus.world.formula.scope import COUNT, FOE, HERO, LIVE, Scope
 from pegasus.world.formula.tree import Call, Formula, Number, Read, Term, parts
 from pegasus.world.model import Character, Counted, Foes, Hero, Item, Odds, OneOf
-from pegasus.world.names import key, keyword, numbered, to_declare
+from pegasus.world.names import declaration_hint, key, keyword, numbered
 from pegasus.world.nodes import Node
 from pegasus.world.readers.effects import read_cans, read_triggers
 from pegasus.world.readers.reader import Reader, name_of
 from pegasus.world.schema import ATTRIBUTES, TAGS
+
+_REDECLARABLE = ("attack", "defense", "agility")
+# No attribute may have one of these ids, since formulas, metrics and stored tables use them beside attributes' ids.
+_RESERVED = ("turns", "alive", "has", "survived", "dealt", "taken", "run", "visit", "place", "hero")
 
 
 def read_characters(reader: Reader, heroes: Container[str]) -> dict[str, Character]:
@@ -26,18 +25,20 @@ def read_characters(reader: Reader, heroes: Container[str]) -> dict[str, Charact
         key: Character(
             id=node.text("id"),
             name=name_of(node),
-            values=read_values(reader, node, HERO if key in heroes else FOE),
+            values=_read_values(reader, node, HERO if key in heroes else FOE),
             fights="life" in node.values,
             carries=reader.counted(node.all("carry"), "item", HERO if key in heroes else COUNT),
             drops=read_entries(reader, node, {})[1],
             cans=tuple(read_cans(reader, node)),
             triggers=read_triggers(reader, node),
+            source=node.source,
         )
         for key, node in reader.definitions["character"].items()
     }
 
 
 def check_carried(reader: Reader, foes: set[str], items: Mapping[str, Item]) -> None:
+    """Refuses a foe that carries an item meant for enemies, since it would use the item on itself."""
     for carry in (carry for foe in sorted(foes) for carry in reader.definitions["character"][foe].all("carry")):
         item = items.get(key(carry.text("ref")))
         if item and item.target in ("enemy", "all-enemies"):
@@ -90,17 +91,13 @@ def _members(reader: Reader, party: Node) -> list[tuple[str, int]] | None:
     return members if len(members) == len(entries) and not party.lost_children else None
 
 
-_REDECLARED = ("attack", "defense", "agility")
-# Formulas, metrics, the stored tables and <character> use these beside a hero's attributes.
-_TAKEN = ("turns", "alive", "has", "survived", "dealt", "taken", "run", "visit", "place", "hero")
-
-
 def check_attributes(reader: Reader) -> None:
+    """Reports the mistakes in each `<attribute>`."""
     for name, node in reader.definitions["attribute"].items():
         live, shared = reader.flag(node["live"]), reader.flag(node["shared"])
-        if name in ATTRIBUTES and name not in _REDECLARED:
+        if name in ATTRIBUTES and name not in _REDECLARABLE:
             reader.refuse(node["id"], "bad-id", "this is built in; only attack, defense and agility may be declared")
-        elif name not in ATTRIBUTES and (name in _TAKEN or keyword(name) in TAGS["character"].fields):
+        elif name not in ATTRIBUTES and (name in _RESERVED or keyword(name) in TAGS["character"].fields):
             reader.refuse(node["id"], "bad-id", "Pegasus uses this name beside a hero's attributes; choose another")
         elif shared and (live or name in ATTRIBUTES):
             reader.refuse(node["shared"], "bad-value", f"a {'live' if live else 'built-in'} attribute cannot be shared")
@@ -108,39 +105,45 @@ def check_attributes(reader: Reader) -> None:
             reader.formula(default, LIVE if live else FOE)
 
 
-def read_values(reader: Reader, character: Node, scope: Scope) -> tuple[tuple[str, Formula], ...]:
+def _read_values(reader: Reader, character: Node, scope: Scope) -> tuple[tuple[str, Formula], ...]:
     for name, value in character.values.items():
         if name not in TAGS["character"].fields and name not in reader.attributes and not reader.problems.unread:
             message, valid = f"<character> has no attribute '{name}'", [*reader.attributes.ids, "name", "like"]
-            fix = to_declare(name.replace("-", "_"))
+            fix = declaration_hint(name.replace("-", "_"))
             reader.problems.unknown(value.source, "unknown-attribute", message, name, valid, fix)
     if "max-life" in character.values and "life" not in character.values:
         reader.refuse(character["max-life"], "missing-attribute", 'a character with max_life needs life="..." too')
-    return tuple(_Order(reader, character, scope))
+    return tuple(_RollOrder(reader, character, scope))
 
 
-class _Order:
-    """What is written is rolled in the order written. Defaults and what `like` brings fit in after what they read."""
+class _RollOrder:
+    """Reads a character's values, and yields them in the order in which they are rolled.
+
+    Written values go in the order written, and may read only earlier ones. A default, a live value or any value of a
+    character with `like` may read any other, which is then rolled before it.
+    """
 
     def __init__(self, reader: Reader, character: Node, scope: Scope) -> None:
         self.reader, self.scope, self.live = reader, scope, {it.id for it in reader.attributes if it.live}
-        self.values = {attribute.id: attribute.of(character) for attribute in reader.attributes}
+        self.values = {attribute.id: attribute.value_of(character) for attribute in reader.attributes}
         self.written = [attribute.id for name in character.values if (attribute := reader.attributes.get(name))]
+        # The values that must keep to the written order.
         self.fixed = set() if "like" in character.values else set(self.written) - self.live
-        self.of_the_run: set[str] = set()  # the live values that read more than the character's own
-        self.terms: dict[str, int] = {}  # of each value so far, with the live ones that it reads written out
+        self.run_dependent: set[str] = set()  # the live values that read more than the character's own
+        self.term_counts: dict[str, int] = {}  # of each value yielded, with the live ones that it reads written out
 
     def __iter__(self) -> Iterator[tuple[str, Formula]]:
         for attribute in (*self.written, *self.values):
-            yield from self.roll(attribute, [])
+            yield from self._in_order(attribute, [])
 
-    def roll(self, attribute: str, waiting: list[str]) -> Iterator[tuple[str, Formula]]:
+    def _in_order(self, attribute: str, waiting: list[str]) -> Iterator[tuple[str, Formula]]:
+        """Yields the values that this one reads, and then itself. `waiting` holds those that led here."""
         value = self.values[attribute]
         if attribute in waiting:
             circle = " -> ".join([*waiting[waiting.index(attribute) :], attribute])
             self.reader.refuse(value, "cycle", f"this value depends on itself: {circle}")
             return
-        if attribute in self.terms:
+        if attribute in self.term_counts:
             return
         scope = LIVE if attribute in self.live else self.scope
         if attribute in self.fixed:
@@ -152,21 +155,26 @@ class _Order:
         read = [it.attribute for it in terms if isinstance(it, Read) and it.subject == "self"]
         for other in dict.fromkeys(read):
             if other in self.values:
-                yield from self.roll(other, [*waiting, attribute])
-        late = next((other for other in read if other in self.of_the_run), None)
-        if attribute in self.live and (late or any(map(_is_of_the_run, terms))):
-            self.of_the_run.add(attribute)
-        elif late and not scope.in_run:
-            self.reader.refuse(value, "bad-formula", f"self.{late} reads the run, so it means nothing in {scope.where}")
-        self.terms[attribute] = len(terms) + sum(self.terms.get(other, 0) for other in read if other in self.live)
-        if attribute in self.live and self.terms[attribute] > limits.FORMULA_TERMS:
+                yield from self._in_order(other, [*waiting, attribute])
+        run_value = next((other for other in read if other in self.run_dependent), None)
+        if attribute in self.live and (run_value or any(map(_reads_the_run, terms))):
+            self.run_dependent.add(attribute)
+        elif run_value and not scope.in_run:
+            self.reader.refuse(
+                value, "bad-formula", f"self.{run_value} reads the run, so it means nothing in {scope.where}"
+            )
+        self.term_counts[attribute] = len(terms) + sum(
+            self.term_counts.get(other, 0) for other in read if other in self.live
+        )
+        if attribute in self.live and self.term_counts[attribute] > limits.FORMULA_TERMS:
             cause = f"with the live attributes that it reads, a formula may have {limits.FORMULA_TERMS:,} terms at most"
             self.reader.refuse(value, "limit", cause)
-            self.terms[attribute] = 0
+            self.term_counts[attribute] = 0
         yield attribute, formula
 
 
-def _is_of_the_run(term: Term) -> bool:
+def _reads_the_run(term: Term) -> bool:
+    """Whether the term reads more than the character's own values."""
     if isinstance(term, Read):
         return term.subject != "self"
     return isinstance(term, Call) and term.function in ("has", "visits")
@@ -175,6 +183,7 @@ def _is_of_the_run(term: Term) -> bool:
 def read_entries(
     reader: Reader, holder: Node, teams: Mapping[str, tuple[Counted, ...]]
 ) -> tuple[tuple[Foes, ...], tuple[Counted, ...]]:
+    """The foes and the loot of a place or a character, with those in a `<one-of>`."""
     foes, loot = [], []
     for node, entry in _entries(reader, holder):
         ref, team, count = node.get("ref"), node.get("team"), reader.formula(node["count"], COUNT)

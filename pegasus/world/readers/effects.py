@@ -1,9 +1,4 @@
-"""Effects, and the triggers that hold them.
-
-Actions, the lists of those that a fighter can take, and statuses.
-
-Items: those that are spent, those that are worn, and keys.
-"""
+"""Reads effects, and all that holds them: actions, statuses, items and triggers."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -35,107 +30,13 @@ from pegasus.world.model import (
 from pegasus.world.names import key
 from pegasus.world.nodes import Node
 from pegasus.world.problems import Source
-from pegasus.world.readers.reader import Reader, is_formula_name, name_of, read_choice
+from pegasus.world.readers.reader import Reader, is_formula_name, name_of, read_optional_strategy
 from pegasus.world.schema import EFFECTS, FIGHTER_EVENTS, PLACE_EVENTS, USES, WORLD_EVENTS
 
 
-def read_effects(reader: Reader, holder: Node, scope: Scope) -> tuple[Effect, ...]:
-    effects: list[Effect] = []
-    slot = 0
-    for node in (child for child in holder.children if child.tag in EFFECTS):
-        who = reader.keyword(node, "who") or ("self" if holder.tag == "when" else "target")
-        if node.tag == "let":
-            slot += 1
-            effects.append(_let(reader, node, scope, slot))
-            scope = scope.naming(key(node.text("name")), Local(slot))
-        else:
-            effects.append(_effect(reader, node, scope, source=node.source, who=who, odds=reader.odds(node, scope)))
-    return tuple(effects)
-
-
-def _effect(reader: Reader, node: Node, scope: Scope, **common: Any) -> Effect:
-    match node.tag:
-        case "damage" | "heal":
-            return (Damage if node.tag == "damage" else Heal)(reader.formula(node["amount"], scope), **common)
-        case "apply" | "cure":
-            return (Apply if node.tag == "apply" else Cure)(reader.reference(node["status"], "status") or "", **common)
-        case "revive":
-            return Revive(reader.formula(node["share"], scope, share=True), **common)
-        case "give":
-            return Give(reader.reference(node["item"], "item") or "", reader.formula(node["count"], scope), **common)
-        case "go":
-            return Go(reader.reference(node["to"], "place") if "to" in node.values else None, **common)
-    by, to, battles = (reader.written(node, name, scope) for name in ("by", "to", "battles"))
-    if bool(by) == bool(to):
-        reader.problems.add(node.source, "missing-attribute", '<change> needs either by="..." or to="..."')
-    elif to and battles:
-        reader.refuse(node["to"], "bad-value", 'a change that will be taken back needs by="..."')
-    amount = by or to or reader.zero(node["attribute"])
-    return Change(reader.attribute(node["attribute"]), amount, to is not None, battles, **common)
-
-
-def _let(reader: Reader, node: Node, scope: Scope, slot: int) -> Let:
-    name = node["name"]
-    if not is_formula_name(name.text):
-        reader.refuse(name, "bad-id", "this holds no '-' and must not read as a number, dice or a keyword")
-    elif param := reader.definitions["param"].get(key(name.text)):
-        reader.refuse(name, "duplicate", f"the param at {param.source} has this name too")
-    if slot > limits.LETS:
-        reader.problems.stop(node.source, f"an action, item or trigger may have at most {limits.LETS} of <let>")
-    if reader.keyword(node, "who") in ("allies", "enemies"):
-        reader.refuse(node["who"], "bad-value", "a <let> names one number, not one for each of a group")
-    value, odds = reader.formula(node["value"], scope), reader.odds(node, scope)
-    # When its odds fail, the name keeps the value that it had.
-    earlier: Term = scope.named.get(key(name.text), Number(0))
-    for test in (odds.chance and Call("chance", (odds.chance,)), odds.condition):
-        value = replace(value, term=Call("if", (test, value, earlier))) if test else value
-    return Let(slot, value, reader.flag(node["once"]), source=node.source)
-
-
-def read_held_changes(reader: Reader, holder: Node, scope: Scope, what: str) -> tuple[Change, ...]:
-    """The changes of a status or a worn item, which hold for as long as it does."""
-    for node in holder.children:
-        if node.tag in EFFECTS and node.tag != "change":
-            reader.problems.add(node.source, "unknown-tag", f"{what} cannot hold <{node.tag}>; put it in a <when>")
-        elif node.tag == "change":
-            if node.text("who") and reader.keyword(node, "who") not in ("self", "target"):
-                reader.refuse(node["who"], "bad-value", f"{what} changes only its bearer")
-            for name in {"to", "battles"} & node.values.keys():
-                reader.refuse(node[name], "bad-value", f'this change lasts as long as {what}, and takes only by="..."')
-    return tuple(effect for effect in read_effects(reader, holder, scope) if isinstance(effect, Change))
-
-
-def read_triggers(reader: Reader, owner: Node) -> tuple[Trigger, ...]:
-    events = {"world": WORLD_EVENTS, "place": PLACE_EVENTS}.get(owner.tag, FIGHTER_EVENTS)
-    return tuple(trigger for node in owner.all("when") for trigger in _trigger(reader, node, owner.tag, events))
-
-
-def _trigger(reader: Reader, node: Node, owner: str, events: Sequence[str]) -> Iterator[Trigger]:
-    event, side = reader.keyword(node, "event"), reader.keyword(node, "side")
-    if event is None:
-        return
-    if event not in events:
-        home = "a <place>" if event in PLACE_EVENTS else "the world" + " or a character" * (event != "wiped")
-        reader.refuse(node["event"], "bad-value", f"this trigger belongs in {home}")
-    for name, home in ("side", "world"), ("target", "place"):
-        if name in node.values and owner != home:
-            reader.refuse(node[name], "bad-value", f"only a trigger of the {home} takes {name}; an effect takes who")
-    if side == "foes" and event in ("wiped", "move", "battle-won"):
-        reader.refuse(node["side"], "bad-value", f"only heroes have the event '{event}'")
-    scope = HAZARD if owner == "place" else TRIGGER.naming("amount", Local(0)) if event in ("hit", "hurt") else TRIGGER
-    odds, repeat = reader.odds(node, scope), reader.flag(node["repeat"])
-    if repeat and not {"if", "chance"} & node.values.keys():
-        reader.refuse(node["repeat"], "missing-attribute", 'this would never stop; say for how long, with if="..."')
-    everyone = reader.keyword(node, "target") == "all-allies"
-    effects = read_effects(reader, node, scope)
-    yield Trigger(
-        event, name_of(node) or event, odds, effects, repeat, reader.flag(node["once"]), side, everyone, node.source
-    )
-
-
-def read_actions(reader: Reader, settings: Settings, world: Source) -> dict[str, Action]:
+def read_actions(reader: Reader, settings: Settings, world_source: Source) -> dict[str, Action]:
     defined = {name: _action(reader, node) for name, node in reader.definitions["action"].items()}
-    return {STRIKE: _strike(settings, world)} | defined
+    return {STRIKE: _strike(settings, world_source)} | defined
 
 
 def _action(reader: Reader, node: Node) -> Action:
@@ -143,21 +44,24 @@ def _action(reader: Reader, node: Node) -> Action:
         id=node.text("id"),
         name=name_of(node),
         source=node.source,
-        effects=read_effects(reader, node, ACTION),
-        condition=reader.written(node, "if", ACTION),
+        effects=_read_effects(reader, node, ACTION),
+        condition=reader.optional_formula(node, "if", ACTION),
         target=reader.keyword(node, "target") or "enemy",
-        targeting=read_choice(reader, node, "targeting", ACTION),
+        targeting=read_optional_strategy(reader, node, "targeting", ACTION),
         costs=tuple(
             Cost(reader.attribute(cost["attribute"]), reader.formula(cost["amount"], ACTOR))
             for cost in node.all("cost")
         ),
-        cooldown=reader.written(node, "cooldown", ACTOR),
-        times=reader.written(node, "times", ACTOR),
+        cooldown=reader.optional_formula(node, "cooldown", ACTOR),
+        times=reader.optional_formula(node, "times", ACTOR),
     )
 
 
 def _strike(settings: Settings, source: Source) -> Action:
-    """`<damage amount="self.attack + attack-bonus - target.defense - defense-bonus"/>`, if `self.attack > 0`."""
+    """The built-in action, which a fighter can take if `self.attack > 0`.
+
+    Its damage is `self.attack + attack-bonus - target.defense - defense-bonus`.
+    """
     attack = Read("self", "attack")
     blow: Term = attack
     for sign, term in ("+", settings.attack_bonus), ("-", Read("target", "defense")), ("-", settings.defense_bonus):
@@ -179,10 +83,10 @@ def read_statuses(reader: Reader) -> dict[str, Status]:
         name: Status(
             id=node.text("id"),
             name=name_of(node),
-            turns=reader.written(node, "turns", STATUS),
-            battles=reader.written(node, "battles", STATUS),
+            turns=reader.optional_formula(node, "turns", STATUS),
+            battles=reader.optional_formula(node, "battles", STATUS),
             skips_turn=reader.flag(node["skips-turn"]),
-            changes=read_held_changes(reader, node, STATUS, "a status"),
+            changes=_read_held_changes(reader, node, STATUS, "a status"),
             triggers=read_triggers(reader, node),
         )
         for name, node in reader.definitions["status"].items()
@@ -212,13 +116,109 @@ def _item(reader: Reader, node: Node) -> Item:
     return Item(
         id=node.text("id"),
         name=name_of(node),
-        effects=read_held_changes(reader, node, scope, "a worn item") if slot else read_effects(reader, node, scope),
-        condition=reader.written(node, "if", scope),
+        effects=_read_held_changes(reader, node, scope, "a worn item") if slot else _read_effects(reader, node, scope),
+        condition=reader.optional_formula(node, "if", scope),
         target=target,
-        targeting=read_choice(reader, node, "targeting", scope),
+        targeting=read_optional_strategy(reader, node, "targeting", scope),
         use=use,
         slot=slot,
         rank=reader.constant(node["rank"]) or 0,
         cans=tuple(read_cans(reader, node)),
         triggers=read_triggers(reader, node),
     )
+
+
+def read_triggers(reader: Reader, owner: Node) -> tuple[Trigger, ...]:
+    events = {"world": WORLD_EVENTS, "place": PLACE_EVENTS}.get(owner.tag, FIGHTER_EVENTS)
+    return tuple(trigger for node in owner.all("when") for trigger in _trigger(reader, node, owner.tag, events))
+
+
+def _trigger(reader: Reader, node: Node, owner: str, events: Sequence[str]) -> Iterator[Trigger]:
+    """Yields the trigger, or nothing if its event is unknown."""
+    event, side = reader.keyword(node, "event"), reader.keyword(node, "side")
+    if event is None:
+        return
+    if event not in events:
+        home = "a <place>" if event in PLACE_EVENTS else "the world" if event == "wiped" else "the world or a character"
+        reader.refuse(node["event"], "bad-value", f"this trigger belongs in {home}")
+    for name, home in ("side", "world"), ("target", "place"):
+        if name in node.values and owner != home:
+            reader.refuse(node[name], "bad-value", f"only a trigger of the {home} takes {name}; an effect takes who")
+    if side == "foes" and event in ("wiped", "move", "battle-won"):
+        reader.refuse(node["side"], "bad-value", f"only heroes have the event '{event}'")
+    scope = HAZARD if owner == "place" else TRIGGER
+    if owner != "place" and event in ("hit", "hurt"):
+        scope = scope.with_name("amount", Local(0))
+    odds, repeat = reader.odds(node, scope), reader.flag(node["repeat"])
+    if repeat and not {"if", "chance"} & node.values.keys():
+        reader.refuse(node["repeat"], "missing-attribute", 'this would never stop; say for how long, with if="..."')
+    all_allies = reader.keyword(node, "target") == "all-allies"
+    effects, once = _read_effects(reader, node, scope), reader.flag(node["once"])
+    yield Trigger(event, name_of(node) or event, odds, effects, repeat, once, side, all_allies, node.source)
+
+
+def _read_effects(reader: Reader, holder: Node, scope: Scope) -> tuple[Effect, ...]:
+    effects: list[Effect] = []
+    slot = 0
+    for node in (child for child in holder.children if child.tag in EFFECTS):
+        who = reader.keyword(node, "who") or ("self" if holder.tag == "when" else "target")
+        if node.tag == "let":
+            slot += 1
+            effects.append(_let(reader, node, scope, slot))
+            scope = scope.with_name(key(node.text("name")), Local(slot))
+        else:
+            effects.append(_effect(reader, node, scope, source=node.source, who=who, odds=reader.odds(node, scope)))
+    return tuple(effects)
+
+
+def _effect(reader: Reader, node: Node, scope: Scope, **common: Any) -> Effect:
+    """Any effect but a `<let>`. `common` holds the fields that all effects have."""
+    match node.tag:
+        case "damage" | "heal":
+            return (Damage if node.tag == "damage" else Heal)(reader.formula(node["amount"], scope), **common)
+        case "apply" | "cure":
+            return (Apply if node.tag == "apply" else Cure)(reader.reference(node["status"], "status") or "", **common)
+        case "revive":
+            return Revive(reader.formula(node["share"], scope, share=True), **common)
+        case "give":
+            return Give(reader.reference(node["item"], "item") or "", reader.formula(node["count"], scope), **common)
+        case "go":
+            return Go(reader.reference(node["to"], "place") if "to" in node.values else None, **common)
+    by, to, battles = (reader.optional_formula(node, name, scope) for name in ("by", "to", "battles"))
+    if bool(by) == bool(to):
+        reader.problems.add(node.source, "missing-attribute", '<change> needs either by="..." or to="..."')
+    elif to and battles:
+        reader.refuse(node["to"], "bad-value", 'a change that will be taken back needs by="..."')
+    amount = by or to or reader.placeholder(node["attribute"])
+    return Change(reader.attribute(node["attribute"]), amount, to is not None, battles, **common)
+
+
+def _let(reader: Reader, node: Node, scope: Scope, slot: int) -> Let:
+    name = node["name"]
+    if not is_formula_name(name.text):
+        reader.refuse(name, "bad-id", "this holds no '-' and must not read as a number, dice or a keyword")
+    elif param := reader.definitions["param"].get(key(name.text)):
+        reader.refuse(name, "duplicate", f"the param at {param.source} has this name too")
+    if slot > limits.LETS:
+        reader.problems.stop(node.source, f"an action, item or trigger may have at most {limits.LETS} of <let>")
+    if reader.keyword(node, "who") in ("allies", "enemies"):
+        reader.refuse(node["who"], "bad-value", "a <let> names one number, not one for each of a group")
+    value, odds = reader.formula(node["value"], scope), reader.odds(node, scope)
+    # When its odds fail, the name keeps the value that it had.
+    earlier: Term = scope.terms_by_name.get(key(name.text), Number(0))
+    for test in (odds.chance and Call("chance", (odds.chance,)), odds.condition):
+        value = replace(value, term=Call("if", (test, value, earlier))) if test else value
+    return Let(slot, value, reader.flag(node["once"]), source=node.source)
+
+
+def _read_held_changes(reader: Reader, holder: Node, scope: Scope, what: str) -> tuple[Change, ...]:
+    """The changes of a status or a worn item, which hold for as long as it does. Messages call the holder `what`."""
+    for node in holder.children:
+        if node.tag in EFFECTS and node.tag != "change":
+            reader.problems.add(node.source, "unknown-tag", f"{what} cannot hold <{node.tag}>; put it in a <when>")
+        elif node.tag == "change":
+            if node.text("who") and reader.keyword(node, "who") not in ("self", "target"):
+                reader.refuse(node["who"], "bad-value", f"{what} changes only its bearer")
+            for name in {"to", "battles"} & node.values.keys():
+                reader.refuse(node[name], "bad-value", f'this change lasts as long as {what}, and takes only by="..."')
+    return tuple(effect for effect in _read_effects(reader, holder, scope) if isinstance(effect, Change))

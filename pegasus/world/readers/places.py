@@ -1,7 +1,4 @@
-"""Places, with their locks, shops and hazards.
-
-Exits and locks. An exit may be declared at either end, or at both.
-"""
+"""Reads the places, with their shops, locks and exits. An exit may be written at either end, or at both."""
 
 from dataclasses import dataclass
 
@@ -12,11 +9,11 @@ from pegasus.world.nodes import Node
 from pegasus.world.problems import Source
 from pegasus.world.readers.characters import read_entries, read_teams
 from pegasus.world.readers.effects import read_triggers
-from pegasus.world.readers.reader import Reader, name_of, read_choice
+from pegasus.world.readers.reader import Reader, name_of, read_optional_strategy
 
 
 def read_places(reader: Reader) -> dict[str, Place]:
-    teams, exits, places = read_teams(reader), read_exits(reader), {}
+    teams, exits, places = read_teams(reader), _read_exits(reader), {}
     for key, node in reader.definitions["place"].items():
         foes, loot = read_entries(reader, node, teams)
         places[key] = Place(
@@ -25,32 +22,24 @@ def read_places(reader: Reader) -> dict[str, Place]:
             foes=foes,
             loot=loot,
             exits=exits[key],
-            lock=read_lock(reader, node),
+            lock=_read_lock(reader, node),
             respawn=reader.flag(node["respawn"]),
             offers=tuple(_offer(reader, offer) for offer in node.all("offer")),
             triggers=read_triggers(reader, node),
-            battle=read_choice(reader, node, "battle"),
-            movement=read_choice(reader, node, "movement"),
-            foes_first=reader.written(node, "foes-first", OPENING),
+            battle=read_optional_strategy(reader, node, "battle"),
+            movement=read_optional_strategy(reader, node, "movement"),
+            foes_first=reader.optional_formula(node, "foes-first", OPENING),
+            source=node.source,
         )
     return places
 
 
 def _offer(reader: Reader, node: Node) -> Offer:
     price, count = (reader.formula(node[name], PLACE) for name in ("price", "count"))
-    return Offer(reader.reference(node["ref"], "item") or "", price, count, reader.written(node, "if", PLACE))
+    return Offer(reader.reference(node["ref"], "item") or "", price, count, reader.optional_formula(node, "if", PLACE))
 
 
-@dataclass
-class _Passage:
-    one_way: bool
-    lock: Lock | None
-    source: Source
-    condition: Formula | None
-    weight: Formula | None
-
-
-def read_lock(reader: Reader, node: Node) -> Lock | None:
+def _read_lock(reader: Reader, node: Node) -> Lock | None:
     requires, consumes = node.get("requires"), reader.flag(node["consumes"])
     if requires is None:
         if consumes:
@@ -62,37 +51,48 @@ def read_lock(reader: Reader, node: Node) -> Lock | None:
     return Lock(tuple(items), consumes, requires.source) if items else None
 
 
-def read_exits(reader: Reader) -> dict[str, tuple[Exit, ...]]:
-    """Each place's own exits as written, then those declared at their other end."""
+@dataclass
+class _WrittenExit:
+    """One `<exit>`, before it is matched with any that is written at its other end."""
+
+    one_way: bool
+    lock: Lock | None
+    source: Source
+    condition: Formula | None
+    weight: Formula | None
+
+
+def _read_exits(reader: Reader) -> dict[str, tuple[Exit, ...]]:
+    """Each place's own exits as written, then the ways back along those that are written only at their other end."""
     places = reader.definitions["place"]
-    written: list[tuple[str, str, _Passage]] = []
-    between: dict[tuple[str, str], list[_Passage]] = {}
+    written: list[tuple[str, str, _WrittenExit]] = []
+    between: dict[tuple[str, str], list[_WrittenExit]] = {}
     for here, place in places.items():
         for node in place.all("exit"):
             to = reader.reference(node["to"], "place")
-            own = reader.written(node, "if", PLACE), reader.written(node, "weight", PLACE)
-            passage = _Passage(reader.flag(node["one-way"]), read_lock(reader, node), node.source, *own)
+            condition, weight = (reader.optional_formula(node, name, PLACE) for name in ("if", "weight"))
+            exit = _WrittenExit(reader.flag(node["one-way"]), _read_lock(reader, node), node.source, condition, weight)
             if to is not None:
-                written.append((here, to, passage))
-                between.setdefault((here, to), []).append(passage)
+                written.append((here, to, exit))
+                between.setdefault((here, to), []).append(exit)
 
     for (here, to), near in between.items():
         if here < to and (far := between.get((to, here))):
-            _join(reader, near, far)
+            _merge(reader, near, far)
     exits: dict[str, list[Exit]] = {here: [] for here in places}
-    for here, to, passage in written:
-        exits[here].append(Exit(to, passage.lock, passage.condition, passage.weight))
-    for here, to, passage in written:
-        if not passage.one_way and (to, here) not in between:
-            exits[to].append(Exit(here, passage.lock))
+    for here, to, exit in written:
+        exits[here].append(Exit(to, exit.lock, exit.source, exit.condition, exit.weight))
+    for here, to, exit in written:
+        if not exit.one_way and (to, here) not in between:
+            exits[to].append(Exit(here, exit.lock, between[here, to][0].source))
     return {here: tuple(ways) for here, ways in exits.items()}
 
 
-def _join(reader: Reader, near: list[_Passage], far: list[_Passage]) -> None:
+def _merge(reader: Reader, near: list[_WrittenExit], far: list[_WrittenExit]) -> None:
     """Makes one exit of what two places declare towards each other. One-way exits stay apart, each with its lock."""
-    if all(passage.one_way for passage in near + far):
+    if all(exit.one_way for exit in near + far):
         return
-    first, second = sorted((near[0], far[0]), key=lambda passage: passage.source.line or 0)
+    first, second = sorted((near[0], far[0]), key=lambda exit: exit.source.line or 0)
     one, other = first.lock, second.lock
     if len(near + far) > 2:
         conflict = "it is unclear which of several is meant; declare them all at one end"

@@ -1,6 +1,6 @@
-"""What every reader needs: the world's definitions, and each kind of value.
+"""`Reader`, which holds a world's definitions and reads each kind of value: references, formulas, flags and so on.
 
-The strategies that settings, places, actions and items name.
+After a mistake its methods report it and return `None` or a harmless stand-in, so that reading can go on.
 """
 
 import difflib
@@ -14,12 +14,12 @@ from pegasus.world.formula.parser import FormulaError, parse
 from pegasus.world.formula.scope import CONSTANT, STRIKE, Scope
 from pegasus.world.formula.tree import Formula, Name, Number
 from pegasus.world.model import BASE, Choice, Counted, Odds
-from pegasus.world.names import is_id, key, keyword, to_declare
+from pegasus.world.names import declaration_hint, is_id, key, keyword
 from pegasus.world.nodes import Attributes, Node, Value
 from pegasus.world.problems import Problems
 from pegasus.world.schema import DEFINITIONS, TAGS, Kind
 
-_CONFUSED = ("character", "team", "item", "action", "status")  # kinds that are taken for one another
+_EASILY_CONFUSED = ("character", "team", "item", "action", "status")
 _FLAGS = {"true": True, "false": False}
 
 
@@ -27,33 +27,26 @@ class Known(NamedTuple):
     """A strategy that a world may name."""
 
     scored: bool  # whether a formula follows the name
-    file: str | None  # of its plugin
+    file: str | None  # its plugin's file; None for a built-in one
 
 
 Strategies = Mapping[str, Mapping[str, Known]]  # by kind and name
-
-
-def name_of(node: Node) -> str:
-    return " ".join((node.text("name") or node.text("id")).split())
-
-
-def words(value: Value) -> list[str]:
-    return value.text.replace(",", " ").split()
 
 
 class Reader:
     def __init__(self, document: Node, strategies: Strategies | None, problems: Problems) -> None:
         """Without `strategies`, their names are taken on trust."""
         self.problems, self.strategies, self.attributes = problems, strategies, Attributes(document)
-        self.chosen: dict[tuple[str, str], Known] = {}  # the strategies named so far
-        self.definitions: dict[str, dict[str, Node]] = {tag: {} for tag in DEFINITIONS}
+        self.used_strategies: dict[tuple[str, str], Known] = {}  # by kind and name
+        self.definitions: dict[str, dict[str, Node]] = {tag: {} for tag in DEFINITIONS}  # by tag, then by key
         for node in document.children:
             if node.tag in self.definitions:
                 self._define(node)
         for tag in inheritance.HEIRS:
             self.definitions[tag] = {name: self._inherit(node) for name, node in self.definitions[tag].items()}
         self._binder = Binder(self.definitions, self.attributes, set(), problems)
-        for value, error in self._binder.param_faults(dict.fromkeys(_lets(document))):
+        lets = dict.fromkeys(key(node.text("name")) for node in document.walk() if node.tag == "let")
+        for value, error in self._binder.check_params(lets):
             self.refuse(value, "bad-formula", str(error))
 
     def _define(self, node: Node) -> None:
@@ -72,6 +65,7 @@ class Reader:
             self.refuse(node["extends"], "bad-value", "an override cannot make an extension of a definition")
 
     def _inherit(self, node: Node) -> Node:
+        """The definition with all that it inherits. Reports a `like` that is unknown, circular or too deep."""
         defined = self.definitions[node.tag]
         line = inheritance.lineage(node, defined)
         if "like" in line[-1].values and (parent := self.reference(line[-1]["like"], node.tag)):
@@ -83,6 +77,7 @@ class Reader:
         return inheritance.flattened(node, defined)
 
     def refuse(self, value: Value, code: str, cause: str) -> None:
+        """Reports a mistake in a value, quoting the value."""
         self.problems.add(value.source, code, f"{value}: {cause}")
 
     def reference(self, value: Value, tag: str) -> str | None:
@@ -90,17 +85,18 @@ class Reader:
         defined, wanted = self.definitions[tag], key(value.text)
         if wanted in defined:
             return wanted
-        if not self.problems.unread:  # it may well be in the file that could not be read
-            kinds = [other for other in _CONFUSED if wanted in self.definitions[other]]
+        if not self.problems.unread:  # or else it may be defined in the file that could not be read
+            kinds = [other for other in _EASILY_CONFUSED if wanted in self.definitions[other]]
             message = f"there is no {tag} '{value.text}'" + (f" (there is such a <{kinds[0]}>)" if kinds else "")
             ids = (node.text("id") for node in defined.values())
             self.problems.unknown(value.source, "unknown-id", message, wanted, ids)
         return None
 
     def references(self, value: Value, tag: str) -> list[str]:
+        """The keys of the definitions that the value lists."""
         listed, defined = words(value), self.definitions[tag]
         if key("-".join(listed)) in defined and not all(key(word) in defined for word in listed):
-            listed = [value.text]  # one id, typed with spaces
+            listed = [value.text]  # it is one id typed with spaces for its dashes, so suggest that id
         found = (self.reference(replace(value, text=word), tag) for word in listed)
         return [reference for reference in found if reference is not None]
 
@@ -109,33 +105,36 @@ class Reader:
         return tuple(Counted(ref, count) for ref, count in entries if ref is not None)
 
     def attribute(self, value: Value) -> str:
+        """The id of the attribute that the value names."""
         if attribute := self.attributes.get(value.text):
             return attribute.id
         if not self.problems.unread:
             message = f"there is no attribute '{value.text}'"
-            valid, fix = self.attributes.ids, to_declare(value.text)
+            valid, fix = self.attributes.ids, declaration_hint(value.text)
             self.problems.unknown(value.source, "unknown-attribute", message, value.text, valid, fix)
         return value.text
 
     def formula(self, value: Value, scope: Scope, *, text: str | None = None, **kind: bool) -> Formula:
-        """`text` is the formula, where that is only part of the value. `kind` is `condition` or `share`."""
-        return self._bound(value, scope, text, **kind) or self.zero(value)
+        """The value as a bound formula. Give `text` if it is only part of the value; `kind` goes to `Binder.bind`."""
+        return self._bind(value, scope, text, **kind) or self.placeholder(value)
 
-    def zero(self, value: Value) -> Formula:
+    def placeholder(self, value: Value) -> Formula:
         """Stands in for a formula that was refused."""
         return Formula(Number(0), value.source, str(value))
 
-    def written(self, node: Node, name: str, scope: Scope) -> Formula | None:
-        """A formula or a condition, if the node has it."""
+    def optional_formula(self, node: Node, name: str, scope: Scope) -> Formula | None:
+        """The node's formula or condition of that name, if it is written."""
         if name not in node.values:
             return None
         condition = TAGS[node.tag].fields[name].kind is Kind.CONDITION
         return self.formula(node[name], scope, condition=condition, share=name == "chance")
 
-    def odds(self, node: Node, scope: Scope, of_chance: Scope | None = None) -> Odds:
-        return Odds(self.written(node, "if", scope), self.written(node, "chance", of_chance or scope))
+    def odds(self, node: Node, scope: Scope, chance_scope: Scope | None = None) -> Odds:
+        return Odds(
+            self.optional_formula(node, "if", scope), self.optional_formula(node, "chance", chance_scope or scope)
+        )
 
-    def _bound(self, value: Value, scope: Scope, text: str | None = None, **kind: bool) -> Formula | None:
+    def _bind(self, value: Value, scope: Scope, text: str | None = None, **kind: bool) -> Formula | None:
         try:
             term = self._binder.bind(value.text if text is None else text, value.source, scope, **kind)
         except BrokenParamError:
@@ -146,12 +145,12 @@ class Reader:
         return Formula(term, value.source, str(value))
 
     def constant(self, value: Value) -> float | None:
-        formula = self._bound(value, CONSTANT)
+        formula = self._bind(value, CONSTANT)
         if formula and formula.constant is None:
             self.refuse(value, "bad-formula", "the result is not a finite number")
         return formula.constant if formula else None
 
-    def whole(self, value: Value, least: int, most: int) -> int:
+    def whole_number(self, value: Value, least: int, most: int) -> int:
         number = self.constant(value)
         if number is not None and (number % 1 or not least <= number <= most):
             self.refuse(value, "bad-value", f"this must be a whole number from {least:,} to {most:,}")
@@ -178,24 +177,30 @@ class Reader:
                 self.problems.unknown(value.source, "bad-value", f"{value}: '{word}' means nothing here", word, valid)
 
 
-def _lets(node: Node) -> Iterator[str]:
-    for child in node.children:
-        yield from [key(child.text("name"))] if child.tag == "let" else _lets(child)
+def name_of(node: Node) -> str:
+    """What reports call a node: its `name`, or else its id."""
+    return " ".join((node.text("name") or node.text("id")).split())
+
+
+def words(value: Value) -> list[str]:
+    return value.text.replace(",", " ").split()
 
 
 def is_formula_name(id: str) -> bool:
+    """Whether a formula would read the id as one name, and not as a number, dice, a keyword or a subtraction."""
     try:
         return parse(id) == Name(key(id))
     except FormulaError:
         return False
 
 
-def read_choice(reader: Reader, node: Node, kind: str, scope: Scope = STRIKE) -> Choice | None:
+def read_optional_strategy(reader: Reader, node: Node, kind: str, scope: Scope = STRIKE) -> Choice | None:
     """The node's own strategy of that kind, if it names one."""
-    return choice(reader, node[kind], kind, scope) if kind in node.values else None
+    return read_strategy(reader, node[kind], kind, scope) if kind in node.values else None
 
 
-def choice(reader: Reader, value: Value, kind: str, scope: Scope = STRIKE) -> Choice:
+def read_strategy(reader: Reader, value: Value, kind: str, scope: Scope = STRIKE) -> Choice:
+    """The strategy that the value names, as in `random` or `lowest:life`."""
     written, colon, score = (part.strip() for part in value.text.partition(":"))
     name = keyword(written)
     known = {name: Known(bool(colon), None)} if reader.strategies is None else reader.strategies[kind]
@@ -207,9 +212,9 @@ def choice(reader: Reader, value: Value, kind: str, scope: Scope = STRIKE) -> Ch
             cause = f"{message}; write {', '.join(known)}, or load its plugin with --plugin FILE"
             reader.problems.add(value.source, "unknown-strategy", cause)
         return Choice(name)
-    reader.chosen[kind, name] = known[name]
+    reader.used_strategies[kind, name] = known[name]
     if known[name].scored and score:
-        return Choice(name, reader.formula(value, scope, text=_as_formula(reader, score)))
+        return Choice(name, reader.formula(value, scope, text=_score_formula(reader, score)))
     if known[name].scored:
         reader.refuse(value, "bad-value", f"say by what, as in {name}:life")
     elif colon:
@@ -217,8 +222,9 @@ def choice(reader: Reader, value: Value, kind: str, scope: Scope = STRIKE) -> Ch
     return Choice(name)
 
 
-def _as_formula(reader: Reader, score: str) -> str:
-    """A bare name is the candidate's attribute, perhaps misspelt, unless it can only be a param."""
+def _score_formula(reader: Reader, score: str) -> str:
+    """The formula after a strategy's colon. A bare name means the candidate's attribute, unless only a param has it."""
     word = key(score).replace("-", "_")
-    misspelt = is_formula_name(score) and word not in reader.definitions["param"]
-    return f"target.{word}" if word in reader.attributes or misspelt else score
+    # An unknown name counts as a misspelt attribute, so that the message suggests one.
+    is_bare_name = is_formula_name(score) and word not in reader.definitions["param"]
+    return f"target.{word}" if word in reader.attributes or is_bare_name else score

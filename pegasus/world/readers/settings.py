@@ -1,60 +1,67 @@
-"""The settings.
-
-The designer's own metrics.
-"""
+"""Reads the settings, and the metrics that the designer defines."""
 
 import re
 from pathlib import PureWindowsPath
 
-from pegasus.world import document as documents
 from pegasus.world import limits
+from pegasus.world.document import settings
 from pegasus.world.formula.scope import ARRIVAL, DAMAGE, END, OPENING, PACE, RECIPIENT, STRIKE
 from pegasus.world.formula.tree import Call, Formula, Name, Term
 from pegasus.world.model import Metric, Settings
 from pegasus.world.names import key, keyword
 from pegasus.world.nodes import Node, Value
-from pegasus.world.readers.reader import Reader, choice, name_of, words
-from pegasus.world.schema import OUTCOMES, RUN_TOTALS
+from pegasus.world.readers.reader import Reader, name_of, read_strategy, words
+from pegasus.world.schema import OUTCOMES, RUN_TOTALS, TAGS, default_max_moves
+
+_PERCENTILE = re.compile(r"p([0-9]{1,2}(?:\.[0-9]{1,6})?)")
+# The operators and functions that give only 0 or 1.
+_CONDITIONS = ("=", "!=", "<", "<=", ">", ">=", "and", "or", "not", "chance", "self.has")
 
 
 def read_settings(reader: Reader, document: Node) -> Settings:
-    node = documents.settings(document)
-    max_moves = node.get("max-moves") or Value("max-moves", str(documents.default_max_moves(document)), node.source)
+    node, places = settings(document), len(document.all("place"))
+    max_moves = node.get("max-moves") or Value("max-moves", str(default_max_moves(places)), node.source)
     return Settings(
-        runs=reader.whole(node["runs"], 1, limits.RUNS),
-        seed=reader.whole(node["seed"], 0, limits.SEED),
-        movement=choice(reader, node["movement"], "movement"),
-        battle=choice(reader, node["battle"], "battle"),
-        hero_targeting=choice(reader, node["hero-targeting"], "targeting"),
-        foe_targeting=choice(reader, node["foe-targeting"], "targeting"),
-        item_recipient=choice(reader, node["item-recipient"], "targeting", RECIPIENT),
+        runs=reader.whole_number(node["runs"], 1, limits.RUNS),
+        seed=reader.whole_number(node["seed"], 0, limits.SEED),
+        movement=read_strategy(reader, node["movement"], "movement"),
+        battle=read_strategy(reader, node["battle"], "battle"),
+        hero_targeting=read_strategy(reader, node["hero-targeting"], "targeting"),
+        foe_targeting=read_strategy(reader, node["foe-targeting"], "targeting"),
+        item_recipient=read_strategy(reader, node["item-recipient"], "targeting", RECIPIENT),
         attack_bonus=reader.formula(node["attack-bonus"], STRIKE),
         defense_bonus=reader.formula(node["defense-bonus"], STRIKE),
         initiative=reader.formula(node["initiative"], PACE),
         speed=reader.formula(node["speed"], PACE),
         head_start=reader.formula(node["head-start"], PACE),
         foes_first=reader.formula(node["foes-first"], OPENING, condition=True),
-        damage_taken=reader.written(node, "damage-taken", DAMAGE),
+        damage_taken=reader.optional_formula(node, "damage-taken", DAMAGE),
         currency=_currency(reader, node),
-        max_turns=reader.whole(node["max-turns"], 1, limits.MAX_TURNS),
-        max_moves=reader.whole(max_moves, 0, limits.MAX_MOVES),
+        max_turns=reader.whole_number(node["max-turns"], 1, limits.MAX_TURNS),
+        max_moves=reader.whole_number(max_moves, 0, limits.MAX_MOVES),
         output=_output(reader, node.get("output")),
         charts=_charts(node["charts"]),
     )
 
 
-def _currency(reader: Reader, settings: Node) -> str | None:
+def written_settings(document: Node) -> dict[str, Value]:
+    """Each setting that is written or has a default in the schema."""
+    node = settings(document)
+    return {name: value for name in TAGS["settings"].fields if (value := node.get(name))}
+
+
+def _currency(reader: Reader, node: Node) -> str | None:
     offers = [offer for place in reader.definitions["place"].values() for offer in place.all("offer")]
-    if "currency" not in settings.values:
+    if "currency" not in node.values:
         if not offers:
             return None
         if "gold" not in reader.attributes:
             cause = 'a shop needs money: declare <attribute id="gold" shared="true"/>, or set currency'
             reader.problems.add(offers[0].source, "unknown-attribute", cause)
             return None
-    currency = reader.attributes.get(reader.attribute(settings["currency"]))
+    currency = reader.attributes.get(reader.attribute(node["currency"]))
     if currency and currency.live:
-        reader.refuse(settings["currency"], "bad-value", "a live attribute cannot be the currency")
+        reader.refuse(node["currency"], "bad-value", "a live attribute cannot be the currency")
     return currency.id if currency else None
 
 
@@ -72,10 +79,6 @@ def _charts(value: Value) -> tuple[str, ...] | None:
     return None if names == ("all",) else () if names == ("none",) else names
 
 
-_PERCENTILE = re.compile(r"p([0-9]{1,2}(?:\.[0-9]{1,6})?)")
-_TESTS = ("=", "!=", "<", "<=", ">", ">=", "and", "or", "not", "chance", "self.has")
-
-
 def read_metrics(reader: Reader) -> dict[str, Metric]:
     return {name: _metric(reader, node) for name, node in reader.definitions["metric"].items()}
 
@@ -91,10 +94,10 @@ def _metric(reader: Reader, node: Node) -> Metric:
         id=node.text("id"),
         name=name_of(node),
         value=value,
-        condition=reader.written(node, "if", scope),
+        condition=reader.optional_formula(node, "if", scope),
         at=None if at_end else reader.reference(node["at"], "place"),
         quantile=quantile,
-        is_share=quantile is None and _is_test(value),
+        is_share=quantile is None and _is_condition(value),
     )
 
 
@@ -108,7 +111,9 @@ def _quantile(reader: Reader, stat: Value) -> float | None:
     return float(f"{found[1]}e-2")
 
 
-def _is_test(term: Term) -> bool:
+def _is_condition(term: Term) -> bool:
     if isinstance(term, Formula):
-        return _is_test(term.term)
-    return term.function in _TESTS if isinstance(term, Call) else isinstance(term, Name) and term.name in OUTCOMES
+        return _is_condition(term.term)
+    if isinstance(term, Call):
+        return term.function in _CONDITIONS
+    return isinstance(term, Name) and term.name in OUTCOMES

@@ -9,7 +9,7 @@ from support.worlds import ADA, tag, world
 
 import pegasus
 from pegasus.tools.validate import analyse
-from pegasus.tools.validate.graph import Atlas
+from pegasus.tools.validate.graph import MapGraph
 from pegasus.tools.validate.search import can_walk_back
 
 
@@ -109,7 +109,7 @@ def test_without_chance_it_agrees_with_brute_force():
         assert bool(routes) == has_soft_lock, seed
         for route in routes:
             assert_fatal(level, route, lying)
-        seen[can_walk_back(Atlas(loaded)), has_soft_lock] += 1
+        seen[can_walk_back(MapGraph(loaded)), has_soft_lock] += 1
     assert len(seen) == 4
     assert min(seen.values()) >= 10
 

@@ -7,8 +7,7 @@ from support.worlds import ADA, ARENA, battle, places, play, tag, world, write
 
 import pegasus
 from pegasus.tools import validate as validating
-from pegasus.tools.validate import analyse, warnings_before_a_run
-from pegasus.tools.validate.faults import CODES
+from pegasus.tools.validate import FAULT_CODES, analyse, warnings_before_a_run
 
 WRONG_DOOR = ROOT / "tests/cases/known/wrong-door.xml"
 KEY, RAT = '<item id="key"/>', '<character id="rat" life="1"/>'
@@ -265,7 +264,7 @@ def test_a_goal_too_far_for_max_moves(moves, expected):
 
 
 def test_the_manual_names_every_code():
-    assert [code for code in CODES if f"`{code}`" not in (ROOT / "docs/validation.md").read_text()] == []
+    assert [code for code in FAULT_CODES if f"`{code}`" not in (ROOT / "docs/validation.md").read_text()] == []
 
 
 def test_a_fault_in_a_table_names_its_row_and_idle_rows_are_none():

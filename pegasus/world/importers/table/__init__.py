@@ -1,6 +1,7 @@
-"""An `<include>` of a table, as the definitions that its rows stand for.
+"""Imports characters or items from a table, one definition for each row.
 
-The effects of an item that is a row of a table.
+`csvfile.py` or `workbook.py` reads the file into a sheet of text, `columns.py` finds what each column means, and
+`cells.py` turns a cell into a formula.
 """
 
 import logging
@@ -13,33 +14,37 @@ from pathlib import Path
 
 from pegasus.world import files, inheritance, limits
 from pegasus.world.importers.table import cells, csvfile
-from pegasus.world.importers.table.cells import Grid, Row, TableError
+from pegasus.world.importers.table.cells import Row, Sheet, TableError
 from pegasus.world.importers.table.columns import Column, Columns
 from pegasus.world.names import is_letter, key, keyword
 from pegasus.world.nodes import Attributes, Node, Value
 from pegasus.world.problems import Problems, Source
 from pegasus.world.schema import TAGS
 
-_TEXTS, _WORKBOOKS = (".csv", ".tsv", ".tab", ".txt"), (".xlsx", ".xlsm")
-_OTHERS = (".xls", ".xlsb", ".ods", ".numbers")
-_SUMS = ("total", "totals", "sum", "average")  # what the rows at a table's foot may start with
+_TEXT_FILES, _WORKBOOKS = (".csv", ".tsv", ".tab", ".txt"), (".xlsx", ".xlsm")
+_UNSUPPORTED = (".xls", ".xlsb", ".ods", ".numbers")  # accepted only to say how to save them
+_TOTAL_ROWS = ("total", "totals", "sum", "average")  # rows at a table's foot that start so are skipped
+_AMOUNTS = {"heal": "amount", "change": "by"}  # the XML attribute that a cell fills in each kind of effect
 
 
-def is_table(include: Node, path: Path) -> bool:
-    return path.suffix.lower() in (*_TEXTS, *_WORKBOOKS, *_OTHERS) or "as" in include.values
+class TableImporter:
+    """The `Importer` for CSV, TSV and XLSX files."""
 
-
-class Table:
     def __init__(self, include: Node, path: Path, problems: Problems) -> None:
+        problems.count(limits.TABLES, 1, include.source)
         self.include, self.path, self.problems = include, path, problems
         self.tag = keyword(include.text("as"))
         self.definitions: list[Node] = []
         self.columns: list[Column] = []
         self.header = Source(str(path))
 
+    @staticmethod
+    def accepts(include: Node, path: Path) -> bool:
+        return path.suffix.lower() in (*_TEXT_FILES, *_WORKBOOKS, *_UNSUPPORTED) or "as" in include.values
+
     def read(self, attributes: Attributes) -> list[Node]:
         try:
-            data = files.read(self.path, self.include["file"].source, self.problems) if self._is_well_asked() else None
+            data = files.read(self.path, self.include["file"].source, self.problems) if self._check_include() else None
             if data is not None:
                 self._read(data, attributes)
                 return self.definitions
@@ -49,13 +54,13 @@ class Table:
         return []
 
     def finish(self, heirs: Mapping[str, Mapping[str, Node]]) -> None:
-        """Does what has to wait for `extends`, and for all that a row may be `like`."""
+        """Settles the effects that items inherit, or reports the characters that have no life even with `like`."""
         defined = heirs.get(self.tag, {})
         if self.tag == "item":
-            replace_inherited(self.definitions, defined)
+            _replace_inherited_effects(self.definitions, defined)
             return
         lines = {node: inheritance.lineage(node, defined) for node in self.definitions}
-        # One that stops at a `like` is broken, and reported as that.
+        # A lineage that still ends in a `like` is broken, which is reported elsewhere.
         lifeless = [
             node.text("id")
             for node, line in lines.items()
@@ -65,12 +70,13 @@ class Table:
             message = 'no column gives life, so none of these could fight; name it, as in <column name="HP" is="life"/>'
             self.problems.add(self.header, "missing-attribute", message)
         elif lifeless and not self.problems:
-            more = f" and {len(lifeless) - 5:,} more" * (len(lifeless) > 5)
-            self._notice(f"these have no life, and so never fight: {', '.join(lifeless[:5])}{more}.")
+            more = f" and {len(lifeless) - 5:,} more" if len(lifeless) > 5 else ""
+            self._warn(f"these have no life, and so never fight: {', '.join(lifeless[:5])}{more}.")
 
-    def _is_well_asked(self) -> bool:
+    def _check_include(self) -> bool:
+        """Reports a mistake in the `<include>` itself, and returns whether it has none."""
         include, suffix = self.include, self.path.suffix.lower()
-        if suffix not in (*_TEXTS, *_WORKBOOKS):
+        if suffix not in (*_TEXT_FILES, *_WORKBOOKS):
             cause = f"{include['file']}: a table's name ends in .csv, .tsv or .xlsx; save it as one of those"
         elif self.tag not in TAGS["include"].fields["as"].keywords:
             cause = 'say what this table\'s rows are, with as="character" or as="item"'
@@ -84,91 +90,98 @@ class Table:
 
     def _read(self, data: bytes, attributes: Attributes) -> None:
         columns = Columns(self.include, self.tag, attributes, self.problems)
-        grid, header = self._find(data, columns)
-        self.problems.count(limits.ALL_ROWS, len(grid.rows), self.include.source)
-        self.problems.count(limits.ALL_CELLS, grid.cells, self.include.source)
-        self.header, self.columns = grid.source(header), columns.under(grid, header)
-        rows = [row for row in grid.rows if row.number > header.number and row.cells != header.cells]
+        sheet, header = self._find_table(data, columns)
+        self.problems.count(limits.ALL_ROWS, len(sheet.rows), self.include.source)
+        self.problems.count(limits.ALL_CELLS, sheet.cell_count, self.include.source)
+        self.header, self.columns = sheet.source(header), columns.read_header(sheet, header)
+        # Repeats of the header, comments and totals are not definitions.
+        rows = [row for row in sheet.rows if row.number > header.number and row.cells != header.cells]
         rows = [row for row in rows if not row.cells.get(1, "").startswith("# ")]
-        while rows and key(rows[-1].cells[min(rows[-1].cells)]).rstrip(":") in _SUMS:
+        while rows and key(rows[-1].cells[min(rows[-1].cells)]).rstrip(":") in _TOTAL_ROWS:
             rows.pop()
-        rows = list(self._aligned(grid, header, rows))
+        rows = list(self._drop_shifted(sheet, header, rows))
         if unused := ", ".join(columns.unused(header, rows)):
             advice = 'Give one a meaning with <column name="..." is="..."/>, or pass over it with is="".'
-            self._notice(f"unused columns: {unused}. {advice}")
-        decimals = _decimals(grid, rows, self.columns)
+            self._warn(f"unused columns: {unused}. {advice}")
+        decimals = _decimal_marks(sheet, rows, self.columns)
         for row in rows:
-            values = {it.meaning: value for it in self.columns if (value := self._value(grid, row, it, decimals[it]))}
-            if values and (node := self._definition(grid.source(row), values)):
-                self.definitions.append(with_effects(node, attributes) if self.tag == "item" else node)
+            values = {it.meaning: value for it in self.columns if (value := self._value(sheet, row, it, decimals[it]))}
+            if values and (node := self._definition(sheet.source(row), values)):
+                self.definitions.append(_item_with_effects(node, attributes) if self.tag == "item" else node)
 
-    def _find(self, data: bytes, columns: Columns) -> tuple[Grid, Row]:
+    def _find_table(self, data: bytes, columns: Columns) -> tuple[Sheet, Row]:
+        """The one sheet that holds a table, and its header row."""
         if self.path.suffix.lower() in _WORKBOOKS:
-            from pegasus.world.importers.table import workbook
+            from pegasus.world.importers.table import workbook  # openpyxl is slow to import
 
-            grids = workbook.read(str(self.path), data, self.include.text("sheet"))
+            sheets = workbook.read(str(self.path), data, self.include.text("sheet"))
         elif data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
             raise TableError("this is a workbook with the name of a text file; save it as CSV, or name it .xlsx")
         else:
-            grids = [csvfile.read(str(self.path), data, columns.likeness)]
-        found = [(grid, header) for grid in grids if (header := columns.header(grid))]
+            sheets = [csvfile.read(str(self.path), data, columns.header_score)]
+        found = [(sheet, header) for sheet in sheets if (header := columns.find_header(sheet))]
         if not found:
             wanted = f"with a column 'id' or 'name' in its first {limits.TITLE_ROWS + 1} rows"
             advice = 'head a column so, or say which it is, as in <column name="Monster" is="name"/>'
             raise TableError(f"found no header row {wanted}; {advice}")
         if len(found) > 1:
-            sheets = " or ".join(f'sheet="{grid.sheet}"' for grid, _ in found[:10])
-            raise TableError(f"several sheets hold a table; choose one in the <include>, with {sheets}")
+            choices = " or ".join(f'sheet="{sheet.name}"' for sheet, _ in found[:10])
+            raise TableError(f"several sheets hold a table; choose one in the <include>, with {choices}")
         return found[0]
 
-    def _aligned(self, grid: Grid, header: Row, rows: list[Row]) -> Iterator[Row]:
-        """Refuses a row that a stray separator has pushed to the right. One at the end of every row does no harm."""
+    def _drop_shifted(self, sheet: Sheet, header: Row, rows: list[Row]) -> Iterator[Row]:
+        """Refuses each row that a stray separator has pushed to the right. One at the end of every row does no harm."""
         width = max(header.width, min((row.width for row in rows), default=0))
         for row in rows:
             if row.width > width or (row.width and max(row.cells) > header.width):
                 cause = f"this row has {row.width} cells and the header {header.width}"
-                self._lose(grid.source(row), f"{cause}; a cell that holds a {grid.separator!r} needs quotes around it")
+                self._refuse_row(
+                    sheet.source(row), f"{cause}; a cell that holds a {sheet.separator!r} needs quotes around it"
+                )
             else:
                 yield row
 
-    def _value(self, grid: Grid, row: Row, column: Column, decimal: str) -> Value | None:
-        text, flaw = row.cells.get(column.number, ""), row.flaws.get(column.number)
-        if not flaw and (not text or (cells.is_missing(text) and column.meaning not in ("id", "name"))):
+    def _value(self, sheet: Sheet, row: Row, column: Column, decimal: str) -> Value | None:
+        text, error_in_cell = row.cells.get(column.number, ""), row.errors.get(column.number)
+        if not error_in_cell and (not text or (cells.is_missing(text) and column.meaning not in ("id", "name"))):
             return None
-        source = grid.source(row, column.number, column.heading)
+        source = sheet.source(row, column.number, column.heading)
         try:
             if column.meaning != "note":
-                if flaw:
-                    raise cells.CellError(flaw)
-                cells.refuse_errors(text)
-            return Value(column.meaning, cells.formula(text, decimal) if column.is_formula else text, source)
+                if error_in_cell:
+                    raise cells.CellError(error_in_cell)
+                cells.refuse_spreadsheet_error(text)
+            return Value(column.meaning, cells.as_formula(text, decimal) if column.is_formula else text, source)
         except cells.CellError as error:
-            quoted = f"{Value(column.meaning, text, source)}: " * (text not in ("", "="))
+            quoted = "" if text in ("", "=") else f"{Value(column.meaning, text, source)}: "
             self.problems.add(source, "bad-cell", f"{quoted}{error}")
-            return Value(column.meaning, "1", source) if column.is_formula else None  # so that it is reported once
+            # A harmless stand-in keeps the readers from reporting the same cell again.
+            return Value(column.meaning, "1", source) if column.is_formula else None
 
     def _definition(self, source: Source, values: dict[str, Value]) -> Node | None:
         if "name" in values and ("id" not in values or values["id"].text == "NA"):
             values["id"] = Value("id", _id_from(values["name"].text), values["name"].source)
         if "id" not in values or not values["id"].text:
-            self._lose(source, "this row has values, but no id or name with a letter or digit in it")
+            self._refuse_row(source, "this row has values, but no id or name with a letter or digit in it")
             return None
         like = self.include.get("like")
-        if like and key(like.text) != key(values["id"].text):  # the others may be like one of the rows
+        if like and key(like.text) != key(values["id"].text):  # it may name a row, which must not be like itself
             values.setdefault("like", like)
         return Node(self.tag, source, {"id": values["id"]} | values)
 
-    def _lose(self, source: Source, cause: str) -> None:
+    def _refuse_row(self, source: Source, cause: str) -> None:
         self.problems.add(source, "bad-row", cause)
-        self.problems.unread.append(self.include.text("file"))  # or each mention of the row would be an error too
+        self.problems.unread.append(self.include.text("file"))  # so that references to the row are not errors too
 
-    def _notice(self, text: str) -> None:
+    def _warn(self, text: str) -> None:
         sheet = self.header.cell.sheet if self.header.cell else ""
-        _say_once(os.path.realpath(self.path), f"{self.path}{f', sheet {sheet}' * bool(sheet)}: {text}")
+        where = f"{self.path}, sheet {sheet}" if sheet else str(self.path)
+        _warn_once(os.path.realpath(self.path), f"{where}: {text}")
 
 
 @cache  # one command may load a world many times
-def _say_once(file: str, notice: str) -> None:
+def _warn_once(file: str, notice: str) -> None:
+    """`file` only tells the cache apart two files that have the same relative path."""
     logging.getLogger(__name__).warning("%s", notice)
 
 
@@ -176,19 +189,16 @@ def _id_from(name: str) -> str:
     return "-".join("".join(run) for letters, run in groupby(name.lower(), is_letter) if letters)
 
 
-def _decimals(grid: Grid, rows: list[Row], columns: list[Column]) -> dict[Column, str]:
-    """Each column's decimal mark, where that is beyond doubt. Semicolons and tabs go with either."""
+def _decimal_marks(sheet: Sheet, rows: list[Row], columns: list[Column]) -> dict[Column, str]:
+    """Each column's decimal mark, or an empty one if that is in doubt. Semicolons and tabs go with either mark."""
     marks = {it: cells.decimal_marks(row.cells.get(it.number, "") for row in rows if it.is_formula) for it in columns}
-    shown = {mark for seen in marks.values() for mark in seen} | ({"."} if grid.separator in (",", "") else set())
+    shown = {mark for seen in marks.values() for mark in seen} | ({"."} if sheet.separator in (",", "") else set())
     usual = "." if shown == {"."} else ""
     return {column: next(iter(seen)) if len(seen) == 1 else usual for column, seen in marks.items()}
 
 
-_AMOUNTS = {"heal": "amount", "change": "by"}
-
-
-def with_effects(row: Node, attributes: Attributes) -> Node:
-    """The item, with an effect for each cell that is none of its own XML attributes."""
+def _item_with_effects(row: Node, attributes: Attributes) -> Node:
+    """The row as an item. A cell of `heal`, or of a character's attribute, becomes an effect."""
     item, battles = Node("item", row.source), row.values.get("battles")
     for name, value in row.values.items():
         if name in TAGS["item"].fields:
@@ -202,27 +212,27 @@ def with_effects(row: Node, attributes: Attributes) -> Node:
     return item
 
 
-def replace_inherited(rows: list[Node], defined: Mapping[str, Node]) -> None:
-    """A cell takes the place of the same effect in what its row is `like`, and a cell of 0 is no effect at all.
+def _replace_inherited_effects(rows: list[Node], defined: Mapping[str, Node]) -> None:
+    """Lets a cell take the place of the same effect in what its row is `like`, and drops the effects of cells of 0.
 
-    `like` can only add effects, so a row that replaces one becomes a copy of what it is like.
+    `like` can only add effects, so a row that replaces one loses its `like` and gets a copy of all that it inherited.
     """
     for row in sorted(rows, key=lambda row: len(inheritance.lineage(row, defined))):
         line = inheritance.lineage(row, defined)
-        own = {_what(child): child for child in row.children if child.source.cell}
+        own = {_effect_key(child): child for child in row.children if child.source.cell}
         inherited = [child for parent in line[1:] for child in parent.children]
-        if "like" not in line[-1].values and any(_what(child) in own for child in inherited):
+        if "like" not in line[-1].values and any(_effect_key(child) in own for child in inherited):
             row.values = inheritance.flattened(row, defined).values
             del row.values["like"]
             for child in inherited:
-                if cell := own.pop(_what(child), None):
+                if cell := own.pop(_effect_key(child), None):
                     cell.values = child.values | cell.values
                 else:
                     row.children.append(child.copy())
         row.children = [it for it in row.children if not (it.source.cell and _is_zero(it[_AMOUNTS[it.tag]]))]
 
 
-def _what(effect: Node) -> tuple[str, str]:
+def _effect_key(effect: Node) -> tuple[str, str]:
     return effect.tag, keyword(effect.text("attribute"))
 
 

@@ -1,7 +1,4 @@
-"""A table's cells as text, whichever kind of file they came from.
-
-From a number as a spreadsheet or a typist wrote it to a formula.
-"""
+"""A table's cells as text, whichever kind of file they came from, and how a cell's number becomes a formula."""
 
 import re
 import unicodedata
@@ -9,9 +6,28 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from pegasus.world import limits
-from pegasus.world.names import visible
+from pegasus.world.names import strip_invisible
 from pegasus.world.problems import Cell, Source
 from pegasus.world.xml import as_xml_text
+
+DATE_MESSAGE = "this is a date or a time, which spreadsheets make of a range such as 4-7; write 4..7"
+
+_MISSING = ("", "na", "n/a")
+_TO_ASCII = str.maketrans("\N{MINUS SIGN}\N{EN DASH}\N{EM DASH}\N{NON-BREAKING HYPHEN}", "----")
+_TO_ASCII |= {ord(sign) + 0xFEE0: ord(sign) for sign in "0123456789+-.,%"}  # full width, as East Asian keyboards type
+_SPREADSHEET_ERROR = re.compile(r"#(N/A|NV|[A-Z/0]+[!?]|#+)|Err:\d+")
+_MONTH = """(?:jan(?:uary|v)?|feb(?:ruary)?|mar(?:ch|s)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?
+    |oct(?:ober)?|(?:nov|dec)(?:ember)?|mär|mrz|mai|okt|dez|févr|avr|juin|juil|août|déc|ene|abr|ago|dic)"""
+_DATE = re.compile(
+    rf"""\d{{1,4}}([-/.])\d{{1,2}}\1\d{{1,4}}([ T].*)? | 0\d[-/]\d\d? | \d\d?/(0\d|(19|20)\d\d) | \d\d?:\d\d.*
+    | 0\d\.\d\d\.? | \d\d?月\d\d?日
+    | \d\d?(\.\ ?|[-\ ]){_MONTH}\.?([-\ ]\d+)? | {_MONTH}(-\d\d|\ \d\d?(,\ \d+)?)""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_NUMBER = re.compile(r"([-+]? ?)(\d[\d.,'\u2019 ]*?)((?:[eE][-+]?\d+)? ?%?)")
+_AMBIGUOUS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")  # the mark could be for thousands or for decimals
+_GROUPED = re.compile(r"([1-9]\d{0,2}([.,'\u2019 ])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,](\d+))?")
+_DECIMAL = re.compile(r"\d+([.,])\d+")
 
 
 class TableError(Exception):
@@ -22,24 +38,28 @@ class TableError(Exception):
         self.line, self.code = line, code
 
 
+class CellError(Exception):
+    """One cell cannot be used."""
+
+
 @dataclass
 class Row:
     number: int  # as a spreadsheet shows it
-    line: int  # differs once a CSV's cell has held a line break
+    line: int  # in the file; it runs ahead of `number` after a CSV cell that holds a line break
     cells: dict[int, str]  # the filled ones, by column from 1
-    width: int = 0  # in a CSV, with the empty ones
-    flaws: dict[int, str] = field(default_factory=dict)  # why a cell cannot be used
+    width: int = 0  # how many cells a CSV row has, counting the empty ones
+    errors: dict[int, str] = field(default_factory=dict)  # by column, why a cell cannot be used
 
 
 @dataclass
-class Grid:
-    """A sheet, or a text cut at one separator."""
+class Sheet:
+    """The filled rows of one sheet of a workbook, or of a text file as split at one separator."""
 
     file: str
-    sheet: str = ""
+    name: str = ""
     separator: str = ""
     rows: list[Row] = field(default_factory=list)
-    cells: int = 0
+    cell_count: int = 0
 
     def add(self, row: Row) -> None:
         row.cells = {column: text for column, raw in row.cells.items() if (text := _tidy(raw))}
@@ -48,65 +68,40 @@ class Grid:
             self.count(len(row.cells))
 
     def count(self, cells: int) -> None:
-        self.cells += cells
-        if len(self.rows) > limits.ALL_ROWS.most or self.cells > limits.ALL_CELLS.most:
+        """Adds to the count of cells, and refuses a table that has grown too large."""
+        self.cell_count += cells
+        if len(self.rows) > limits.ALL_ROWS.most or self.cell_count > limits.ALL_CELLS.most:
             most = f"{limits.ALL_ROWS.most:,} rows and {limits.ALL_CELLS.most:,} cells"
             raise TableError(f"a table may fill at most {most}", self.rows[-1].line, "limit")
 
     def source(self, row: Row, column: int = 0, heading: str = "") -> Source:
-        return Source(self.file, row.line, Cell(row.number, column, heading, self.sheet, self.separator))
-
-
-def _tidy(text: str) -> str:
-    return as_xml_text(unicodedata.normalize("NFC", " ".join(visible(text).split())))
-
-
-DATE = "this is a date or a time, which spreadsheets make of a range such as 4-7; write 4..7"
-
-_MISSING = ("", "na", "n/a")
-_PLAIN = str.maketrans("\N{MINUS SIGN}\N{EN DASH}\N{EM DASH}\N{NON-BREAKING HYPHEN}", "----")
-_PLAIN |= {ord(sign) + 0xFEE0: ord(sign) for sign in "0123456789+-.,%"}  # full width, as East Asian keyboards type
-_ERROR = re.compile(r"#(N/A|NV|[A-Z/0]+[!?]|#+)|Err:\d+")
-_MONTH = """(?:jan(?:uary|v)?|feb(?:ruary)?|mar(?:ch|s)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?
-    |oct(?:ober)?|(?:nov|dec)(?:ember)?|mär|mrz|mai|okt|dez|févr|avr|juin|juil|août|déc|ene|abr|ago|dic)"""
-_DATE = re.compile(
-    rf"""\d{{1,4}}([-/.])\d{{1,2}}\1\d{{1,4}}([ T].*)? | 0\d[-/]\d\d? | \d\d?/(0\d|(19|20)\d\d) | \d\d?:\d\d.*
-    | 0\d\.\d\d\.? | \d\d?月\d\d?日
-    | \d\d?(\.\ ?|[-\ ]){_MONTH}\.?([-\ ]\d+)? | {_MONTH}(-\d\d|\ \d\d?(,\ \d+)?)""",
-    re.VERBOSE | re.IGNORECASE,
-)
-_NUMBER = re.compile(r"([-+]? ?)(\d[\d.,'\u2019 ]*?)((?:[eE][-+]?\d+)? ?%?)")
-_EITHER = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")  # thousands, or three decimals
-_GROUPED = re.compile(r"([1-9]\d{0,2}([.,'\u2019 ])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,](\d+))?")
-_DECIMAL = re.compile(r"\d+([.,])\d+")
-
-
-class CellError(Exception):
-    pass
+        return Source(self.file, row.line, Cell(row.number, column, heading, self.name, self.separator))
 
 
 def is_missing(text: str) -> bool:
     return text.lower() in _MISSING
 
 
-def refuse_errors(text: str) -> None:
-    if _ERROR.fullmatch(text):
+def refuse_spreadsheet_error(text: str) -> None:
+    if _SPREADSHEET_ERROR.fullmatch(text):
         raise CellError("the spreadsheet could not work this cell out; mend it there")
 
 
 def decimal_marks(texts: Iterable[str]) -> set[str]:
-    """The marks that these cells use where it can only be for decimals."""
-    numbers = (found[2] for text in texts if (found := _NUMBER.fullmatch(text.translate(_PLAIN))))
-    return {found[1] for digits in numbers if (found := _DECIMAL.fullmatch(digits)) and not _EITHER.fullmatch(digits)}
+    """The marks, `.` or `,`, that these cells use in a way that can only be for decimals."""
+    numbers = (found[2] for text in texts if (found := _NUMBER.fullmatch(text.translate(_TO_ASCII))))
+    return {
+        found[1] for digits in numbers if (found := _DECIMAL.fullmatch(digits)) and not _AMBIGUOUS.fullmatch(digits)
+    }
 
 
-def formula(text: str, decimal: str) -> str:
-    """`decimal` is the mark that this column is known to use, if any."""
-    text = text.translate(_PLAIN)
+def as_formula(text: str, decimal: str) -> str:
+    """The cell's text as a formula. `decimal` is the decimal mark that its column is known to use, if any."""
+    text = text.translate(_TO_ASCII)
     if not text.strip("-"):
         raise CellError("a dash could mean 0 or no value; write 0, or leave the cell blank")
     if _DATE.fullmatch(text):
-        raise CellError(DATE)
+        raise CellError(DATE_MESSAGE)
     if found := re.fullmatch(r"\(([\d.,]+)\)", text):
         raise CellError(f"accountants' brackets mean a negative number; write -{found[1]} or {found[1]}")
     if found := re.fullmatch(r"([\d.,]+)-", text):
@@ -115,15 +110,20 @@ def formula(text: str, decimal: str) -> str:
         low, high = sorted(found.groups(), key=float)
         raise CellError(f"this looks like a range; write {low}..{high}")
     if found := _NUMBER.fullmatch(text):
-        return found[1] + _digits(found[2], decimal) + found[3]
+        return found[1] + _plain_digits(found[2], decimal) + found[3]
     return text
 
 
-def _digits(written: str, decimal: str) -> str:
-    if either := _EITHER.fullmatch(written):
-        if either[1] != decimal:
-            whole = written.replace(either[1], "")
-            raise CellError(f"the '{either[1]}' could mark thousands or decimals; write {whole} or {written}0")
+def _plain_digits(written: str, decimal: str) -> str:
+    """The number without separators for thousands, and with a point for its decimal mark."""
+    if ambiguous := _AMBIGUOUS.fullmatch(written):
+        if ambiguous[1] != decimal:
+            whole = written.replace(ambiguous[1], "")
+            raise CellError(f"the '{ambiguous[1]}' could mark thousands or decimals; write {whole} or {written}0")
     elif grouped := _GROUPED.fullmatch(written):
         return grouped[1].replace(grouped[2], "") + (f".{grouped[3]}" if grouped[3] else "")
     return written.replace(",", ".") if _DECIMAL.fullmatch(written) else written
+
+
+def _tidy(text: str) -> str:
+    return as_xml_text(unicodedata.normalize("NFC", " ".join(strip_invisible(text).split())))

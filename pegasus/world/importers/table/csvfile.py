@@ -1,7 +1,4 @@
-"""The cells of a CSV or TSV file.
-
-Changes cells of a CSV or TSV file, and leaves every other byte as it is.
-"""
+"""Reads the cells of a CSV or TSV file, and changes some of them while leaving every other byte as it is."""
 
 import csv
 import io
@@ -13,33 +10,33 @@ from pathlib import Path
 
 from pegasus.errors import PegasusError
 from pegasus.world import limits
-from pegasus.world.importers.table.cells import Grid, Row, TableError
+from pegasus.world.importers.table.cells import Row, Sheet, TableError
 from pegasus.world.problems import Source
 from pegasus.world.xml import exact_encoding
 
 _SEPARATORS = ",;\t|"
 
 
-def read(file: str, data: bytes, likeness: Callable[[Row], int]) -> Grid:
-    """The separator is the one that gives the row most like a header."""
-    text = _text(data)
+def read(file: str, data: bytes, header_score: Callable[[Row], int]) -> Sheet:
+    """The file's cells, split at whichever separator gives a row with the best `header_score`."""
+    text = _decode(data)
 
-    def best(separator: str) -> int:
-        top = Grid(file)
+    def best_score(separator: str) -> int:
+        top = Sheet(file)
         try:
             for row in islice(_rows(text, separator, strict=False), limits.TITLE_ROWS + 1):
                 top.add(row)
         except TableError:
-            pass  # it comes again below, if this is the right separator
-        return max(map(likeness, top.rows), default=0)
+            pass  # if this is the right separator, the full read below meets the error again
+        return max(map(header_score, top.rows), default=0)
 
-    grid = Grid(file, separator=max(_SEPARATORS, key=best))
-    for row in _rows(text, grid.separator, strict=True):
-        grid.add(row)
-    return grid
+    sheet = Sheet(file, separator=max(_SEPARATORS, key=best_score))
+    for row in _rows(text, sheet.separator, strict=True):
+        sheet.add(row)
+    return sheet
 
 
-def _text(data: bytes) -> str:
+def _decode(data: bytes) -> str:
     try:
         return data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
@@ -66,7 +63,7 @@ def _rows(text: str, separator: str, *, strict: bool) -> Iterator[Row]:
 
 
 def with_cells(file: Path, texts: Mapping[Source, str]) -> bytes:
-    """The file's new content. Each source is that of a value which was read from it."""
+    """The file's content with new `texts` in some cells. Each key is the source of a value that was read from it."""
     data = file.read_bytes()
     if any(source.cell and source.cell.sheet for source in texts):
         raise PegasusError(f"{file}: Pegasus does not write to a workbook, since that would lose its formulas' results")
@@ -88,6 +85,7 @@ def with_cells(file: Path, texts: Mapping[Source, str]) -> bytes:
 
 
 def _as_cell(new: str, old: str, separator: str, table: str) -> str:
+    """The text to write in place of the cell `old`, with the quotes and the decimal mark that the table uses."""
     if re.fullmatch(r"-?\d+\.\d+%?", new):
         # Where decimals have commas, a spreadsheet takes 1.5 for the first of May.
         commas = re.search(r'"-?\d+,\d+%?"' if separator == "," else r"\d,\d", table)

@@ -1,4 +1,4 @@
-"""The cells of an XLSX file's sheets.
+"""Reads the cells of an XLSX file's sheets.
 
 This drives openpyxl's parser itself. `load_workbook` either hides merged cells or makes an object for each one that a
 range covers, and it cannot tell a formula that was never calculated from a blank.
@@ -19,7 +19,7 @@ from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 from openpyxl.worksheet.cell_range import CellRange
 
 from pegasus.world import limits
-from pegasus.world.importers.table.cells import DATE, Grid, Row, TableError
+from pegasus.world.importers.table.cells import DATE_MESSAGE, Row, Sheet, TableError
 from pegasus.world.names import key, suggest
 
 _UNCALCULATED = "this formula was saved without its result; open the file in a spreadsheet, recalculate and save it"
@@ -27,19 +27,20 @@ _MERGED = "this cell is merged with the one to its left; give each column its ow
 
 
 @lru_cache(maxsize=4)  # a world is read again for each of its scenarios
-def read(file: str, data: bytes, sheet: str) -> list[Grid]:
-    """That sheet, or without one each sheet that is not hidden."""
+def read(file: str, data: bytes, sheet_name: str) -> list[Sheet]:
+    """The sheet of that name, or without a name, every sheet that is not hidden."""
     try:
         _check_size(data)
-        with warnings.catch_warnings(action="ignore"):  # of what openpyxl could not save again
-            return _sheets(file, data, sheet)
+        with warnings.catch_warnings(action="ignore"):  # openpyxl warns of features that it could not save again
+            return _read_sheets(file, data, sheet_name)
     except (TableError, MemoryError):
         raise
-    except Exception:  # a damaged file raises nearly any kind
+    except Exception:  # openpyxl may raise nearly any exception for a damaged file
         raise TableError("this is not an XLSX file, or it is damaged or has a password; save it again") from None
 
 
 def _check_size(data: bytes) -> None:
+    """Refuses a workbook that would take too much memory to parse."""
     advice, tags = "copy the table into a file of its own, or save it as CSV", 0
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         parts = archive.infolist()
@@ -57,7 +58,7 @@ def _check_size(data: bytes) -> None:
         raise TableError(f"a workbook may hold at most {limits.WORKBOOK_TAGS:,} XML tags; {advice}", code="limit")
 
 
-def _sheets(file: str, data: bytes, wanted: str) -> list[Grid]:
+def _read_sheets(file: str, data: bytes, wanted: str) -> list[Sheet]:
     book: Any = ExcelReader(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
     book.read_manifest()
     book.read_strings()
@@ -69,10 +70,12 @@ def _sheets(file: str, data: bytes, wanted: str) -> list[Grid]:
         raise TableError(f"there is no sheet '{wanted}'{suggest(wanted, (it.name for it in sheets.values()))}")
     # A program that cannot calculate writes 0 for each result, and asks the spreadsheet to put that right.
     stale = b'fullCalcOnLoad="1"' in book.archive.read(book.parser.workbook_part_name)
-    return [_Sheet(book, part, stale).grid(Grid(file, sheets[part].name)) for part in chosen]
+    return [_SheetParser(book, part, stale).read_into(Sheet(file, sheets[part].name)) for part in chosen]
 
 
-class _Sheet(WorkSheetParser):
+class _SheetParser(WorkSheetParser):
+    """Marks the cells that hold a date, or a formula without its result."""
+
     def __init__(self, book: Any, part: str, stale: bool) -> None:
         dates = book.wb._date_formats
         super().__init__(book.archive.open(part), book.shared_strings, data_only=True, date_formats=dates)
@@ -83,18 +86,18 @@ class _Sheet(WorkSheetParser):
         if element.find(FORMULA_TAG) is not None:
             blank = cell["value"] is None and element.get("t") != "str"
             if blank or (self.stale and cell["value"] == 0):
-                return cell | {"value": "=", "flaw": _UNCALCULATED}
-        return cell | {"flaw": DATE} if cell["data_type"] == "d" and cell["value"] is not None else cell
+                return cell | {"value": "=", "error": _UNCALCULATED}
+        return cell | {"error": DATE_MESSAGE} if cell["data_type"] == "d" and cell["value"] is not None else cell
 
-    def grid(self, grid: Grid) -> Grid:
+    def read_into(self, sheet: Sheet) -> Sheet:
         for number, cells in self.parse():
             texts = {cell["column"]: _text(cell["value"]) for cell in cells if cell["value"] is not None}
-            flaws = {cell["column"]: cell["flaw"] for cell in cells if "flaw" in cell}
-            grid.add(Row(number, number, texts, flaws=flaws))
-        grid.rows.sort(key=lambda row: row.number)
+            errors = {cell["column"]: cell["error"] for cell in cells if "error" in cell}
+            sheet.add(Row(number, number, texts, errors=errors))
+        sheet.rows.sort(key=lambda row: row.number)
         if merged := self.merged_cells:
-            _spread(grid, merged.mergeCell)
-        return grid
+            _fill_merged(sheet, merged.mergeCell)
+        return sheet
 
 
 def _text(value: object) -> str:
@@ -103,20 +106,23 @@ def _text(value: object) -> str:
     return str(value).lower() if isinstance(value, bool) else unescape(str(value))
 
 
-def _spread(grid: Grid, ranges: Iterable[CellRange]) -> None:
-    """A cell that is merged downwards holds for each of its rows. One merged across an empty row is a title."""
-    numbers, titles = [row.number for row in grid.rows], set()
+def _fill_merged(sheet: Sheet, ranges: Iterable[CellRange]) -> None:
+    """Copies a cell that is merged downwards into each of its rows.
+
+    A cell that is merged sideways is an error, unless it is alone in its row. That row is a title, and is dropped.
+    """
+    numbers, titles = [row.number for row in sheet.rows], set()
     for area in ranges:
-        rows = grid.rows[bisect_left(numbers, area.min_row) : bisect_right(numbers, area.max_row)]
-        grid.count(len(rows))
+        rows = sheet.rows[bisect_left(numbers, area.min_row) : bisect_right(numbers, area.max_row)]
+        sheet.count(len(rows))
         if not rows or rows[0].number != area.min_row or area.min_col not in (first := rows[0]).cells:
             continue
         if area.max_col > area.min_col and len(first.cells) == 1:
             titles.add(first.number)
             continue
-        grid.count(len(rows) * (area.max_col - area.min_col))
+        sheet.count(len(rows) * (area.max_col - area.min_col))
         for row in rows:
             row.cells[area.min_col] = first.cells[area.min_col]
-            row.flaws |= {area.min_col: first.flaws[area.min_col]} if area.min_col in first.flaws else {}
-            row.flaws |= dict.fromkeys(range(area.min_col + 1, area.max_col + 1), _MERGED)
-    grid.rows = [row for row in grid.rows if row.number not in titles]
+            row.errors |= {area.min_col: first.errors[area.min_col]} if area.min_col in first.errors else {}
+            row.errors |= dict.fromkeys(range(area.min_col + 1, area.max_col + 1), _MERGED)
+    sheet.rows = [row for row in sheet.rows if row.number not in titles]

@@ -1,0 +1,69 @@
+"""The design faults that lie in how a world is written, which only its document shows. `validate` reports them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from pegasus.errors import Problem
+from pegasus.world.formula.parser import FormulaError, parse
+from pegasus.world.formula.tree import Percent
+from pegasus.world.model import STRIKE, World
+from pegasus.world.names import key, keyword, suggest
+from pegasus.world.nodes import Node, Value
+
+_MAY_BE_UNUSED = ("param", "character", "team", "item", "action", "status")
+# An id in one of these values is no use of such a definition: they hold labels, places, or the path that a <set> edits.
+_LABELS = ("id", "name", "note")
+_NOT_USES = {("exit", "to"), ("go", "to"), ("world", "start"), ("world", "goal"), ("set", "path")}
+_BETWEEN_WORDS = re.compile(r"""[\s,:'"\u2018\u2019\u201c\u201d()+*/^=<>!.%\u2212\u00d7]+""")
+
+
+def unused_definitions(world: World) -> Iterator[Problem]:
+    """The definitions whose id is written nowhere else, not even in a scenario."""
+    mentioned = {STRIKE}
+    for node in world.document.walk():
+        for name, value in node.values.items():
+            if name not in _LABELS and (node.tag, name) not in _NOT_USES:
+                words = _BETWEEN_WORDS.split(key(value.text))
+                mentioned.update(words, *(word.split("-") for word in words))  # a - may be in an id, or be a minus
+    for node in world.document.children:
+        if node.tag in _MAY_BE_UNUSED and key(node.text("id")) not in mentioned and _is_in_own_file(world, node):
+            yield node.source.problem("unused", f"the {node.tag} {node.text('id')} is never used")
+
+
+def percent_amounts(world: World) -> Iterator[Problem]:
+    """The percentages that stand where a count or an amount of life was probably meant."""
+    for node in world.document.walk():
+        changes_life = node.tag == "change" and keyword(node.text("attribute")) in ("life", "max-life")
+        life_amounts = ("amount",) if node.tag in ("heal", "damage") else ("by", "to") if changes_life else ()
+        for name, value in node.values.items():
+            if name == "count" and (share := _bare_percentage(value)) and share < 1:
+                takes_chance = node.tag in ("foe", "loot", "give")
+                fix = f'chance="{value.text}"' if takes_chance else f'count="chance({value.text})"'
+                yield value.source.problem("percent-amount", f"{value} rounds down to 0; write {fix}")
+            elif name in life_amounts and (share := _bare_percentage(value)):
+                fix = f"for a share, write {value.text} * target.max_life"
+                yield value.source.problem("percent-amount", f"{value} is just {share:g} life; {fix}")
+
+
+def unknown_fault_codes(world: World, codes: Sequence[str]) -> Iterator[Problem]:
+    """An error for each word of the world's `allow` that is not among the `codes`."""
+    for code in world.allowed:
+        if code not in codes:
+            message = f"{world.document['allow']}: there is no design fault '{code}'{suggest(code, codes)}"
+            yield world.source.problem("bad-value", message)
+
+
+def _is_in_own_file(world: World, node: Node) -> bool:
+    """False for a table or a shared library, which is meant to hold more than one world needs."""
+    main, file = Path(world.source.file), Path(node.source.file)
+    return file == main or (main.name.lower() == "world.xml" and (file.parent, file.suffix) == (main.parent, ".xml"))
+
+
+def _bare_percentage(value: Value) -> float | None:
+    """The share, if the value is a percentage and nothing else."""
+    with suppress(FormulaError):
+        if value.text.rstrip().endswith("%") and isinstance(term := parse(value.text), Percent):
+            return term.value
+    return None
