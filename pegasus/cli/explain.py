@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-import pegasus as api
+import pegasus
 from pegasus.cli import options, output
 
 
@@ -15,7 +15,7 @@ from pegasus.cli import options, output
 @options.runs
 @options.study
 def explain(
-    source: str, scenario: str, overrides: tuple[str, ...], out: str | None, as_json: bool, quiet: bool, **given: Any
+    source: str, scenario: str, overrides: tuple[str, ...], out: str | None, as_json: bool, quiet: bool, **flags: Any
 ) -> None:
     """Rank a world's numbers by how much they matter.
 
@@ -25,7 +25,7 @@ def explain(
     """
     from pegasus.tools.study import folder_for
 
-    world = api.load(source, scenario=scenario, overrides=overrides)
+    world = pegasus.load(source, scenario=scenario, overrides=overrides)
     with output.progress(quiet) as progress:
-        found = api.explain(world, out=out or folder_for(world, "explain"), progress=progress, **given)
-    output.show_study(found, as_json)
+        explanation = pegasus.explain(world, out=out or folder_for(world, "explain"), progress=progress, **flags)
+    output.show_study(explanation, as_json)

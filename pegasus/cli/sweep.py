@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-import pegasus as api
+import pegasus
 from pegasus.cli import options, output
 
 
@@ -19,7 +19,7 @@ from pegasus.cli import options, output
 @options.runs
 @options.study
 def sweep(
-    source: str, scenario: str, overrides: tuple[str, ...], out: str | None, as_json: bool, quiet: bool, **given: Any
+    source: str, scenario: str, overrides: tuple[str, ...], out: str | None, as_json: bool, quiet: bool, **flags: Any
 ) -> None:
     """Play every combination of some values.
 
@@ -28,11 +28,12 @@ def sweep(
     pegasus sweep example:paper --vary 'foe.*.life*=0.8..1:0.1' --vary settings.movement=shortest,explore
     """
     from pegasus.tools.study import folder_for
+    from pegasus.tools.sweep import write_json
 
-    world = api.load(source, scenario=scenario, overrides=overrides)
+    world = pegasus.load(source, scenario=scenario, overrides=overrides)
     with output.progress(quiet) as progress:
-        found = api.sweep(world, out=out or folder_for(world, "sweep"), progress=progress, **given)
+        result = pegasus.sweep(world, out=out or folder_for(world, "sweep"), progress=progress, **flags)
     if as_json:
-        found._copy_json(sys.stdout)  # it may be far too large to hold
+        write_json(result, sys.stdout)  # the document may be too large to hold in memory
     else:
-        output.show_study(found, as_json)
+        output.show_study(result, as_json)

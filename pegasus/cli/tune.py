@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-import pegasus as api
+import pegasus
 from pegasus.cli import FAILED, options, output
 
 
@@ -28,7 +28,7 @@ from pegasus.cli import FAILED, options, output
 )
 @options.study
 def tune(
-    source: str, scenario: str, overrides: tuple[str, ...], out: str | None, as_json: bool, quiet: bool, **given: Any
+    source: str, scenario: str, overrides: tuple[str, ...], out: str | None, as_json: bool, quiet: bool, **flags: Any
 ) -> None:
     """Find the smallest change that meets your targets.
 
@@ -38,11 +38,11 @@ def tune(
     """
     from pegasus.tools.study import folder_for
 
-    world = api.load(source, scenario=scenario, overrides=overrides)
+    world = pegasus.load(source, scenario=scenario, overrides=overrides)
     with output.progress(quiet) as progress:
-        found = api.tune(world, out=out or folder_for(world, "tune"), progress=progress, **given)
-    output.show_study(found, as_json)
-    if not found.reached:
-        if given["write"]:
+        tuning = pegasus.tune(world, out=out or folder_for(world, "tune"), progress=progress, **flags)
+    output.show_study(tuning, as_json)
+    if not tuning.reached:
+        if flags["write"]:
             output.complain("The world's files are as they were, since the targets were not reached.")
         raise click.exceptions.Exit(FAILED)

@@ -13,7 +13,7 @@ from support.worlds import contents, play, write
 import pegasus
 from pegasus.results.metrics import Metric, difference, estimate_from_values
 from pegasus.stats import Estimate, MetricKind, unpaired
-from pegasus.tools.compare import variants as comparing
+from pegasus.tools.compare import variants
 
 ZERO = {"value": 0, "low": 0, "high": 0}
 
@@ -115,7 +115,7 @@ def test_a_percentiles_difference_is_covered():
 def test_blocks_of_runs_add_up_to_the_whole(monkeypatch):
     options = {"overrides": "ada.life=60", "runs": 700}
     whole = differences(gauntlet(second="d40"), **options)
-    monkeypatch.setattr(comparing, "_CELLS", 5000)
+    monkeypatch.setattr(variants, "_BLOCK_CELLS", 5000)
     for name, figure in differences("level.xml", **options).items():
         assert figure == pytest.approx(whole[name])
 

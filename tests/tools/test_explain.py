@@ -7,11 +7,11 @@ from support.commands import command, document
 from support.gauntlet import gauntlet
 
 import pegasus
-from pegasus.tools.explain.knobs import knobs
+from pegasus.tools.explain.knobs import find_knobs
 
 
 def nudges(level):
-    return {knob.path: (knob.down, knob.up) for knob in knobs(pegasus.load(level))}
+    return {knob.path: (knob.down, knob.up) for knob in find_knobs(pegasus.load(level))}
 
 
 def test_effects_are_the_exact_ones_largest_first():

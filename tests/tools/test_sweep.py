@@ -12,7 +12,6 @@ from support.worlds import about, play
 
 import pegasus
 from pegasus.runner import pool
-from pegasus.runner import pool as summing
 
 
 def test_each_variant_is_what_run_gives():
@@ -118,7 +117,7 @@ def test_summaries_do_not_pile_up(monkeypatch):
         counts.append(len(alive))
         return summary
 
-    monkeypatch.setattr(summing, "summarise", watched)
+    monkeypatch.setattr(pool, "summarise", watched)
     found = pegasus.sweep(gauntlet(), "ada.life=1..30", runs=1, workers=1)
     assert len(counts) == len(found.to_json()["results"]) == 30
     assert max(counts) <= 3

@@ -1,21 +1,24 @@
-"""`compare`."""
+"""`compare`: what a change did, run for run.
+
+This module decides which variants the user means. `variants.py` plays them and measures their differences, and
+`screen.py` and `page.py` show those.
+"""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pegasus.errors import PegasusError
 from pegasus.results.manifest import is_result
 from pegasus.results.metrics import metrics_of, spelling
-from pegasus.stats import UNKNOWN
+from pegasus.stats import Estimate
 from pegasus.tools import study
-from pegasus.tools.compare import screen, variants
-from pegasus.tools.compare.variants import Compared, Entrant
-from pegasus.tools.load import Overrides, as_texts, load, worlds_in
+from pegasus.tools.compare import screen
+from pegasus.tools.compare.variants import ComparisonData, Variant, compare_variants
+from pegasus.tools.load import Overrides, as_texts, is_folder, load, worlds_in
 from pegasus.tools.result import PathLike, Result
-from pegasus.tools.study.sampler import Progress, variant
+from pegasus.tools.study.sampler import Progress, make_variant
 from pegasus.version import FORMAT, VERSION
 from pegasus.world.load import with_sample
 from pegasus.world.model import BASE, World
@@ -23,38 +26,6 @@ from pegasus.world.names import key
 
 if TYPE_CHECKING:
     import pandas as pd
-
-
-class Comparison:
-    """What each variant changes from the first. `str()` gives the command's screen."""
-
-    def __init__(self, found: Compared, folder: Path | None) -> None:
-        self._found, self.folder = found, folder
-        self.verdicts = {each.label: each.verdict for each in found.variants[1:]}
-
-    @property
-    def differences(self) -> "pd.DataFrame":
-        """By variant and metric: `before`, `after`, and the difference's `value`, `low` and `high`."""
-        import pandas as pd
-
-        first, *others = self._found.variants
-        rows = {
-            (each.label, name): (first.summary.metrics[name].value, each.summary.metrics[name].value, *difference)
-            for each in others
-            for name, difference in each.differences.items()
-        }
-        index = pd.MultiIndex.from_tuples(list(rows), names=["variant", "metric"])
-        return pd.DataFrame(list(rows.values()), index, ["before", "after", *UNKNOWN._fields], dtype=float)
-
-    def to_json(self) -> dict[str, Any]:
-        results = [each.summary.to_json() | {"label": each.label} for each in self._found.variants]
-        for result, each in zip(results[1:], self._found.variants[1:], strict=True):
-            differences = {name: difference._asdict() for name, difference in each.differences.items()}
-            result |= {"differences": differences, "paired": each.unpaired is None, "verdict": each.verdict}
-        return {"format": FORMAT, "results": results}
-
-    def __str__(self) -> str:
-        return "\n".join(screen.screen(self._found))
 
 
 def compare(
@@ -68,96 +39,176 @@ def compare(
     workers: int | None = None,
     scheduler: str | None = None,
     progress: Progress | None = None,
-) -> Comparison:
+) -> "Comparison":
     """Compares worlds, stored results or one world's scenarios with the first of them, on the same dice.
 
-    `overrides` apply to every world; if there is only one variant, they are the change to compare. `metrics` are shown
-    on the screen and the page whether they moved or not. With `out`, it writes a page there.
+    Args:
+        *sources: Worlds and results, loaded or as paths. A world's file by itself stands for all its scenarios.
+        scenarios: The scenarios to play of each world's file. With one file, a single scenario is set against `base`.
+        overrides: Changes to every world, as for `load`. If there is only one variant, they are the change to compare.
+        metrics: Metrics to show on the screen and the page, whether they moved or not.
+        runs: The runs of each world. By default, those of the first stored result, or else of the first world.
+        seed: The seed of each world, with the same default.
+        out: A folder for the page, its charts and the JSON. Without one, nothing is written.
+        workers: How many threads play. By default, one for each core.
+        scheduler: The address of a Dask scheduler, to play on its cluster.
+        progress: A function that is called with the runs done and the runs expected.
+
+    Returns:
+        A `Comparison` of each later variant with the first.
+
+    Raises:
+        PegasusError: There is nothing to compare, a variant does not load, a metric is unknown, a run fails, or `out`
+            holds other files.
+
+    Example:
+        >>> pegasus.compare("example:tutorial", overrides={"ogre.life": 50}, scenarios="base", runs=200).verdicts
+        {'ogre.life=50': 'easier'}
     """
-    entrants, shared = _entrants(list(_opened(sources)), _listed(scenarios), as_texts(overrides))
-    _share_dice(entrants, runs, seed)
-    first = entrants[0]
-    known = first.summary.metrics if first.summary else metrics_of(first.world) if first.world else {}
-    asked = tuple(dict.fromkeys(spelling(metric, known) for metric in _listed(metrics)))
-    with study.staged(out, "compare") as folder:
-        with study.sampling(workers, scheduler, progress) as sampler:
-            found = replace(variants.compare(entrants, asked, sampler), overrides=shared)
-        comparison = Comparison(found, None if out is None else Path(out))
+    variants, shared_overrides = _choose_variants(list(_expand(sources)), _as_list(scenarios), as_texts(overrides))
+    _share_dice(variants, runs, seed)
+    first = variants[0]
+    known = first.stored.metrics if first.stored else metrics_of(first.world) if first.world else {}
+    requested = tuple(dict.fromkeys(spelling(metric, known) for metric in _as_list(metrics)))
+    with study.output_folder(out, "compare") as folder:
+        with study.open_sampler(workers, scheduler, progress) as sampler:
+            data = compare_variants(variants, requested, shared_overrides, sampler)
+        comparison = Comparison(data, None if out is None else Path(out))
         if folder:
             from pegasus.tools.compare import page
 
             study.save_json(folder, "compare", comparison.to_json())
-            study.save_page(folder, page.of_comparison(found))
+            study.save_page(folder, page.render(data))
     return comparison
 
 
-def _listed(names: Iterable[str]) -> list[str]:
+class Comparison:
+    """What `compare` returns: how each variant differs from the first. `str()` gives the command's screen.
+
+    Attributes:
+        verdicts: `"easier"`, `"harder"` or `"no clear change"`, by the label of each variant after the first.
+        differences: A frame of the change in every metric.
+        folder: Where the page was written, or `None`.
+
+    Example:
+        >>> comparison = pegasus.compare("example:tutorial", runs=200)
+        >>> comparison.verdicts
+        {'easy': 'easier'}
+        >>> print(comparison.differences.loc[("easy", "victory"), "low"] > 0)
+        True
+    """
+
+    def __init__(self, data: ComparisonData, folder: Path | None) -> None:
+        self._data, self.folder = data, folder
+        self.verdicts = {variant.label: variant.verdict for variant in data.variants[1:]}
+
+    @property
+    def differences(self) -> "pd.DataFrame":
+        """A row for each variant and metric: `before`, `after`, and the difference's `value`, `low` and `high`."""
+        import pandas as pd
+
+        first, *others = self._data.variants
+        rows = {
+            (other.label, name): (first.summary.metrics[name].value, other.summary.metrics[name].value, *difference)
+            for other in others
+            for name, difference in other.differences.items()
+        }
+        index = pd.MultiIndex.from_tuples(list(rows), names=["variant", "metric"])
+        return pd.DataFrame(list(rows.values()), index, ["before", "after", *Estimate._fields], dtype=float)
+
+    def to_json(self) -> dict[str, Any]:
+        """The document that `pegasus compare --json` prints."""
+        results = [variant.summary.to_json() | {"label": variant.label} for variant in self._data.variants]
+        for result, variant in zip(results[1:], self._data.variants[1:], strict=True):
+            differences = {name: difference._asdict() for name, difference in variant.differences.items()}
+            result |= {"differences": differences, "paired": variant.why_unpaired is None, "verdict": variant.verdict}
+        return {"format": FORMAT, "results": results}
+
+    def __str__(self) -> str:
+        return "\n".join(screen.lines(self._data))
+
+
+def folder_for(first_source: str) -> Path:
+    """Where the command writes if it is given no `--out`. The name comes from the first world, result or folder."""
+    if is_folder(first_source):
+        return Path("reports", f"{Path(first_source).resolve().name}-compare")
+    return study.folder_for(load(first_source), "compare")
+
+
+def _as_list(names: Iterable[str]) -> list[str]:
     return [names] if isinstance(names, str) else list(names)
 
 
-def _opened(sources: Iterable[World | Result | PathLike]) -> Iterator[World | Result | str]:
+def _expand(sources: Iterable[World | Result | PathLike]) -> Iterator[World | Result | str]:
+    """Opens each path that is a stored result, and turns each other path into the world files that it stands for."""
     for source in sources:
         if isinstance(source, World | Result):
             yield source
+        elif is_result(Path(source)):
+            yield Result(source)
         else:
-            yield from [Result(source)] if is_result(Path(source)) else worlds_in(os.fspath(source))
+            yield from worlds_in(os.fspath(source))
 
 
-def _entrants(
+def _choose_variants(
     sources: Sequence[World | Result | str], scenarios: list[str], overrides: tuple[str, ...]
-) -> tuple[list[Entrant], tuple[str, ...]]:
-    """The variants, and the overrides that they share."""
-    alone = len(sources) == 1
+) -> tuple[list[Variant], tuple[str, ...]]:
+    """Returns the variants, each with a label of its own, and the overrides that were applied to all their worlds."""
+    one_source = len(sources) == 1
     if scenarios and not any(isinstance(source, str) for source in sources):
         raise PegasusError("a scenario can be chosen only for a world's file, and these are played or loaded already")
-    if alone and isinstance(sources[0], str) and len(scenarios) < 2 and BASE not in map(key, scenarios):
+    if one_source and isinstance(sources[0], str) and len(scenarios) < 2 and BASE not in map(key, scenarios):
         scenarios = [BASE, *(scenarios or load(sources[0]).scenarios)]
-    entrants = [entrant for source in sources for entrant in _variants(source, scenarios or [BASE], alone)]
-    if len(entrants) == 1 and overrides:
-        [before] = entrants
+    variants = [variant for source in sources for variant in _variants_of(source, scenarios or [BASE], one_source)]
+    if len(variants) == 1 and overrides:
+        [before] = variants
         world = sources[0].world if isinstance(sources[0], Result) else before.world
-        return [before, Entrant(", ".join(overrides), world and variant(world, overrides))], ()
-    if len(entrants) < 2:
+        return [before, Variant(", ".join(overrides), world and make_variant(world, overrides))], ()
+    if len(variants) < 2:
         raise PegasusError("there is nothing to compare with; name a second world or result, a --scenario or a --set")
-    if overrides and all(entrant.summary for entrant in entrants):
+    if overrides and all(variant.stored for variant in variants):
         raise PegasusError("--set cannot change a stored result; name its world.xml instead")
     labels: set[str] = set()
-    for position, entrant in enumerate(entrants, 1):
-        if overrides and entrant.world and not entrant.summary:
-            entrant.world = variant(entrant.world, overrides)
-        entrant.label += f" ({position})" * (entrant.label in labels)
-        labels.add(entrant.label)
-    return entrants, overrides
+    for position, variant in enumerate(variants, 1):
+        if overrides and variant.world and not variant.stored:
+            variant.world = make_variant(variant.world, overrides)
+        if variant.label in labels:
+            variant.label += f" ({position})"
+        labels.add(variant.label)
+    return variants, overrides
 
 
-def _variants(source: World | Result | str, scenarios: Sequence[str], alone: bool) -> Iterator[Entrant]:
+def _variants_of(source: World | Result | str, scenarios: Sequence[str], one_source: bool) -> Iterator[Variant]:
+    """A label names the world's file only if there are other sources to tell it from."""
     if isinstance(source, Result):
-        yield _stored(source)
+        yield _stored_variant(source)
         return
     for world in [source] if isinstance(source, World) else (load(source, scenario=name) for name in scenarios):
         origin = world.origin
-        changes = ", ".join([*[origin.scenario] * (origin.scenario != BASE), *origin.overrides])
-        yield Entrant((changes or BASE) if alone else origin.file + f" ({changes})" * bool(changes), world)
+        changes = ", ".join(origin.overrides if origin.scenario == BASE else (origin.scenario, *origin.overrides))
+        if one_source:
+            yield Variant(changes or BASE, world)
+        else:
+            yield Variant(f"{origin.file} ({changes})" if changes else origin.file, world)
 
 
-def _stored(result: Result) -> Entrant:
+def _stored_variant(result: Result) -> Variant:
     label, summary = str(result.folder), result._summary
     try:
         world = with_sample(result.world, summary.runs, summary.seed)
     except PegasusError as error:
-        return Entrant(label, None, summary, f"{label} cannot be played again ({error})")
-    older = f"{label} was made by Pegasus {summary.pegasus}" if summary.pegasus != VERSION else None
-    return Entrant(label, world, summary, older)
+        return Variant(label, None, summary, f"{label} cannot be played again ({error})")
+    other_version = f"{label} was made by Pegasus {summary.pegasus}" if summary.pegasus != VERSION else None
+    return Variant(label, world, summary, other_version)
 
 
-def _share_dice(entrants: Sequence[Entrant], runs: int | None, seed: int | None) -> None:
-    """Worlds take the runs and seed of the first stored result, or else of the first world."""
-    stored = (each.summary for each in entrants if each.summary)
-    sample = next(stored, None) or next(each.world.settings for each in entrants if each.world)
-    for entrant in entrants:
-        if entrant.world and not entrant.summary:
-            own = entrant.world.settings.seed
-            wanted = sample.seed if seed is None else seed
-            entrant.world = with_sample(
-                entrant.world, sample.runs if runs is None else runs, None if wanted == own else wanted
-            )
+def _share_dice(variants: Sequence[Variant], runs: int | None, seed: int | None) -> None:
+    """Gives every world these runs and this seed: by default the first stored result's, or else the first world's."""
+    stored = (variant.stored for variant in variants if variant.stored)
+    default = next(stored, None) or next(variant.world.settings for variant in variants if variant.world)
+    runs = default.runs if runs is None else runs
+    seed = default.seed if seed is None else seed
+    for variant in variants:
+        if variant.world and not variant.stored:
+            # A world's own seed is not set again, or the command to replay a run would gain a needless `--seed`.
+            variant.world = with_sample(variant.world, runs, None if seed == variant.world.settings.seed else seed)

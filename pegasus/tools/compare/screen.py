@@ -1,97 +1,116 @@
-"""What `compare` says."""
+"""The screen of `compare`. The page shows the same tables and notes, at greater length."""
 
 from collections.abc import Iterator
 from statistics import NormalDist
 
 from pegasus.reporting.escaping import printable
-from pegasus.reporting.study import INTERVAL, change, change_interval, figure, interval, paragraph, section, shortened
+from pegasus.reporting.study import (
+    INTERVAL,
+    format_change,
+    format_change_interval,
+    format_interval,
+    format_value,
+    paragraph,
+    section,
+    shorten,
+)
 from pegasus.reporting.tables import Row
 from pegasus.reporting.wording import percent, plural
 from pegasus.results.metrics import Measure
 from pegasus.stats import Estimate, is_clear
-from pegasus.tools.compare.variants import Compared, Variant
+from pegasus.tools.compare.variants import ComparisonData, VariantResult
 
-VICTORY = Measure("victory", True)
-ALTERED = ("Differs in", "Before", "After")
-_ALWAYS = ("turns", "places", "items")
+CHANGED_VALUES_HEADER = ("Differs in", "Before", "After")
+_VICTORY = Measure("victory", True)
+_ALWAYS_SHOWN = ("turns", "places", "items")
 _UNFINISHED = ("stuck", "stalemate", "lost")
-_OF_PLACES = (".lethality", ".reached")
-_MOVED, _ALTERED, _FORMULA = 3, 6, 30  # on the screen
+_PLACE_METRICS = (".lethality", ".reached")
+_MAX_PLACES, _MAX_CHANGED_VALUES, _FORMULA_WIDTH = 3, 6, 30
 
 
-def screen(found: Compared) -> Iterator[str]:
-    yield printable(f"{title(found)} ({how_played(found)})")
-    yield from section(verdicts(found), names=(0, 5))
+def lines(comparison: ComparisonData) -> Iterator[str]:
+    yield printable(f"{title(comparison)} ({subtitle(comparison)})")
+    yield from section(verdict_table(comparison), names=(0, 5))
     if rows := [
-        ("" if at else variant.label, path, shortened(before, _FORMULA), shortened(after, _FORMULA))
-        for variant in found.variants
-        for at, (path, before, after) in enumerate(altered(variant, _ALTERED))
+        ("" if at else variant.label, path, shorten(before, _FORMULA_WIDTH), shorten(after, _FORMULA_WIDTH))
+        for variant in comparison.variants
+        for at, (path, before, after) in enumerate(changed_value_rows(variant, _MAX_CHANGED_VALUES))
     ]:
-        yield from section([("Variant", *ALTERED), *rows], names=range(4))
-    for variant in found.variants[1:]:
-        yield from section(changes(found, variant, _MOVED))
-    yield from paragraph(*notes(found))
+        yield from section([("Variant", *CHANGED_VALUES_HEADER), *rows], names=range(4))
+    for variant in comparison.variants[1:]:
+        yield from section(metric_table(comparison, variant, _MAX_PLACES))
+    yield from paragraph(*notes(comparison))
 
 
-def title(found: Compared) -> str:
-    return ", ".join(dict.fromkeys(variant.summary.world for variant in found.variants))
+def title(comparison: ComparisonData) -> str:
+    return ", ".join(dict.fromkeys(variant.summary.world for variant in comparison.variants))
 
 
-def how_played(found: Compared) -> str:
-    summaries = [variant.summary for variant in found.variants]
+def subtitle(comparison: ComparisonData) -> str:
+    """What was played. The file is named only if all the variants share it."""
+    summaries = [variant.summary for variant in comparison.variants]
     files = {summary.file for summary in summaries}
     runs = " or ".join(dict.fromkeys(plural(summary.runs, "run") for summary in summaries))
     seeds = " or ".join(dict.fromkeys(str(summary.seed) for summary in summaries))
-    return ", ".join([*(files if len(files) == 1 else ()), *found.overrides, f"{runs} each", f"seed {seeds}"])
+    return ", ".join([*(files if len(files) == 1 else ()), *comparison.overrides, f"{runs} each", f"seed {seeds}"])
 
 
-def verdicts(found: Compared) -> list[Row]:
-    def row(variant: Variant) -> Row:
-        victory, difference = variant.summary.metrics["victory"], variant.differences.get("victory")
-        own = variant.label, percent(victory.value), interval(VICTORY, victory)
-        if difference is None:
+def verdict_table(comparison: ComparisonData) -> list[Row]:
+    def row(variant: VariantResult) -> Row:
+        victory, change = variant.summary.metrics["victory"], variant.differences.get("victory")
+        own = variant.label, percent(victory.value), format_interval(_VICTORY, victory)
+        if change is None:
             return *own, "", "", ""
-        return *own, change(VICTORY, difference.value), change_interval(VICTORY, difference), variant.verdict
+        return *own, format_change(_VICTORY, change.value), format_change_interval(_VICTORY, change), variant.verdict
 
-    return [("Variant", "Victory", INTERVAL, "Change", INTERVAL, "Verdict"), *map(row, found.variants)]
-
-
-def altered(variant: Variant, how_many: int) -> list[Row]:
-    if len(variant.altered) <= how_many:
-        return list(variant.altered)
-    return [*variant.altered[: how_many - 1], (f"and {len(variant.altered) - how_many + 1:,} more", "", "")]
+    return [("Variant", "Victory", INTERVAL, "Change", INTERVAL, "Verdict"), *map(row, comparison.variants)]
 
 
-def changes(found: Compared, variant: Variant, how_many: int) -> list[Row]:
-    """The usual metrics, those asked for, and what clearly moved: of the places, those that moved most."""
-    differences, first = variant.differences, found.variants[0]
-    watched = [
-        name for name in differences if _is_headline(name) or (name.endswith(_OF_PLACES) and name in found.shares)
-    ]
-    moved = [name for name in watched if _stands_out(differences[name], len(watched))]
-    moved.sort(key=lambda name: -abs(differences[name].value or 0))
-    shown = [*found.asked, *_ALWAYS, *(name for name in differences if name in moved and _is_headline(name))]
-    for ending in _OF_PLACES:
-        shown += [name for name in moved if name.endswith(ending)][:how_many]
+def changed_value_rows(variant: VariantResult, at_most: int) -> list[Row]:
+    changes = variant.changed_values
+    if len(changes) <= at_most:
+        return list(changes)
+    return [*changes[: at_most - 1], (f"and {len(changes) - at_most + 1:,} more", "", "")]
 
+
+def metric_table(comparison: ComparisonData, variant: VariantResult, max_places: int) -> list[Row]:
     def row(name: str) -> Row:
-        measure, difference = found.measure(name), differences[name]
-        sides = (figure(measure, each.summary.metrics[name].value) for each in (first, variant))
-        # "0 to 0" would promise that no run ever differs.
-        level = difference == (0, 0, 0) and name not in found.percentiles
-        return (
-            name,
-            *sides,
-            change(measure, difference.value),
-            "no run differed" if level else change_interval(measure, difference),
-        )
+        measure, difference = comparison.measure(name), variant.differences[name]
+        sides = (format_value(measure, side.summary.metrics[name].value) for side in (comparison.variants[0], variant))
+        # An interval of "0 to 0" would promise that no run ever differs, when only these runs did not.
+        unmoved = difference == (0, 0, 0) and name not in comparison.percentiles
+        interval = "no run differed" if unmoved else format_change_interval(measure, difference)
+        return name, *sides, format_change(measure, difference.value), interval
 
     header = variant.label, "Before", "After", "Change", INTERVAL
-    return [header, *(row(name) for name in dict.fromkeys(shown) if name in differences)]
+    return [header, *map(row, _metrics_to_show(comparison, variant.differences, max_places))]
+
+
+def _metrics_to_show(comparison: ComparisonData, differences: dict[str, Estimate], max_places: int) -> list[str]:
+    """The requested metrics, the usual ones, and those that clearly moved. Of places, only those that moved most."""
+    tested = [
+        name
+        for name in differences
+        if _is_headline(name) or (name.endswith(_PLACE_METRICS) and name in comparison.shares)
+    ]
+    moved = [name for name in tested if _stands_out(differences[name], len(tested))]
+    shown = [*comparison.requested, *_ALWAYS_SHOWN, *filter(_is_headline, moved)]
+    moved.sort(key=lambda name: -abs(differences[name].value or 0))
+    for ending in _PLACE_METRICS:
+        shown += [name for name in moved if name.endswith(ending)][:max_places]
+    return [name for name in dict.fromkeys(shown) if name in differences]
+
+
+def _is_headline(name: str) -> bool:
+    """Whether a metric is about the whole run, as the designer's own are, and says more than `victory` and `turns`."""
+    return "." not in name and name not in ("victory", "defeat", "turns-per-place")
 
 
 def _stands_out(difference: Estimate, among: int) -> bool:
-    """Clear even when the 5% risk is shared among so many, or one place in twenty would be picked by luck."""
+    """Whether a difference stays clear once the 5% risk is divided among so many tests.
+
+    Without that, luck alone would pick out one place in twenty.
+    """
     value, low, high = difference
     if value is None or low is None or high is None:
         return False
@@ -99,24 +118,19 @@ def _stands_out(difference: Estimate, among: int) -> bool:
     return is_clear(Estimate(value, value - (value - low) * widening, value + (high - value) * widening))
 
 
-def _is_headline(name: str) -> bool:
-    """Of the whole run, such as the designer's own, and more than the verdict says."""
-    return "." not in name and name not in ("victory", "defeat", "turns-per-place")
-
-
-def notes(found: Compared) -> Iterator[str]:
-    first, *others = found.variants
-    if found.overrides:
+def notes(comparison: ComparisonData) -> Iterator[str]:
+    first, *others = comparison.variants
+    if comparison.overrides:
         yield (
-            f"{', '.join(found.overrides)} applies to every world, but to no stored result. "
+            f"{', '.join(comparison.overrides)} applies to every world, but to no stored result. "
             "To compare that change alone, give one world and --scenario base."
         )
-    if found.percentiles and not all(variant.same or variant.unpaired for variant in others):
-        yield f"Percentiles are not paired, so their intervals are wider: {', '.join(found.percentiles)}."
-    for variant in found.variants:
-        if variant.same:
+    if comparison.percentiles and not all(variant.identical or variant.why_unpaired for variant in others):
+        yield f"Percentiles are not paired, so their intervals are wider: {', '.join(comparison.percentiles)}."
+    for variant in comparison.variants:
+        if variant.identical:
             yield f"{variant.label} plays exactly as {first.label} does."
-        if variant.unpaired:
-            yield f"{variant.label} is not paired with the first, so its intervals are wider: {variant.unpaired}."
+        if variant.why_unpaired:
+            yield f"{variant.label} is not paired with the first, so its intervals are wider: {variant.why_unpaired}."
         if ends := [f"{percent(share)} {name}" for name in _UNFINISHED if (share := variant.summary.value(name))]:
             yield f"{variant.label} has runs that neither win nor lose: {', '.join(ends)}."

@@ -1,88 +1,93 @@
-"""What `explain` says."""
+"""The screen of `explain`. The page shows the same table and cautions, at greater length."""
 
 import re
 from collections.abc import Iterator, Sequence
 
 from pegasus.reporting.study import (
     INTERVAL,
-    change_interval,
-    figure,
+    format_change_interval,
+    format_interval,
+    format_signed,
+    format_value,
     heading,
-    interval,
     paragraph,
     section,
-    shortened,
-    signed,
-    wrapped,
+    shorten,
+    wrapped_paragraph,
 )
 from pegasus.reporting.tables import Row
 from pegasus.reporting.wording import plural
-from pegasus.tools.explain.knobs import Effect, Explained, Nudge
+from pegasus.tools.explain.knobs import ExplanationData, KnobEffect, Nudge
 
-_ROWS, _NAMED = 20, 12  # on the screen
-_FORMULA = 18
-_STEP = re.compile(r"\) ([-+*]) ([0-9.]+)(?:, 1\))?$")
+_MAX_ROWS = 20
+_MAX_NAMED = 12  # paths in one note
+_FORMULA_WIDTH = 18
+_NUDGED_FORMULA = re.compile(r"\) ([-+*]) ([0-9.]+)(?:, 1\))?$")  # the end of `(2d6) + 1` or `min((x) * 1.1, 1)`
 
 
-def screen(found: Explained) -> Iterator[str]:
-    yield heading(found.played)
-    yield from paragraph(headline(found))
-    clear = [effect for effect in found.effects if effect.clear]
+def lines(explanation: ExplanationData) -> Iterator[str]:
+    yield heading(explanation.sample)
+    yield from paragraph(headline(explanation))
+    clear = [effect for effect in explanation.effects if effect.clear]
     if clear:
-        yield from section(table(found, clear[:_ROWS]), names=(0, 1))
-    rest = [f"The page has {plural(len(clear) - _ROWS, 'more clear effect')}."] * (len(clear) > _ROWS)
-    yield from wrapped(*rest, *cautions(found, _NAMED), *_unranked(found, _NAMED))
+        yield from section(effect_table(explanation, clear[:_MAX_ROWS]), names=(0, 1))
+    rest = [f"The page has {plural(len(clear) - _MAX_ROWS, 'more clear effect')}."] if len(clear) > _MAX_ROWS else []
+    yield from wrapped_paragraph(*rest, *cautions(explanation, _MAX_NAMED), *_notes_on_the_rest(explanation))
 
 
-def headline(found: Explained) -> str:
-    measure = found.measure
-    now = f"{measure.name} is {figure(measure, found.figure.value)} ({interval(measure, found.figure)})"
-    return f"{now}. Nudged {plural(len(found.effects), 'number')}{'; changes are in points' * measure.is_share}."
+def headline(explanation: ExplanationData) -> str:
+    measure, present = explanation.measure, explanation.present
+    now = f"{measure.name} is {format_value(measure, present.value)} ({format_interval(measure, present)})"
+    unit = "; changes are in points" if measure.is_share else ""
+    return f"{now}. Nudged {plural(len(explanation.effects), 'number')}{unit}."
 
 
-def table(found: Explained, effects: Sequence[Effect]) -> list[Row]:
-    measure = found.measure
+def effect_table(explanation: ExplanationData, effects: Sequence[KnobEffect]) -> list[Row]:
+    measure = explanation.measure
 
-    def row(effect: Effect) -> Row:
-        def moved(nudge: Nudge) -> str:
-            return "" if nudge.setting == effect.now else signed(measure, nudge.change.value)
+    def row(effect: KnobEffect) -> Row:
+        def side(nudge: Nudge) -> str:
+            return "" if nudge.setting == effect.now else format_signed(measure, nudge.change.value)
 
-        whole = signed(measure, effect.change.value), change_interval(measure, effect.change)
-        return effect.path, settings(effect), moved(effect.down), moved(effect.up), *whole
+        down_to_up = format_signed(measure, effect.change.value), format_change_interval(measure, effect.change)
+        return effect.path, describe_nudges(effect), side(effect.down), side(effect.up), *down_to_up
 
     return [("Number", "Nudge", "Down", "Up", "Down to up", INTERVAL), *map(row, effects)]
 
 
-def settings(effect: Effect) -> str:
-    """`6 < 7 < 8`, or for a formula, its start and what was done to it: `2d6 (-1, +1)`."""
+def describe_nudges(effect: KnobEffect) -> str:
+    """`6 < 7 < 8` for a number. For a formula, its start and what was done to it: `2d6 (-1, +1)`."""
     down, now, up = map(str, (effect.down.setting, effect.now, effect.up.setting))
-    steps = [f"{found[1]}{found[2]}" for text in (down, up) if text != now and (found := _STEP.search(text))]
+    steps = [f"{match[1]}{match[2]}" for text in (down, up) if text != now and (match := _NUDGED_FORMULA.search(text))]
     if not steps:
         return " < ".join(dict.fromkeys((down, now, up)))
-    return f"{shortened(now, _FORMULA)} ({', '.join(steps)})"
+    return f"{shorten(now, _FORMULA_WIDTH)} ({', '.join(steps)})"
 
 
-def cautions(found: Explained, named: int) -> Iterator[str]:
-    if turning := sorted((effect for effect in found.effects if effect.turning), key=lambda effect: -effect.reach):
-        both = [
-            f"{it.path} ({', '.join(signed(found.measure, side.change.value) for side in (it.down, it.up))})"
-            for it in turning
-        ]
-        yield f"Down and up go the same way, so down to up understates these: {_listed(both, named)}."
-    if not found.paired:
+def cautions(explanation: ExplanationData, max_named: int) -> Iterator[str]:
+    measure = explanation.measure
+    if same_way := [effect for effect in explanation.effects if effect.same_way]:
+        entries = []
+        for effect in sorted(same_way, key=lambda effect: -effect.largest_change):
+            down, up = (format_signed(measure, nudge.change.value) for nudge in (effect.down, effect.up))
+            entries.append(f"{effect.path} ({down}, {up})")
+        yield f"Down and up go the same way, so down to up understates these: {_join_some(entries, max_named)}."
+    if not explanation.paired:
         yield "A percentile is not paired, so its intervals are wider."
 
 
-def _listed(paths: Sequence[str], named: int) -> str:
-    return ", ".join(paths[:named]) + f" and {len(paths) - named:,} more" * (len(paths) > named)
-
-
-def _unranked(found: Explained, named: int) -> Iterator[str]:
-    if noisy := [effect.path for effect in found.effects if not (effect.clear or effect.inert)]:
-        yield f"Cannot be told from noise, allowing for how many were tried: {_listed(noisy, named)}."
-    if inert := [effect.path for effect in found.effects if effect.inert]:
-        yield f"Changed {found.measure.name} in no run: {_listed(inert, named)}."
-    for override, cause in list(found.skipped.items())[:named]:
+def _notes_on_the_rest(explanation: ExplanationData) -> Iterator[str]:
+    """Names the knobs that are not in the table, and the nudges that were left out."""
+    if noisy := [effect.path for effect in explanation.effects if not (effect.clear or effect.inert)]:
+        yield f"Cannot be told from noise, allowing for how many were tried: {_join_some(noisy, _MAX_NAMED)}."
+    if inert := [effect.path for effect in explanation.effects if effect.inert]:
+        yield f"Changed {explanation.measure.name} in no run: {_join_some(inert, _MAX_NAMED)}."
+    for override, cause in list(explanation.skipped.items())[:_MAX_NAMED]:
         yield f"Left out {override}: {cause}."
-    if len(found.skipped) > named:
-        yield f"Left out {len(found.skipped) - named:,} more; the page has them."
+    if len(explanation.skipped) > _MAX_NAMED:
+        yield f"Left out {len(explanation.skipped) - _MAX_NAMED:,} more; the page has them."
+
+
+def _join_some(entries: Sequence[str], at_most: int) -> str:
+    rest = f" and {len(entries) - at_most:,} more" if len(entries) > at_most else ""
+    return ", ".join(entries[:at_most]) + rest

@@ -1,13 +1,21 @@
-"""What `compare`, `sweep`, `explain` and `tune` share.
+"""The steps that the four studies share: `compare`, `sweep`, `explain` and `tune`.
 
-The folder of a comparison, sweep, explanation or tuning. Only files that an earlier one wrote are replaced.
+Each opens a world, plays variants of it through a `Sampler`, and may write a page to a folder:
+
+    with study.output_folder(out, "explain") as folder:
+        with study.open_sampler(workers, scheduler, progress) as sampler:
+            ...
+        if folder:
+            study.save_page(folder, ...)
+
+The folder keeps a hidden list of the files that a study wrote there, and a later study replaces only those.
 """
 
 import json
 import os
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -22,103 +30,106 @@ from pegasus.world.load import with_sample
 from pegasus.world.model import World
 
 if TYPE_CHECKING:
-    from pegasus.reporting.pictures import Picture
+    from pegasus.tools.study.page import Page
 
-PAGE = "report.html"
+_PAGE = "report.html"
+_HIDDEN_PREFIX = ".pegasus-"
+_FILE_LIST = f"{_HIDDEN_PREFIX}files.json"
 
 
-def sampled(world: World | PathLike, runs: int | None, seed: int | None) -> World:
+def open_world(world: World | PathLike, runs: int | None, seed: int | None) -> World:
+    """Loads the world if it is a path, and gives it these runs and this seed."""
     return with_sample(world if isinstance(world, World) else load(world), runs, seed)
 
 
+@contextmanager
+def open_sampler(workers: int | None, scheduler: str | None, progress: Progress | None) -> Iterator[Sampler]:
+    check_workers(workers)
+    from pegasus.runner.pool import WorkerPool  # Numba is slow to import, so mistakes are refused first
+
+    with WorkerPool(workers, scheduler) as pool:
+        sampler = Sampler(pool, progress)
+        yield sampler
+    sampler.finish()
+
+
 def folder_for(world: World, command: str) -> Path:
-    """Beside the world's result: `reports/NAME-COMMAND`."""
+    """Where a command writes if it is given no `--out`: `reports/NAME-COMMAND`, beside the world's result."""
     folder = default_folder(world)
     return confined(world, folder.with_name(f"{folder.name}-{command}"))
 
 
 @contextmanager
-def sampling(workers: int | None, scheduler: str | None, progress: Progress | None) -> Iterator[Sampler]:
-    check_workers(workers)
-    from pegasus.runner.pool import WorkerPool  # Numba is slow to import, so mistakes are refused first
+def output_folder(out: PathLike | None, command: str) -> Iterator[Path | None]:
+    """Yields a temporary folder whose files move into `out` if the block succeeds, or `None` if there is no `out`.
 
-    with WorkerPool(workers, scheduler) as crew:
-        yield (sampler := Sampler(crew, progress))
-    sampler.finish()
-
-
-def staged(out: PathLike | None, command: str) -> AbstractContextManager[Path | None]:
-    expected = PAGE, f"{command}.json", f"{command}.png"
-    return nullcontext() if out is None else writing(Path(out), expected)
+    A folder or file that must not be written over is refused on entering, before any run is played.
+    """
+    if out is None:
+        yield None
+        return
+    folder = Path(out)
+    _refuse_foreign_files(folder, [_PAGE, f"{command}.json", f"{command}.png"])
+    created = [path for path in (folder, *folder.parents) if not path.exists()]
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        with tempfile.TemporaryDirectory(prefix=_HIDDEN_PREFIX, dir=folder) as staging:
+            yield Path(staging)
+            _move_in(Path(staging), folder)
+    finally:
+        # After a failure the folders that were created are empty, and go. After a success `rmdir` refuses them.
+        with suppress(OSError):
+            for path in created:
+                path.rmdir()
 
 
 def save_json(folder: Path, command: str, document: dict[str, Any]) -> None:
     (folder / f"{command}.json").write_text(json.dumps(document, indent=1) + "\n", "utf-8")
 
 
-def save_page(folder: Path, page: "tuple[bytes, list[Picture]]") -> None:
-    (folder / PAGE).write_bytes(page[0])
-    for picture in page[1]:
-        picture.save(folder)
+def save_page(folder: Path, page: "Page") -> None:
+    html, charts = page
+    (folder / _PAGE).write_bytes(html)
+    for chart in charts:
+        chart.save(folder)
 
 
-_PRIVATE = ".pegasus-"
-_LIST = f"{_PRIVATE}files.json"
+def _move_in(staging: Path, folder: Path) -> None:
+    """Moves the new files into the folder, and deletes those that only the earlier study wrote."""
+    new, old = {path.name for path in staging.iterdir()}, _read_file_list(folder)
+    _refuse_foreign_files(folder, new)
 
+    def write_file_list(names: set[str]) -> None:
+        (staging / _FILE_LIST).write_text(json.dumps(sorted(names)), "utf-8")
+        (staging / _FILE_LIST).replace(folder / _FILE_LIST)
 
-@contextmanager
-def writing(folder: Path, expected: Iterable[str]) -> Iterator[Path]:
-    """Yields where to write. The files take the old ones' place on leaving, unless that is by an error.
-
-    Whatever would stand in the way of the `expected` files is refused first, before any work.
-    """
-    _refuse_foreign(folder, expected)
-    made = [path for path in (folder, *folder.parents) if not path.exists()]
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        with tempfile.TemporaryDirectory(prefix=_PRIVATE, dir=folder) as new:
-            yield Path(new)
-            _move_in(Path(new), folder)
-    finally:
-        with suppress(OSError):  # they are empty only after a failure
-            for path in made:
-                path.rmdir()
-
-
-def _move_in(new: Path, folder: Path) -> None:
-    files, old = {path.name for path in new.iterdir()}, _listed(folder)
-    _refuse_foreign(folder, files)
-
-    def list_as_ours(names: set[str]) -> None:
-        (new / _LIST).write_text(json.dumps(sorted(names)), "utf-8")
-        (new / _LIST).replace(folder / _LIST)
-
-    list_as_ours(files | old)
-    for name in files:
-        (new / name).replace(folder / name)
+    write_file_list(new | old)  # so that, if this is cut short, the next study knows both sets as its own
+    for name in new:
+        (staging / name).replace(folder / name)
     for path in list(folder.iterdir()):
-        if path.name in old - files and path.is_file():
+        if path.name in old - new and path.is_file():
             path.unlink()
-    list_as_ours(files)
+    write_file_list(new)
 
 
-def _listed(folder: Path) -> set[str]:
+def _read_file_list(folder: Path) -> set[str]:
     try:
-        return set(json.loads((folder / _LIST).read_bytes()))
+        return set(json.loads((folder / _FILE_LIST).read_bytes()))
     except (OSError, ValueError, TypeError):
         return set()
 
 
-def _refuse_foreign(folder: Path, files: Iterable[str]) -> None:
-    ours, cause = _listed(folder), None
+def _refuse_foreign_files(folder: Path, names: Iterable[str]) -> None:
+    """Raises an error if the folder is not a study's, or if one of these files is there and no study wrote it."""
+    ours, cause = _read_file_list(folder), None
     if any(path.is_file() for path in (folder, *folder.parents)):
         cause = "a file is in the way of this folder"
     elif is_result(folder):
         cause = "this folder holds the result of a run"
-    elif folder.is_dir() and not ours and any(not path.name.startswith(_PRIVATE) for path in folder.iterdir()):
+    elif folder.is_dir() and not ours and any(not path.name.startswith(_HIDDEN_PREFIX) for path in folder.iterdir()):
         cause = "this folder is not empty, and Pegasus did not write it"
     if cause:
         raise PegasusError(f"{folder}: {cause}; choose another with --out")
-    for name in files:
+    for name in names:
         if name not in ours and os.path.lexists(folder / name):
             raise PegasusError(f"{folder / name}: Pegasus did not write this and will not replace it; move it away")

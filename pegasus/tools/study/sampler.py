@@ -1,7 +1,7 @@
-"""Makes variants of a world and plays them, under one count of progress."""
+"""Makes variants of a world and plays them, counting all their runs as one job's progress."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,78 +13,74 @@ from pegasus.world.load import with_overrides
 from pegasus.world.model import World
 
 if TYPE_CHECKING:
-    from pegasus.runner.pool import WorkerPool
+    from pegasus.runner.pool import Sample, WorkerPool
 
-Progress = Callable[[int, int], None]
+Progress = Callable[[int, int], None]  # is called with the runs done and the runs expected
 
 
-def variant(world: World, overrides: Sequence[str]) -> World:
-    """Raises an error that names the variant, if it does not load."""
+def make_variant(world: World, overrides: Sequence[str]) -> World:
+    """The world with these overrides. If that does not load, the error names the variant."""
     try:
         return with_overrides(world, overrides, vocabulary())
     except WorldError as error:
-        own = {f"--set {override}" for override in overrides}
-        causes = (problem.message if problem.file in own else str(problem) for problem in error.problems)
+        flags = {f"--set {override}" for override in overrides}
+        causes = (problem.message if problem.file in flags else str(problem) for problem in error.problems)
         raise PegasusError(f"the variant {', '.join(overrides)} is invalid: {'; '.join(causes)}") from error
 
 
-def played(world: World) -> SampleInfo:
+def sample_info(world: World) -> SampleInfo:
     origin, settings = world.origin, world.settings
     return SampleInfo(world.name, origin.file, origin.scenario, origin.overrides, settings.runs, settings.seed)
 
 
-class Ask(NamedTuple):
-    world: World
-    metrics: tuple[str, ...]
-    runs: int
-    first: int = 1
-
-
 class Sampler:
-    """`expected` is how many runs the whole job should take; it grows if they turn out to be more."""
+    """Plays worlds on a pool. A study sets `expected_runs` for the progress bar; it grows if it proves too low."""
 
-    def __init__(self, crew: "WorkerPool", progress: Progress | None, expected: int = 0) -> None:
-        self._crew, self._progress, self.expected = crew, progress, expected
-        self._done = 0
+    def __init__(self, pool: "WorkerPool", progress: Progress | None) -> None:
+        self._pool, self._progress = pool, progress
+        self._runs_done = self.expected_runs = 0
 
     def summaries(self, worlds: Iterable[World]) -> Iterator[Summary]:
-        return self._crew.summaries(worlds, self._counter())
+        return self._pool.summaries(worlds, self._counter())
 
-    def values(self, asks: Iterable[Ask]) -> Iterator[Array]:
-        """For each ask, a row per run and a column per metric."""
-        from pegasus.runner.pool import Sample
-
+    def values(self, samples: Iterable["Sample"]) -> Iterator[Array]:
+        """Yields an array for each sample, with a row per run and a column per metric."""
         chunks: list[Array] = []
-        for sample, values in self._crew.observe((Sample(*ask) for ask in asks), self._counter()):
+        for sample, values in self._pool.observe(samples, self._counter()):
             chunks.append(values)
             if sum(map(len, chunks)) == sample.runs:
                 yield np.concatenate(chunks)
                 chunks = []
 
-    def attempts(self, asks: Sequence[Callable[[], Ask]]) -> Iterator[Array | RunError]:
-        """As `values`, but a run that fails spoils only its own ask. Each is made when needed, to save memory."""
-        answered = 0
-        while answered < len(asks):
+    def values_or_errors(self, makers: Sequence[Callable[[], "Sample"]]) -> Iterator[Array | RunError]:
+        """Like `values`, but yields the error of a sample in which a run fails, and goes on to the next.
+
+        Each sample is made only when the workers need it, so that few worlds are in memory at once.
+        """
+        finished = 0
+        while finished < len(makers):
             try:
-                for values in self.values(ask() for ask in asks[answered:]):
-                    answered += 1
+                for values in self.values(make() for make in makers[finished:]):
+                    finished += 1
                     yield values
             except RunError as error:
-                answered += 1
+                finished += 1
                 yield error
 
     def finish(self) -> None:
+        """Reports the job as complete, however many runs were expected."""
         if self._progress:
-            self._progress(self._done, self._done)
+            self._progress(self._runs_done, self._runs_done)
 
     def _counter(self) -> Callable[[int], None]:
-        before = self._done
+        """A callback for one call of the pool, which counts from 0, that adds its runs to the whole job's."""
+        earlier = self._runs_done
 
         def count(done: int) -> None:
-            self._done = before + done
-            if self._done > self.expected:
-                self.expected = self._done * 3 // 2
+            self._runs_done = earlier + done
+            if self._runs_done > self.expected_runs:
+                self.expected_runs = self._runs_done * 3 // 2
             if self._progress:
-                self._progress(self._done, self.expected)
+                self._progress(self._runs_done, self.expected_runs)
 
         return count

@@ -1,64 +1,29 @@
-"""`sweep`."""
+"""`sweep`: how the metrics depend on some values, found by playing every combination of them."""
 
 import json
 import shutil
 import tempfile
 import weakref
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from itertools import chain, repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
 from pegasus.reporting.escaping import as_csv
-from pegasus.results.summary import Setting, Summary
+from pegasus.results.summary import Summary
 from pegasus.tools import study
 from pegasus.tools.result import PathLike
 from pegasus.tools.study.sampler import Progress
-from pegasus.tools.study.vary import Vary, setting
+from pegasus.tools.study.vary import Vary
 from pegasus.tools.sweep import screen
-from pegasus.tools.sweep.grid import Grid, Swept
+from pegasus.tools.sweep.grid import SweepData, VariantGrid
 from pegasus.version import FORMAT
 from pegasus.world.model import World
+from pegasus.world.values import Setting, as_setting
 
 if TYPE_CHECKING:
     import pandas as pd
-
-
-class Sweep:
-    """The figures of a grid of variants. `str()` gives the command's screen."""
-
-    def __init__(self, found: Swept, folder: Path | None, document: TextIO) -> None:
-        self._found, self.folder, self._document = found, folder, document
-        weakref.finalize(self, document.close)
-
-    @property
-    def table(self) -> "pd.DataFrame":
-        """A row for each variant and chosen metric: a column for each path, `metric`, `value`, `low` and `high`."""
-        import pandas as pd
-
-        header, *rows = self._rows()
-        return pd.DataFrame(rows, columns=header).astype(dict.fromkeys(("value", "low", "high"), float))
-
-    def to_json(self) -> dict[str, Any]:
-        """Every metric of every variant. Until this is called they take no memory."""
-        self._document.seek(0)
-        document: dict[str, Any] = json.load(self._document)
-        return document
-
-    def _copy_json(self, stream: TextIO) -> None:
-        self._document.seek(0)
-        shutil.copyfileobj(self._document, stream)
-
-    def _rows(self) -> Iterable[list[Any]]:
-        found = self._found
-        yield [*map(screen.column, found.axes), "metric", "value", "low", "high", "runs"]
-        for variant, point in enumerate(found.points()):
-            for at, measure in enumerate(found.measures):
-                yield [*map(setting, point), measure.name, *found.estimate(variant, at), found.played.runs]
-
-    def __str__(self) -> str:
-        return "\n".join(screen.screen(self._found))
 
 
 def sweep(
@@ -72,30 +37,103 @@ def sweep(
     workers: int | None = None,
     scheduler: str | None = None,
     progress: Progress | None = None,
-) -> Sweep:
-    """Plays every combination of these values, on the same dice. With `out`, it writes a page and a CSV file there.
+) -> "Sweep":
+    """Plays every combination of some values, all on the same dice.
 
-    `vary` is written as for `--vary` (`["boss.life=200..260:20"]`), or maps paths to such a text or to their values.
+    Args:
+        world: A loaded world, or what `load` takes.
+        vary: Texts as for `--vary`, such as `["boss.life=200..260:20"]`, or a mapping from each path to its values,
+            given as such a text or as a list.
+        metrics: The metrics for the table, the screen, the charts and the CSV file. The JSON has every metric.
+        runs: The runs of each variant. By default, the world's setting.
+        seed: The seed of the dice. By default, the world's setting.
+        out: A folder for the page, its charts, the CSV file and the JSON. Without one, nothing is written.
+        workers: How many threads play. By default, one for each core.
+        scheduler: The address of a Dask scheduler, to play on its cluster.
+        progress: A function that is called with the runs done and the runs expected.
+
+    Returns:
+        A `Sweep` with the figures of every variant.
+
+    Raises:
+        PegasusError: A path or metric is unknown, a variant does not load, there are over 10,000 variants, a run
+            fails, or `out` holds other files.
+
+    Example:
+        >>> table = pegasus.sweep("example:tutorial", "ogre.life=80..120:20", runs=100).table
+        >>> table["ogre.life"].tolist()
+        [80, 100, 120]
     """
     metrics = [metrics] if isinstance(metrics, str) else list(metrics)
-    grid = Grid(study.sampled(world, runs, seed), vary, metrics or ["victory"])
-    with study.staged(out, "sweep") as folder, ExitStack() as on_failure:
-        document = on_failure.enter_context(tempfile.TemporaryFile("w+", encoding="ascii"))
-        before = chain([f'{{"format": {FORMAT}, "results": [\n'], repeat(",\n"))
+    grid = VariantGrid(study.open_world(world, runs, seed), vary, metrics or ["victory"])
+    with study.output_folder(out, "sweep") as folder, ExitStack() as on_failure:
+        # Every metric of every variant may not fit in memory, so the JSON goes to a file as each variant ends.
+        json_file = on_failure.enter_context(tempfile.TemporaryFile("w+", encoding="ascii"))
+        prefixes = chain([f'{{"format": {FORMAT}, "results": [\n'], repeat(",\n"))
 
-        def keep(point: dict[str, Setting], summary: Summary) -> None:
-            document.write(next(before) + json.dumps(summary.to_json() | {"set": point}))
+        def append_result(settings: dict[str, Setting], summary: Summary) -> None:
+            json_file.write(next(prefixes) + json.dumps(summary.to_json() | {"set": settings}))
 
-        with study.sampling(workers, scheduler, progress) as sampler:
-            found = grid.play(sampler, keep)
-        document.write("\n]}\n")
-        swept = Sweep(found, None if out is None else Path(out), document)
-        on_failure.pop_all()
+        with study.open_sampler(workers, scheduler, progress) as sampler:
+            data = grid.play(sampler, append_result)
+        json_file.write("\n]}\n")
+        result = Sweep(data, None if out is None else Path(out), json_file)
+        on_failure.pop_all()  # the result closes the file from now on
         if folder:
             from pegasus.tools.sweep import page
 
-            with (folder / "sweep.json").open("w", encoding="ascii") as copy:
-                swept._copy_json(copy)
-            (folder / "sweep.csv").write_bytes(as_csv(swept._rows()))
-            study.save_page(folder, page.of_sweep(found))
-    return swept
+            with (folder / "sweep.json").open("w", encoding="ascii") as stream:
+                write_json(result, stream)
+            (folder / "sweep.csv").write_bytes(as_csv(_csv_rows(data)))
+            study.save_page(folder, page.render(data))
+    return result
+
+
+class Sweep:
+    """What `sweep` returns: the figures of a grid of variants. `str()` gives the command's screen.
+
+    Attributes:
+        table: A frame with the rows of `sweep.csv`.
+        folder: Where the page was written, or `None`.
+
+    Example:
+        >>> sweep = pegasus.sweep("example:tutorial", {"ogre.attack": [8, 12]}, runs=100)
+        >>> list(sweep.table)
+        ['ogre.attack', 'metric', 'value', 'low', 'high', 'runs']
+        >>> [result["set"] for result in sweep.to_json()["results"]]
+        [{'ogre.attack': 8}, {'ogre.attack': 12}]
+    """
+
+    def __init__(self, data: SweepData, folder: Path | None, json_file: TextIO) -> None:
+        self._data, self.folder, self._json_file = data, folder, json_file
+        weakref.finalize(self, json_file.close)
+
+    @property
+    def table(self) -> "pd.DataFrame":
+        """A row for each variant and chosen metric: each path's value, `metric`, `value`, `low`, `high` and `runs`."""
+        import pandas as pd
+
+        header, *rows = _csv_rows(self._data)
+        return pd.DataFrame(rows, columns=header).astype(dict.fromkeys(("value", "low", "high"), float))
+
+    def to_json(self) -> dict[str, Any]:
+        """The document that `pegasus sweep --json` prints. It has every metric, and stays on disk until asked for."""
+        self._json_file.seek(0)
+        document: dict[str, Any] = json.load(self._json_file)
+        return document
+
+    def __str__(self) -> str:
+        return "\n".join(screen.lines(self._data))
+
+
+def write_json(result: Sweep, stream: TextIO) -> None:
+    """Copies a sweep's JSON to a stream, without holding it all in memory as `to_json` must."""
+    result._json_file.seek(0)
+    shutil.copyfileobj(result._json_file, stream)
+
+
+def _csv_rows(data: SweepData) -> Iterator[list[Any]]:
+    yield [*map(screen.column_name, data.axes), "metric", "value", "low", "high", "runs"]
+    for variant, values in enumerate(data.combinations()):
+        for metric, measure in enumerate(data.measures):
+            yield [*map(as_setting, values), measure.name, *data.estimate(variant, metric), data.sample.runs]

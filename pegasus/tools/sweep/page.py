@@ -1,4 +1,4 @@
-"""A sweep as a curve with its band, or as a heat map."""
+"""The page of `sweep`, with a chart for each metric: a curve or bars for one path, and a heat map for more."""
 
 import math
 from collections.abc import Sequence
@@ -15,112 +15,116 @@ from pegasus.engine.layout.rows import Array
 from pegasus.reporting import html, pictures
 from pegasus.reporting.charts import canvas
 from pegasus.reporting.pictures import Picture
-from pegasus.reporting.study import figure as written
-from pegasus.reporting.study import how_played
+from pegasus.reporting.study import describe_sample, format_value
 from pegasus.reporting.wording import plural
 from pegasus.results.metrics import Measure
 from pegasus.tools.study.page import Page
 from pegasus.tools.sweep import screen
-from pegasus.tools.sweep.grid import Swept
-from pegasus.tools.sweep.screen import column, margin
+from pegasus.tools.sweep.grid import SweepData
 
-_ROWS = 500
+_MAX_ROWS = 500  # of the table
+_MAX_TICKS = 12  # along the bottom of a chart; twice as many fit down its side
+_MAX_MARKERS = 40  # a curve with more points is drawn as a plain line
 
 
-def of_sweep(found: Swept) -> Page:
-    names = [*found.axes, *(it for values in found.axes.values() for it in values), *(it.name for it in found.measures)]
-    with canvas.style(names):
-        pictures = [draw(found, at) for at in range(len(found.measures))]
-    rows = screen.table(found, _ROWS)
+def render(sweep: SweepData) -> Page:
+    values = (value for values in sweep.axes.values() for value in values)
+    with canvas.style([*sweep.axes, *values, *(measure.name for measure in sweep.measures)]):
+        charts = [_draw_metric(sweep, metric) for metric in range(len(sweep.measures))]
+    rows = screen.variant_table(sweep, _MAX_ROWS)
     page = html.render(
         "tools/sweep/page.html",
-        world=found.played.world,
-        played=how_played(found.played),
+        world=sweep.sample.world,
+        subtitle=describe_sample(sweep.sample),
         rows=rows,
-        paths=range(len(found.axes)),
-        notes=screen.left_out(found, len(rows) - 1),
-        pictures=pictures,
+        paths=range(len(sweep.axes)),
+        notes=screen.omission_notes(sweep, len(rows) - 1),
+        pictures=charts,
     )
-    return page, pictures
+    return page, charts
 
 
-_TICKS, _MARKED = 12, 40
-
-
-def draw(found: Swept, at: int) -> Picture:
-    """A path with one value is left out. Past two paths, each row of the map is a combination of all but the last."""
-    measure, figures = found.measures[at], found.figures[:, at]
-    paths = {column(label): values for label, values in found.axes.items()}
+def _draw_metric(sweep: SweepData, metric: int) -> Picture:
+    """Paths with a single value are left out. A heat map has the last path across, and the others' combinations up."""
+    measure, figures = sweep.measures[metric], sweep.figures[:, metric]
+    paths = {screen.column_name(label): values for label, values in sweep.axes.items()}
     paths = {label: values for label, values in paths.items() if len(values) > 1} or dict([paths.popitem()])
-    title, covers = (
-        f"{measure.name} by {(' and ' if len(paths) == 2 else ', ').join(paths)}",
-        f"{plural(found.played.runs, 'run')} of each variant",
-    )
-    *others, (label, values) = paths.items()
-    if others:
-        rows = [", ".join(point) for point in product(*(its for _, its in others))]
-        figure, axes = canvas.chart(title, covers + margin(found, at), min(max(1.6 + 0.4 * len(rows), 3.2), 6))
-        _heat_map(figure, axes, measure, figures[:, 0].reshape(len(rows), len(values)))
-        _name(axes.xaxis, label, values, min(_TICKS, max(60 // max(map(len, values)), 4)), 4.4 / min(len(values), 4))
-        _name(axes.yaxis, ", ".join(name for name, _ in others), rows, 2 * _TICKS, 1.8)
+    title = f"{measure.name} by {(' and ' if len(paths) == 2 else ', ').join(paths)}"
+    subtitle = f"{plural(sweep.sample.runs, 'run')} of each variant"
+    label, values = paths.popitem()
+    if paths:
+        rows = [", ".join(combination) for combination in product(*paths.values())]
+        height = min(max(1.6 + 0.4 * len(rows), 3.2), 6)
+        figure, axes = canvas.chart(title, subtitle + screen.margin_note(sweep, metric), height)
+        _draw_heat_map(figure, axes, measure, figures[:, 0].reshape(len(rows), len(values)))
+        ticks = min(_MAX_TICKS, max(60 // max(map(len, values)), 4))
+        _label_axis(axes.xaxis, label, values, ticks, 4.4 / min(len(values), 4))
+        _label_axis(axes.yaxis, ", ".join(paths), rows, 2 * _MAX_TICKS, 1.8)
     else:
-        figure, axes = canvas.chart(title, f"{covers}, with 95% intervals")
-        _curve(axes, measure, label, values, figures)
-    least, most = (_known(measure, pick.reduce(figures[:, 0])) for pick in (np.fmin, np.fmax))
-    return canvas.finish(figure, f"sweep-{at + 1}" if at else "sweep", f"{title}: from {least} to {most}.")
+        figure, axes = canvas.chart(title, f"{subtitle}, with 95% intervals")
+        positions = _as_numbers(values)
+        if positions is None:
+            _draw_bars(axes, measure, label, values, figures)
+        else:
+            _draw_curve(axes, label, positions, figures, values[0].endswith("%"))
+        metric_axis = axes.xaxis if positions is None else axes.yaxis
+        metric_axis.grid()
+        if measure.is_share:
+            canvas.as_percent(metric_axis)
+    least, most = (_format(measure, pick.reduce(figures[:, 0])) for pick in (np.fmin, np.fmax))
+    return canvas.finish(figure, f"sweep-{metric + 1}" if metric else "sweep", f"{title}: from {least} to {most}.")
 
 
-def _known(measure: Measure, value: float) -> str:
-    return written(measure, None if math.isnan(value) else float(value))
-
-
-def _curve(axes: Axes, measure: Measure, label: str, values: Sequence[str], figures: Array) -> None:
-    value, low, high = figures.T
-    places = _numbers(values)
-    if places is None:  # keywords have no order, so nothing joins them
-        reach = np.maximum([value - low, high - value], 0)
-        bars = axes.barh(range(len(values)), value, 0.6, xerr=reach, color=pictures.BLUE)
-        if len(values) <= _TICKS:
-            axes.bar_label(bars, [_known(measure, each) for each in value], padding=5, size=9)
-            axes.margins(x=0.14)
-        _name(axes.yaxis, label, values, 2 * _TICKS, 2.2)
-        axes.invert_yaxis()
-    else:
-        order = np.argsort(places)
-        axes.fill_between(places[order], low[order], high[order], color=pictures.BLUE, alpha=0.2, lw=0)
-        axes.plot(places[order], value[order], "o-" if len(values) <= _MARKED else "-", color=pictures.BLUE, ms=4)
-        axes.set_xlabel(canvas.fit(label, 5, 9))
-        axes.xaxis.set_major_locator(MaxNLocator(integer=bool(np.all(places % 1 == 0)), steps=[1, 2, 5, 10]))
-        if values[0].endswith("%"):
-            canvas.as_percent(axes.xaxis)
-    axis = axes.xaxis if places is None else axes.yaxis
-    axis.grid()
-    if measure.is_share:
-        canvas.as_percent(axis)
-
-
-def _numbers(values: Sequence[str]) -> Array | None:
+def _as_numbers(values: Sequence[str]) -> Array | None:
+    """The values as positions on an axis, or `None` if any is a keyword or a formula."""
     with suppress(ValueError):
         numbers = np.array([float(text.rstrip("%")) / (100 if text.endswith("%") else 1) for text in values])
         return numbers if np.isfinite(numbers).all() else None
     return None
 
 
-def _heat_map(figure: Figure, axes: Axes, measure: Measure, values: Array) -> None:
+def _draw_curve(axes: Axes, label: str, positions: Array, figures: Array, percent: bool) -> None:
+    order = np.argsort(positions)
+    value, low, high = figures[order].T
+    axes.fill_between(positions[order], low, high, color=pictures.BLUE, alpha=0.2, lw=0)
+    axes.plot(positions[order], value, "o-" if len(positions) <= _MAX_MARKERS else "-", color=pictures.BLUE, ms=4)
+    axes.set_xlabel(canvas.fit(label, 5, 9))
+    axes.xaxis.set_major_locator(MaxNLocator(integer=bool(np.all(positions % 1 == 0)), steps=[1, 2, 5, 10]))
+    if percent:
+        canvas.as_percent(axes.xaxis)
+
+
+def _draw_bars(axes: Axes, measure: Measure, label: str, values: Sequence[str], figures: Array) -> None:
+    """Keywords and formulas have no order, so no line joins them."""
+    value, low, high = figures.T
+    errors = np.maximum([value - low, high - value], 0)
+    bars = axes.barh(range(len(values)), value, 0.6, xerr=errors, color=pictures.BLUE)
+    if len(values) <= _MAX_TICKS:
+        axes.bar_label(bars, [_format(measure, each) for each in value], padding=5, size=9)
+        axes.margins(x=0.14)
+    _label_axis(axes.yaxis, label, values, 2 * _MAX_TICKS, 2.2)
+    axes.invert_yaxis()
+
+
+def _draw_heat_map(figure: Figure, axes: Axes, measure: Measure, values: Array) -> None:
     image = axes.imshow(values, "cividis", aspect="auto", origin="lower", interpolation="nearest")
     scale = figure.colorbar(image)
     scale.ax.spines[:].set_visible(False)
     axes.spines[:].set_visible(False)
     if measure.is_share:
         canvas.as_percent(scale.ax.yaxis)
-    if values.shape[0] <= 16 and values.shape[1] <= 10:
+    if values.shape[0] <= 16 and values.shape[1] <= 10:  # the cells are large enough to hold their figures
         dark_below = np.interp(0.55, (0, 1), image.get_clim())
-        for (row, at), value in np.ndenumerate(values):
+        for (row, column), value in np.ndenumerate(values):
             ink = "white" if value < dark_below else "black"
-            axes.text(at, row, _known(measure, value), ha="center", va="center", size=canvas.SMALL, color=ink)
+            axes.text(column, row, _format(measure, value), ha="center", va="center", size=canvas.SMALL, color=ink)
 
 
-def _name(axis: Axis, label: str, values: Sequence[str], ticks: int, room: float) -> None:
-    every = math.ceil(len(values) / ticks)
-    axis.set_ticks(range(0, len(values), every), [canvas.fit(text, room, 9) for text in values[::every]])
+def _label_axis(axis: Axis, label: str, values: Sequence[str], max_ticks: int, inches: float) -> None:
+    stride = math.ceil(len(values) / max_ticks)
+    axis.set_ticks(range(0, len(values), stride), [canvas.fit(text, inches, 9) for text in values[::stride]])
     axis.set_label_text(canvas.fit(label, 5 if axis is axis.axes.xaxis else 2.2, 9))
+
+
+def _format(measure: Measure, value: float) -> str:
+    return format_value(measure, None if math.isnan(value) else float(value))

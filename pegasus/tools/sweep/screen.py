@@ -1,72 +1,80 @@
-"""What `sweep` says."""
+"""The screen of `sweep`: a grid for each metric if two paths vary, and otherwise a row for each variant."""
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import islice
 
 import numpy as np
 
-from pegasus.reporting.study import INTERVAL, change, figure, heading, interval, paragraph, section
-from pegasus.reporting.tables import Row
-from pegasus.tools.sweep.grid import Swept
+from pegasus.reporting.study import INTERVAL, format_change, format_interval, format_value, heading, paragraph, section
+from pegasus.reporting.tables import Row, aligned
+from pegasus.tools.sweep.grid import SweepData
 
-_ROWS, _COLUMNS = 40, 12  # on the screen
-
-
-def column(label: str) -> str:
-    """`boss.life`, or with its operator, `boss.life*=`."""
-    return label + "=" * label.endswith(("+", "-", "*"))
+_MAX_ROWS, _MAX_COLUMNS = 40, 12
 
 
-def screen(found: Swept) -> Iterator[str]:
-    yield heading(found.played)
-    if len(found.axes) == 2:
-        down, across = found.axes.values()
-        rows, columns = _spread(len(down), _ROWS), _spread(len(across), _COLUMNS)
-        for at, measure in enumerate(found.measures):
-            by = "{} (down) and {} (across)".format(*map(column, found.axes))
-            yield from paragraph(f"{measure.name}, by {by}{margin(found, at)}")
-            yield from islice(section(_grid(found, at, rows, columns)), 1, None)
-        yield from paragraph(*left_out(found, len(rows) * len(columns)))
+def lines(sweep: SweepData) -> Iterator[str]:
+    yield heading(sweep.sample)
+    if len(sweep.axes) == 2:
+        down, across = sweep.axes.values()
+        rows, columns = _evenly_spaced(len(down), _MAX_ROWS), _evenly_spaced(len(across), _MAX_COLUMNS)
+        paths = "{} (down) and {} (across)".format(*map(column_name, sweep.axes))
+        for metric, measure in enumerate(sweep.measures):
+            yield from paragraph(f"{measure.name}, by {paths}{margin_note(sweep, metric)}")
+            yield from aligned(_grid_table(sweep, metric, rows, columns), (0,))
+        yield from paragraph(*omission_notes(sweep, len(rows) * len(columns)))
     else:
-        lines = table(found, _ROWS)
-        yield from section(lines, names=range(len(found.axes)))
-        yield from paragraph(*left_out(found, len(lines) - 1))
+        table = variant_table(sweep, _MAX_ROWS)
+        yield from section(table, names=range(len(sweep.axes)))
+        yield from paragraph(*omission_notes(sweep, len(table) - 1))
 
 
-def table(found: Swept, how_many: int) -> list[Row]:
-    """Of one path, variants from end to end. Of several, the first ones, since a stride might skip one's values."""
-    size = len(found.figures)
-    shown = set(_spread(size, how_many) if len(found.axes) == 1 else range(how_many))
-    rows: list[Row] = [[*map(column, found.axes), *(cell for it in found.measures for cell in (it.name, INTERVAL))]]
-    for variant, point in enumerate(found.points()):
+def column_name(label: str) -> str:
+    """A path as a heading: `boss.life`, or `boss.life*=` if it has an operator."""
+    return f"{label}=" if label.endswith(("+", "-", "*")) else label
+
+
+def variant_table(sweep: SweepData, at_most: int) -> list[Row]:
+    """A header, and a row for each variant if they fit.
+
+    Otherwise, one path's values are thinned evenly. With several paths the first variants are shown, since a stride
+    could keep skipping the same values of one path.
+    """
+    shown = set(_evenly_spaced(len(sweep.figures), at_most) if len(sweep.axes) == 1 else range(at_most))
+    metric_headings = (cell for measure in sweep.measures for cell in (measure.name, INTERVAL))
+    rows: list[Row] = [[*map(column_name, sweep.axes), *metric_headings]]
+    for variant, values in enumerate(sweep.combinations()):
         if variant in shown:
-            estimates = [(measure, found.estimate(variant, at)) for at, measure in enumerate(found.measures)]
-            cells = (cell for it, seen in estimates for cell in (figure(it, seen.value), interval(it, seen)))
-            rows.append([*point, *cells])
+            row = list(values)
+            for metric, measure in enumerate(sweep.measures):
+                estimate = sweep.estimate(variant, metric)
+                row += [format_value(measure, estimate.value), format_interval(measure, estimate)]
+            rows.append(row)
     return rows
 
 
-def left_out(found: Swept, shown: int) -> list[str]:
-    size = len(found.figures)
-    return [f"These are {shown:,} of the variants; sweep.csv has all {size:,}."] * (size > shown)
+def omission_notes(sweep: SweepData, shown: int) -> list[str]:
+    size = len(sweep.figures)
+    return [f"These are {shown:,} of the variants; sweep.csv has all {size:,}."] if size > shown else []
 
 
-def _spread(size: int, at_most: int) -> list[int]:
-    """Positions at an even stride, and the last."""
-    return sorted({*range(0, size, max(math.ceil((size - 1) / (at_most - 1)), 1)), size - 1})
+def margin_note(sweep: SweepData, metric: int) -> str:
+    """A clause that gives the widest margin among the variants, for a grid that has no room for their intervals."""
+    value, low, high = sweep.figures[:, metric].T
+    widest = float(np.fmax.reduce(np.maximum(high - value, value - low)))
+    return f"; each is within {format_change(sweep.measures[metric], widest).lstrip('+')}" if widest > 0 else ""
 
 
-def _grid(found: Swept, at: int, rows: Sequence[int], columns: Sequence[int]) -> list[Row]:
-    down, across = found.axes.values()
+def _evenly_spaced(size: int, at_most: int) -> list[int]:
+    """Positions below `size` at an even stride, with the first and the last among them."""
+    stride = max(math.ceil((size - 1) / (at_most - 1)), 1)
+    return sorted({*range(0, size, stride), size - 1})
+
+
+def _grid_table(sweep: SweepData, metric: int, rows: Sequence[int], columns: Sequence[int]) -> list[Row]:
+    down, across = sweep.axes.values()
 
     def cell(row: int, column: int) -> str:
-        return figure(found.measures[at], found.estimate(row * len(across) + column, at).value)
+        return format_value(sweep.measures[metric], sweep.estimate(row * len(across) + column, metric).value)
 
-    return [["", *(across[it] for it in columns)], *([down[row], *(cell(row, it) for it in columns)] for row in rows)]
-
-
-def margin(found: Swept, at: int) -> str:
-    value, low, high = found.figures[:, at].T
-    reach = float(np.fmax.reduce(np.maximum(high - value, value - low)))
-    return f"; each is within {change(found.measures[at], reach).lstrip('+')}" if reach > 0 else ""
+    header = ["", *(across[column] for column in columns)]
+    return [header, *([down[row], *(cell(row, column) for column in columns)] for row in rows)]

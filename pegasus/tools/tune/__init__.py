@@ -1,4 +1,9 @@
-"""`tune`."""
+"""`tune`: the smallest change that meets the designer's targets.
+
+`design.py` reads the targets and the knobs, which are the paths that may vary. `search.py` proposes designs, and
+`candidates.py` plays each for as long as it might win. `answer.py` confirms the winner on fresh dice, or says what is
+in the way. `pegasus.world.edit` does the writing of `--write`.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,53 +13,27 @@ from typing import TYPE_CHECKING, Any
 from pegasus.errors import PegasusError
 from pegasus.results.manifest import is_result
 from pegasus.stats import Estimate
-from pegasus.tools import load, study
+from pegasus.strategies.registry import vocabulary
+from pegasus.tools import study
+from pegasus.tools.load import EXAMPLE
 from pegasus.tools.result import PathLike
-from pegasus.tools.study import vary
 from pegasus.tools.study.sampler import Progress
-from pegasus.tools.tune import confirm, design, screen, write
-from pegasus.tools.tune import write as writing
-from pegasus.tools.tune.design import Dial, Tuned, dials_of
+from pegasus.tools.study.vary import Vary
+from pegasus.tools.tune import screen
+from pegasus.tools.tune.answer import TuningData, find_answer
+from pegasus.tools.tune.design import Knob, Targets, overrides_of, read_knobs, read_targets
+from pegasus.world import edit
 from pegasus.world.model import World
+from pegasus.world.values import as_setting
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
-class Tuning:
-    """A design, and its figures on fresh dice. `str()` gives the command's screen."""
-
-    def __init__(self, found: Tuned, folder: Path | None) -> None:
-        self._found, self.folder = found, folder
-        self.reached, self.scenario = found.reached, found.scenario
-        self.overrides = tuple(turned.override for turned in found.design if turned.changed)
-
-    @property
-    def metrics(self) -> "pd.DataFrame":
-        """`value`, `low` and `high`, by metric."""
-        import pandas as pd
-
-        metrics = self._found.summary.metrics
-        return pd.DataFrame(list(metrics.values()), pd.Index(list(metrics), name="metric"), Estimate._fields, float)
-
-    def to_json(self) -> dict[str, Any]:
-        found = self._found
-        return found.summary.to_json() | {
-            "set": {turned.path + turned.operator: vary.setting(turned.text) for turned in found.design},
-            "reached": found.reached,
-            "targets": {it.measure.name: {"value": it.value, "tolerance": it.tolerance} for it in found.targets},
-            "obstacles": list(found.obstacles),
-            "written": list(found.written),
-        }
-
-    def __str__(self) -> str:
-        return "\n".join(screen.screen(self._found))
-
-
 def tune(
     world: World | PathLike,
-    targets: design.Targets,
-    vary: vary.Vary,
+    targets: Targets,
+    vary: Vary,
     *,
     tolerance: float | str | None = None,
     write: bool = False,
@@ -64,37 +43,110 @@ def tune(
     workers: int | None = None,
     scheduler: str | None = None,
     progress: Progress | None = None,
-) -> Tuning:
-    """Finds the smallest change within the bounds that meets the targets, or else the closest design.
+) -> "Tuning":
+    """Finds the smallest change within some bounds that meets the targets, and confirms it on fresh dice.
 
-    `targets` and `vary` are as for the command, or are mappings: `{"victory": 0.45}`, `{"boss.life": "99..300"}`.
-    `write` puts a design that meets the targets into the world's files. With `out`, it writes a page there.
+    Args:
+        world: A loaded world, or what `load` takes.
+        targets: Texts as for `--target`, such as `["victory=45%"]`, or a mapping such as `{"victory": 0.45}`.
+        vary: Texts as for `--vary`, such as `["boss.life=99..300"]`, or a mapping such as `{"boss.life": "99..300"}`.
+        tolerance: How near is near enough, as `0.05` or `"5%"`. By default, 1 point for a share and 2% of a mean.
+        write: Whether to put a design that reaches the targets into the world's files.
+        runs: The fresh runs that confirm a design. It also limits the search. By default, what the tolerance needs.
+        seed: The seed of the search; fresh runs take the next ones. By default, the world's setting.
+        out: A folder for the page, its charts and the JSON. Without one, none of these is written.
+        workers: How many threads play. By default, one for each core.
+        scheduler: The address of a Dask scheduler, to play on its cluster.
+        progress: A function that is called with the runs done and the runs expected.
+
+    Returns:
+        A `Tuning`. If no design reaches the targets, it holds the closest one, and `reached` is false.
+
+    Raises:
+        PegasusError: A target or a bound is wrong, no design can be played, the design cannot be written, or `out`
+            holds other files.
+
+    Example:
+        >>> tuning = pegasus.tune("example:tutorial", "victory=60%..80%", "ogre.attack=8..10", runs=200)
+        >>> tuning.reached, tuning.overrides
+        (True, ('ogre.attack=8',))
     """
-    world = study.sampled(world, runs, seed)
-    wanted, dials = design.read_targets(world, targets, tolerance), dials_of(world, vary)
+    world = study.open_world(world, runs, seed)
+    wanted, knobs = read_targets(world, targets, tolerance), read_knobs(world, vary)
     if write:
-        _check_writable(world, dials)
-    with study.staged(out, "tune") as folder:
-        with study.sampling(workers, scheduler, progress) as sampler:
-            found = confirm.tune(world, dials, wanted, runs, sampler)
-        if write and found.reached:
+        _check_writable(world, knobs)
+    with study.output_folder(out, "tune") as folder:
+        with study.open_sampler(workers, scheduler, progress) as sampler:
+            data = find_answer(world, knobs, wanted, runs, sampler)
+        if write and data.reached:
             try:
-                found = replace(found, written=writing.write(world, found.design))
+                data = replace(data, edits=edit.write_overrides(world, overrides_of(data.settings), vocabulary()))
             except PegasusError as error:
-                raise PegasusError(f"{error}\nThe design was:\n{found.scenario}") from None
-        tuned = Tuning(found, None if out is None else Path(out))
+                raise PegasusError(f"{error}\nThe design was:\n{data.scenario}") from None
+        tuning = Tuning(data, None if out is None else Path(out))
         if folder:
             from pegasus.tools.tune import page
 
-            study.save_json(folder, "tune", tuned.to_json())
-            study.save_page(folder, page.of_tuning(found))
-    return tuned
+            study.save_json(folder, "tune", tuning.to_json())
+            study.save_page(folder, page.render(data))
+    return tuning
 
 
-def _check_writable(world: World, dials: Sequence[Dial]) -> None:
-    if world.origin.file.lower().startswith(load.EXAMPLE):
+class Tuning:
+    """What `tune` returns: a design, and its figures on fresh dice. `str()` gives the command's screen.
+
+    Attributes:
+        reached: Whether the design meets every target.
+        overrides: The design, as texts for `--set` or `load`. A path that need not change is left out.
+        scenario: The design as the XML of a `<scenario>`, to paste into the world.
+        metrics: A frame of every metric in the fresh runs.
+        folder: Where the page was written, or `None`.
+
+    Example:
+        >>> tuning = pegasus.tune("example:tutorial", {"victory": 0.7}, "ogre.attack=8..10", tolerance=0.1, runs=200)
+        >>> print(tuning.scenario)
+        <scenario id="tuned">
+          <set path="ogre.attack" value="8"/>
+        </scenario>
+    """
+
+    def __init__(self, data: TuningData, folder: Path | None) -> None:
+        self._data, self.folder = data, folder
+        self.reached, self.scenario = data.reached, data.scenario
+        self.overrides = overrides_of(data.settings)
+
+    @property
+    def metrics(self) -> "pd.DataFrame":
+        """A row for each metric of the fresh runs: `value`, `low` and `high`."""
+        import pandas as pd
+
+        metrics = self._data.summary.metrics
+        return pd.DataFrame(list(metrics.values()), pd.Index(list(metrics), name="metric"), Estimate._fields, float)
+
+    def to_json(self) -> dict[str, Any]:
+        """The document that `pegasus tune --json` prints."""
+        data = self._data
+        return data.summary.to_json() | {
+            "set": {setting.path + setting.operator: as_setting(setting.text) for setting in data.settings},
+            "reached": data.reached,
+            "targets": {
+                target.measure.name: {"value": target.value, "tolerance": target.tolerance} for target in data.targets
+            },
+            "obstacles": list(data.obstacles),
+            "written": list(data.edits),
+        }
+
+    def __str__(self) -> str:
+        return "\n".join(screen.lines(self._data))
+
+
+def _check_writable(world: World, knobs: Sequence[Knob]) -> None:
+    """Refuses, before the search, a `--write` that could only fail after it."""
+    if world.origin.file.lower().startswith(EXAMPLE):
         copy = f"pegasus init DIR --from {Path(world.source.file).parent.name}"
         raise PegasusError(f"--write: an example is part of Pegasus; tune a copy of it, from {copy}")
     if is_result(Path(world.source.file).parent):
         raise PegasusError(f"--write: {world.source.file} is part of a stored result; tune the world that it came from")
-    write.check(world, [dial.sample() for dial in dials])
+    if world.origin.overrides:
+        raise PegasusError("--write: the design holds only together with --set, which the files lack; put it in them")
+    edit.check_writable(world, [knob.example_override() for knob in knobs])

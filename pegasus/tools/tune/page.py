@@ -1,71 +1,69 @@
+"""The page of `tune`, with a chart for each target that shows every design tried."""
+
 import numpy as np
 
 from pegasus.reporting import html, pictures
 from pegasus.reporting.charts import canvas
 from pegasus.reporting.pictures import Picture
-from pegasus.reporting.study import figure, how_played
-from pegasus.reporting.study import figure as written
+from pegasus.reporting.study import describe_sample, format_value
 from pegasus.reporting.wording import plural
 from pegasus.tools.study.page import Page
 from pegasus.tools.tune import screen
-from pegasus.tools.tune.design import Tuned
+from pegasus.tools.tune.answer import TuningData
 
 
-def of_tuning(found: Tuned) -> Page:
-    with canvas.style([*(it.path for it in found.design), *(it.measure.name for it in found.targets)]):
-        pictures = [search(found, at) for at in range(len(found.targets))]
-    measure = found.targets[0].measure
+def render(tuning: TuningData) -> Page:
+    names = [*(setting.path for setting in tuning.settings), *(target.measure.name for target in tuning.targets)]
+    with canvas.style(names):
+        charts = [_draw_designs(tuning, at) for at in range(len(tuning.targets))]
+    measure = tuning.targets[0].measure
     page = html.render(
         "tools/tune/page.html",
-        found=found,
-        played=how_played(found.played, runs=""),
-        big=figure(measure, found.summary.metrics[measure.name].value),
-        headline=screen.headline(found),
-        notes=list(screen.notes(found)),
-        targets=screen.targets(found),
-        design=screen.design([turned for turned in found.design if turned.changed]),
-        method=screen.method(found),
-        pictures=pictures,
+        tuning=tuning,
+        subtitle=describe_sample(tuning.sample, with_runs=False),
+        after=format_value(measure, tuning.summary.metrics[measure.name].value),
+        headline=screen.headline(tuning),
+        notes=list(screen.notes(tuning)),
+        targets=screen.target_table(tuning),
+        design=screen.design_table(tuning),
+        search=screen.describe_search(tuning),
+        pictures=charts,
     )
-    return page, pictures
+    return page, charts
 
 
-def search(found: Tuned, at: int) -> Picture:
-    """Against the setting if there is one dial, and else against the size of the change."""
-    target, alone = found.targets[at], len(found.design) == 1
-    name, after = target.measure.name, found.summary.metrics[target.measure.name]
+def _draw_designs(tuning: TuningData, at: int) -> Picture:
+    """Plots one target's metric against the knob's value if there is one knob, and otherwise against the change."""
+    target, one_knob = tuning.targets[at], len(tuning.settings) == 1
+    name = target.measure.name
+    before, after = tuning.before[at].value, tuning.summary.metrics[name].value
     figure, axes = canvas.chart(f"{name} of each design tried", "Each grey dot is a design; larger ones had more runs")
-    axes.axhspan(
-        target.value - target.tolerance, target.value + target.tolerance, color=pictures.GREEN, alpha=0.25, lw=0
-    )
-    axes.axhline(target.value, color=pictures.GREEN, lw=1, label=f"Target: {screen.band(target)}")
-    places = [each.settings[0] if alone else each.change for each in found.tried]
-    values = np.array([each.figures[at].value for each in found.tried], float)
-    sizes = [6 * (max(each.runs, 250) / 250) ** 0.4 for each in found.tried]
-    axes.scatter(places, values, sizes, pictures.MUTED, alpha=0.55, linewidths=0)
-    if found.present and found.present != found.chosen.settings:
-        before = found.before[at].value
-        label = f"Now: {written(target.measure, before)}"
-        axes.plot(
-            found.present[0] if alone else 0,
-            np.array(before, float),
-            "o",
-            color=pictures.INK,
-            mec="white",
-            ms=8,
-            label=label,
-        )
-    chosen = found.chosen.settings[0] if alone else found.chosen.change
-    label = f"{'Chosen' if found.reached else 'Closest'}, on fresh dice: {written(target.measure, after.value)}"
-    axes.plot(chosen, np.array(after.value, float), "D", color=pictures.VERMILION, mec="white", ms=8, label=label)
-    turned = found.design[0]
-    setting = canvas.fit(turned.path + f" {turned.operator}=" * bool(turned.operator), 5, 9)
-    axes.set_xlabel(setting if alone else "Size of the change, added up over the paths")
-    if not alone or turned.text.endswith("%"):
+    low, high = target.value - target.tolerance, target.value + target.tolerance
+    axes.axhspan(low, high, color=pictures.GREEN, alpha=0.25, lw=0)
+    axes.axhline(target.value, color=pictures.GREEN, lw=1, label=f"Target: {screen.format_band(target)}")
+
+    positions = [candidate.design[0] if one_knob else candidate.change_size for candidate in tuning.tried]
+    values = np.array([candidate.estimates[at].value for candidate in tuning.tried], float)
+    sizes = [6 * (max(candidate.runs, 250) / 250) ** 0.4 for candidate in tuning.tried]
+    axes.scatter(positions, values, sizes, pictures.MUTED, alpha=0.55, linewidths=0)
+
+    def mark(position: float, value: float | None, marker: str, colour: str, label: str) -> None:
+        axes.plot(position, np.array(value, float), marker, color=colour, mec="white", ms=8, label=label)
+
+    if tuning.present and tuning.present != tuning.chosen.design:
+        now = f"Now: {format_value(target.measure, before)}"
+        mark(tuning.present[0] if one_knob else 0, before, "o", pictures.INK, now)
+    chosen = f"{'Chosen' if tuning.reached else 'Closest'}, on fresh dice: {format_value(target.measure, after)}"
+    mark(tuning.chosen.design[0] if one_knob else tuning.chosen.change_size, after, "D", pictures.VERMILION, chosen)
+
+    first = tuning.settings[0]
+    knob_label = canvas.fit(f"{first.path} {first.operator}=" if first.operator else first.path, 5, 9)
+    axes.set_xlabel(knob_label if one_knob else "Size of the change, added up over the paths")
+    if not one_knob or first.text.endswith("%"):
         canvas.as_percent(axes.xaxis)
     if target.measure.is_share:
         canvas.as_percent(axes.yaxis)
     axes.grid(axis="y")
     figure.legend(loc="outside lower center", ncols=3, columnspacing=1)
-    alt = f"{name} of {plural(len(found.tried), 'design')}. {label}."
+    alt = f"{name} of {plural(len(tuning.tried), 'design')}. {chosen}."
     return canvas.finish(figure, f"tune-{at + 1}" if at else "tune", alt)

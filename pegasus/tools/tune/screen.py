@@ -1,67 +1,77 @@
-"""What `tune` says."""
+"""The screen of `tune`. The page shows the same sentences and tables."""
 
 from collections.abc import Iterator
 
-from pegasus.reporting.study import INTERVAL, figure, heading, interval, paragraph, section
+from pegasus.reporting.study import INTERVAL, format_interval, format_value, heading, paragraph, section
 from pegasus.reporting.tables import Row
 from pegasus.reporting.wording import number, plural
-from pegasus.tools.tune.design import Target, Tuned, Turned
+from pegasus.tools.tune.answer import TuningData
+from pegasus.tools.tune.design import KnobSetting, Target
 
 
-def screen(found: Tuned) -> Iterator[str]:
-    yield heading(found.played, runs="")
-    yield from paragraph(headline(found), *notes(found))
-    yield from section(targets(found), names=(0, 5))
-    if changed := [turned for turned in found.design if turned.changed]:
-        yield from section(design(changed))
-    yield from paragraph(method(found))
-    if found.written:
-        yield from paragraph(*(f"Wrote {edit}" for edit in found.written))
+def lines(tuning: TuningData) -> Iterator[str]:
+    yield heading(tuning.sample, with_runs=False)
+    yield from paragraph(headline(tuning), *notes(tuning))
+    yield from section(target_table(tuning), names=(0, 5))
+    changed = any(setting.changed for setting in tuning.settings)
+    if changed:
+        yield from section(design_table(tuning))
+    yield from paragraph(describe_search(tuning))
+    if tuning.edits:
+        yield from paragraph(*(f"Wrote {edit}" for edit in tuning.edits))
     elif changed:
-        yield from paragraph(*found.scenario.splitlines())
+        yield from paragraph(*tuning.scenario.splitlines())
 
 
-def headline(found: Tuned) -> str:
-    changed = sum(turned.changed for turned in found.design)
-    if found.reached:
+def headline(tuning: TuningData) -> str:
+    changed = sum(setting.changed for setting in tuning.settings)
+    if tuning.reached:
         return f"Reached, by changing {plural(changed, 'value')}." if changed else "Reached already: nothing to change."
     return "Not reached. " + ("This is the closest design." if changed else "No design came closer than this one.")
 
 
-def notes(found: Tuned) -> Iterator[str]:
-    yield from found.obstacles
-    for target in found.targets if found.reached else ():
-        if not target.is_surely_met(found.summary.metrics[target.measure.name]):
+def notes(tuning: TuningData) -> Iterator[str]:
+    yield from tuning.obstacles
+    for target in tuning.targets:
+        if tuning.reached and not target.is_surely_met(tuning.summary.metrics[target.measure.name]):
             yield f"The interval of {target.measure.name} reaches past its target, so the true figure may lie outside."
 
 
-def targets(found: Tuned) -> list[Row]:
+def target_table(tuning: TuningData) -> list[Row]:
     rows: list[Row] = [("Metric", "Target", "Before", "After", INTERVAL, "")]
-    for target, before in zip(found.targets, found.before, strict=True):
-        measure, after = target.measure, found.summary.metrics[target.measure.name]
-        figures = figure(measure, before.value), figure(measure, after.value), interval(measure, after)
-        rows.append((measure.name, band(target), *figures, "met" if target.is_met(after) else "missed"))
+    for target, before in zip(tuning.targets, tuning.before, strict=True):
+        measure, after = target.measure, tuning.summary.metrics[target.measure.name]
+        values = format_value(measure, before.value), format_value(measure, after.value)
+        verdict = "met" if target.is_met(after) else "missed"
+        rows.append((measure.name, format_band(target), *values, format_interval(measure, after), verdict))
     return rows
 
 
-def band(target: Target) -> str:
+def format_band(target: Target) -> str:
     low, high = target.value - target.tolerance, target.value + target.tolerance
     if target.measure.is_share:
         return f"{number(round(max(low, 0) * 100, 9))}% to {number(round(min(high, 1) * 100, 9))}%"
     return f"{number(low)} to {number(high)}"
 
 
-def design(turns: list[Turned]) -> list[Row]:
-    return [("Path", "Before", "After"), *((it.path, it.was or "-", _setting(it)) for it in turns)]
+def design_table(tuning: TuningData) -> list[Row]:
+    """A header, and a row for each path that the design changes."""
+    changed = (setting for setting in tuning.settings if setting.changed)
+    rows = ((setting.path, setting.was or "-", _format_setting(setting)) for setting in changed)
+    return [("Path", "Before", "After"), *rows]
 
 
-def _setting(turned: Turned) -> str:
-    step = f"{turned.operator}= {turned.text}"
-    return f"{turned.becomes} ({step})" if turned.becomes else step if turned.operator else turned.text
+def _format_setting(setting: KnobSetting) -> str:
+    """`10`, or with an operator `*= 2`, or `10 (*= 2)` if the outcome is a plain number."""
+    if not setting.operator:
+        return setting.text
+    operation = f"{setting.operator}= {setting.text}"
+    return f"{setting.becomes} ({operation})" if setting.becomes else operation
 
 
-def method(found: Tuned) -> str:
-    search = f"{plural(len(found.tried), 'design')} in {plural(sum(each.runs for each in found.tried), 'run')}"
-    fresh = f"After is from {plural(found.summary.runs, 'fresh run')}, with seed {found.summary.seed}."
-    rejected = f" Before it, {plural(found.rejected, 'design')} failed on fresh dice." * bool(found.rejected)
-    return f"Tried {search}. {fresh}{rejected}"
+def describe_search(tuning: TuningData) -> str:
+    runs = sum(candidate.runs for candidate in tuning.tried)
+    search = f"Tried {plural(len(tuning.tried), 'design')} in {plural(runs, 'run')}."
+    fresh = f"After is from {plural(tuning.summary.runs, 'fresh run')}, with seed {tuning.summary.seed}."
+    rejected = f" Before it, {plural(tuning.rejected, 'design')} failed on fresh dice." if tuning.rejected else ""
+    return f"{search} {fresh}{rejected}"

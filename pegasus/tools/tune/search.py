@@ -1,198 +1,239 @@
-"""Looks for the smallest change that meets the targets, trusting the response to be neither smooth nor monotonic.
+"""Looks for the smallest change that meets the targets, without trusting a metric to move smoothly or in one direction.
 
-Turns several dials at once towards several targets, by the slopes around a design.
+Each stage only proposes designs, and `Candidates` judges them by playing them. docs/statistics.md lists the stages.
 """
 
-from collections.abc import Sequence
+import heapq
+from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 
 import numpy as np
 
 from pegasus.engine.layout.rows import Array
-from pegasus.tools.tune.design import Design, Dial, change, nearest_first, with_setting
-from pegasus.tools.tune.trials import SHARPEST, Trial, Trials
+from pegasus.tools.tune.candidates import NARROWEST, Candidate, Candidates
+from pegasus.tools.tune.design import Design, Knob, change_size, with_value
 
-_SCANNED = 96  # settings, shared among the dials
-_NEAREST, _BATCH = 400, 40
-_GENERATIONS, _STARTS = 12, 3
-_WORTHWHILE = 0.1  # how much smaller a change must be for a long race, where designs are countless
+_SCANNED_VALUES = 96  # shared among the knobs, though each is scanned in 8 to 32 steps
+_NEAREST_DESIGNS, _BATCH = 400, 40  # how many are tried in order of their change, and how many of those at once
+_GENERATIONS = 12  # of differential evolution
+_SLOPE_STARTS = 3  # how many of evolution's best designs have their slopes followed
+_SLOPE_ROUNDS, _SLOPE_STEPS = 4, 3  # how often the slopes are measured, and how many steps are taken on each measure
+_PROBE_RUNS = 1_000  # for measuring a slope in the first round; each later round doubles them
+_MISS_COST = 1e3  # to the linear programme, missing a target by one tolerance costs this many changes of 100%
+
+# Where the designs are too many to try, one is pursued only if it shrinks the best change by such a share.
+_MIN_GAIN, _MIN_STEP_GAIN = 0.1, 0.05
 
 
-def search(trials: Trials) -> None:
-    """Leaves its answer in `trials.best`."""
-    start = tuple(dial.snap(dial.origin) for dial in trials.dials)
-    if trials.race(start, SHARPEST).meets:
+def search(candidates: Candidates) -> None:
+    """Tries designs, and leaves the answer, if there is one, in `candidates.best`."""
+    start = tuple(knob.snap(knob.origin) for knob in candidates.knobs)
+    if candidates.decide(start, NARROWEST).meets_targets:
         return
-    _turn_each_alone(trials, start)
-    if all(dial.stepped for dial in trials.dials) and _try_nearest(trials):
+    _turn_each_knob_alone(candidates, start)
+    if all(knob.stepped for knob in candidates.knobs) and _try_nearest(candidates, start):
         return
     if len(start) > 1:
-        steer(trials, start)
-    for trial in _evolve(trials)[:_STARTS]:
-        if trials.improves(trial.design, _WORTHWHILE):
-            steer(trials, trial.design)
-    trials.settle(_WORTHWHILE)
-    for at in range(len(start)):
-        _ease_back(trials, at, start[at])
+        _follow_slopes(candidates, start)
+    for candidate in _evolve(candidates)[:_SLOPE_STARTS]:
+        if candidates.would_improve(candidate.design, _MIN_GAIN):
+            _follow_slopes(candidates, candidate.design)
+    candidates.decide_all(_MIN_GAIN)
+    for at, value in enumerate(start):
+        _turn_back(candidates, at, value)
 
 
-def _turn_each_alone(trials: Trials, start: Design) -> None:
-    """Scans each dial from bound to bound, and bisects wherever a metric passes its target, the nearest first."""
-    crossings: list[tuple[Trial, Trial, int, int]] = []
-    for at, dial in enumerate(trials.dials):
-        settings = sorted({start[at], *dial.spread(min(max(_SCANNED // len(start), 8), 32) + 1)})
-        line = trials.look(with_setting(start, at, value) for value in settings)
-        for target in range(len(trials.targets)):
-            for one, other in pairwise(trial for trial in line if trial.side(target)):
-                if one.side(target) != other.side(target) and not _both_beyond(one, other):
+def _turn_each_knob_alone(candidates: Candidates, start: Design) -> None:
+    """Scans each knob from bound to bound, and bisects wherever a metric crosses its target, the nearest first."""
+    steps = min(max(_SCANNED_VALUES // len(start), 8), 32)
+    crossings: list[tuple[Candidate, Candidate, int, int]] = []
+    for at, knob in enumerate(candidates.knobs):
+        values = sorted({start[at], *knob.evenly_spaced(steps + 1)})
+        line = candidates.play(with_value(start, at, value) for value in values)
+        for target in range(len(candidates.targets)):
+            for one, other in pairwise(candidate for candidate in line if candidate.side(target)):
+                if one.side(target) != other.side(target) and not _miss_on_same_side(one, other):
                     crossings.append((one, other, at, target))
-    for one, other, at, target in sorted(crossings, key=lambda ends: ends[0].change + ends[1].change):
-        rising = one.offsets[target] < 0
-        while (middle := trials.dials[at].between(one.design[at], other.design[at])) is not None:
-            if not any(map(trials.improves, (one.design, other.design, design := with_setting(start, at, middle)))):
-                break
-            trial = trials.race(design)
-            if trial.meets or not trial.observed:
-                break
-            one, other = (trial, other) if (trial.offsets[target] < 0) == rising else (one, trial)
+    for crossing in sorted(crossings, key=lambda ends: ends[0].change_size + ends[1].change_size):
+        _bisect(candidates, *crossing)
 
 
-def _both_beyond(one: Trial, other: Trial) -> bool:
-    """Whether both miss some target on the same side, so that what lies between is unlikely to meet it."""
-    beyond = (abs(one.offsets) - one.noise > 1) & (abs(other.offsets) - other.noise > 1)
-    return bool(np.any(beyond & (one.offsets * other.offsets > 0)))
+def _miss_on_same_side(one: Candidate, other: Candidate) -> bool:
+    """Whether both clearly miss some target on the same side, so that what lies between is unlikely to meet it."""
+    return bool(np.any(one.clear_misses() & other.clear_misses() & (one.offsets * other.offsets > 0)))
 
 
-def _try_nearest(trials: Trials) -> bool:
-    """Tries designs in order of change. Returns whether that left no smaller change untried."""
-    designs = nearest_first(trials.dials)
-    for _ in range(_NEAREST // _BATCH):
-        batch = [design for design in islice(designs, _BATCH) if trials.improves(design)]
-        trials.look(batch)
-        trials.settle()
+def _bisect(candidates: Candidates, one: Candidate, other: Candidate, at: int, target: int) -> None:
+    """Closes in on a target that lies between two designs, which differ only in the knob at `at`."""
+    rising = one.offsets[target] < 0
+    while (value := candidates.knobs[at].between(one.design[at], other.design[at])) is not None:
+        design = with_value(one.design, at, value)
+        if not any(map(candidates.would_improve, (one.design, other.design, design))):
+            return
+        middle = candidates.decide(design)
+        if middle.meets_targets or not middle.observed:
+            return
+        one, other = (middle, other) if (middle.offsets[target] < 0) == rising else (one, middle)
+
+
+def _try_nearest(candidates: Candidates, start: Design) -> bool:
+    """Tries designs in order of their change. Returns whether that left no smaller change untried."""
+    designs = _nearest_first(candidates.knobs, start)
+    for _ in range(_NEAREST_DESIGNS // _BATCH):
+        batch = [design for design in islice(designs, _BATCH) if candidates.would_improve(design)]
+        candidates.play(batch)
+        candidates.decide_all()
         if len(batch) < _BATCH:
             return True
     return False
 
 
-def _evolve(trials: Trials) -> list[Trial]:
-    """Differential evolution over all the dials, on few runs. Returns the most promising trials first."""
+def _nearest_first(knobs: Sequence[Knob], start: Design) -> Iterator[Design]:
+    """Yields every design of these stepped knobs, in order of the size of its change."""
+    waiting, seen = [(change_size(knobs, start), start)], {start}
+    while waiting:
+        _, design = heapq.heappop(waiting)
+        yield design
+        for at, knob in enumerate(knobs):
+            for step in -knob.step, knob.step:
+                if (neighbour := with_value(design, at, knob.snap(design[at] + step))) not in seen:
+                    seen.add(neighbour)
+                    heapq.heappush(waiting, (change_size(knobs, neighbour), neighbour))
+
+
+def _evolve(candidates: Candidates) -> list[Candidate]:
+    """Runs differential evolution over all the knobs, on few runs. Returns the most promising candidates first."""
     from scipy.optimize import differential_evolution
 
-    dials = trials.dials
-    largest = sum(max(dial.change(dial.low), dial.change(dial.high)) for dial in dials)
+    knobs = candidates.knobs
+    largest_change = sum(max(knob.change_size(knob.low), knob.change_size(knob.high)) for knob in knobs)
 
-    def cost(trial: Trial) -> float:
-        beyond = np.maximum(abs(trial.offsets) - np.maximum(trial.noise, 1), 0)
-        return float(beyond.sum()) + trial.change / largest
+    def cost(candidate: Candidate) -> float:
+        """The misses that neither the tolerance nor luck explains, plus at most 1 for the size of the change."""
+        misses = np.maximum(abs(candidate.offsets) - np.maximum(candidate.margins, 1), 0)
+        return float(misses.sum()) + candidate.change_size / largest_change
 
     def costs(points: Array) -> Array:
-        designs = [tuple(it.snap(x, it.step * 5) for it, x in zip(dials, point, strict=True)) for point in points.T]
-        played = {trial.design: cost(trial) for trial in trials.look(filter(trials.improves, designs))}
-        return np.array([played.get(design, 1e6 + change(dials, design)) for design in designs])
+        """A design that could not beat the best is not played, and is given a huge cost instead."""
+        designs = [
+            tuple(knob.snap(value, knob.step * 5) for knob, value in zip(knobs, point, strict=True))
+            for point in points.T
+        ]
+        known = {each.design: cost(each) for each in candidates.play(filter(candidates.would_improve, designs))}
+        return np.array([known.get(design, 1e6 + change_size(knobs, design)) for design in designs])
 
-    def promising() -> list[Trial]:
-        return sorted((it for it in trials.all.values() if it.observed and trials.improves(it.design)), key=cost)
+    def most_promising() -> list[Candidate]:
+        rivals = (each for each in candidates.all() if each.observed and candidates.would_improve(each.design))
+        return sorted(rivals, key=cost)
 
-    # Half a step beyond each bound, so that the bounds are as likely as any other setting.
-    bounds = np.array([(dial.low - dial.step / 2, dial.high + dial.step / 2) for dial in dials])
-    size, dice = min(8 + 4 * len(dials), 40), np.random.default_rng(trials.world.settings.seed)
-    known = [trial.design for trial in promising()[: size // 3]]
-    population = np.array([*known, *dice.uniform(bounds[:, 0], bounds[:, 1], (size - len(known), len(dials)))])
+    # The range goes half a step past each bound, so that a bound is drawn as often as any other value.
+    bounds = np.array([(knob.low - knob.step / 2, knob.high + knob.step / 2) for knob in knobs])
+    size, dice = min(8 + 4 * len(knobs), 40), np.random.default_rng(candidates.world.settings.seed)
+    tried = [candidate.design for candidate in most_promising()[: size // 3]]
+    population = np.array([*tried, *dice.uniform(bounds[:, 0], bounds[:, 1], (size - len(tried), len(knobs)))])
     options = {"maxiter": _GENERATIONS, "tol": 0, "polish": False, "vectorized": True, "updating": "deferred"}
     differential_evolution(costs, bounds, strategy="randtobest1bin", init=population, seed=dice, **options)
-    return promising()
+    return most_promising()
 
 
-def _ease_back(trials: Trials, at: int, home: float) -> None:
-    """Turns one dial back for as long as the targets are still met: all the way, or to the end of a plateau."""
-    dial, setting = trials.dials[at], home
-    while (best := trials.best) and trials.improves(design := with_setting(best.design, at, setting)):
-        trial = trials.race(design)
-        if not trial.meets:
-            if np.all(abs(trial.offsets) <= 1) and np.any(abs(best.offsets) + 2 * trial.noise >= 1):
-                return  # both are at the edge of the tolerance, as far as these runs can tell
-            home = setting
-        near = (trial if trial.meets else best).design[at]
-        middle = dial.between(home, near)
-        if middle is None or (not dial.stepped and abs(home - near) < abs(near - dial.origin) / 100):
-            return
-        setting = middle
+def _follow_slopes(candidates: Candidates, design: Design) -> None:
+    """Turns all the knobs at once towards all the targets, as the slopes around a design suggest.
 
-
-_ROUNDS, _STEPS = 4, 3
-_PROBE_RUNS = 1_000
-_MISS_COST = 1e3  # of one tolerance, against a change of 100%
-_GAIN = 0.05
-
-
-def steer(trials: Trials, design: Design) -> None:
-    """The slopes only propose designs. Each is played, so a breakpoint wastes runs but misleads no one."""
-    dials, [here] = trials.dials, trials.look([design], _PROBE_RUNS)
-    for narrowed in range(_ROUNDS):
+    Each round measures the slopes over half the distance of the round before. Where a metric jumps, the slopes mislead,
+    but that only wastes runs, since every design that they suggest is played.
+    """
+    knobs, [here] = candidates.knobs, candidates.play([design], _PROBE_RUNS)
+    for halvings in range(_SLOPE_ROUNDS):
         if not here.observed:
             return
-        reach = [max((dial.high - dial.low) / 8 / 2**narrowed, dial.step) for dial in dials]
-        slopes, visited = _slopes(trials, here, reach, _PROBE_RUNS * 2**narrowed), [here]
-        for _ in range(_STEPS):
-            design = _aim(dials, here, slopes, [3 * each for each in reach])
-            if design == here.design or not trials.improves(design, _GAIN):
+        distances = [max((knob.high - knob.low) / 8 / 2**halvings, knob.step) for knob in knobs]
+        slopes, visited = _measure_slopes(candidates, here, distances, _PROBE_RUNS * 2**halvings), [here]
+        for _ in range(_SLOPE_STEPS):
+            design = _next_design(knobs, here, slopes, [3 * distance for distance in distances])
+            if design == here.design or not candidates.would_improve(design, _MIN_STEP_GAIN):
                 break
-            visited.append(here := trials.race(design))
-            trials.look([design], _PROBE_RUNS)
+            here = candidates.decide(design)
+            visited.append(here)
+            candidates.play([design], _PROBE_RUNS)
             if not here.observed:
                 break
         if len(visited) == 1:
             return
-        here = min(visited, key=lambda trial: (not trial.meets, trial.change if trial.meets else trial.miss))
+        here = min(visited, key=lambda each: (0, each.change_size) if each.meets_targets else (1, each.miss))
 
 
-def _slopes(trials: Trials, here: Trial, reach: Sequence[float], runs: int) -> Array:
-    """By target and dial; 0 where noise could account for it."""
-    probes = trials.look(
-        [
-            with_setting(here.design, at, dial.snap(here.design[at] + side * reach[at], reach[at] / 4))
-            for at, dial in enumerate(trials.dials)
-            for side in (-1, 1)
-        ],
-        runs,
-    )
-    probes = [probe if probe.observed else here for probe in probes]
-    slopes = np.zeros((len(here.offsets), len(reach)))
+def _measure_slopes(candidates: Candidates, here: Candidate, distances: Sequence[float], runs: int) -> Array:
+    """Plays each knob that far to either side. Returns a slope for each target and knob, or 0 where it may be noise."""
+    designs = [
+        with_value(here.design, at, knob.snap(here.design[at] + side * distances[at], distances[at] / 4))
+        for at, knob in enumerate(candidates.knobs)
+        for side in (-1, 1)
+    ]
+    probes = [probe if probe.observed else here for probe in candidates.play(designs, runs)]
+    slopes = np.zeros((len(here.offsets), len(distances)))
     for at, (below, above) in enumerate(zip(probes[::2], probes[1::2], strict=True)):
         if width := above.design[at] - below.design[at]:
             rise = above.offsets - below.offsets
-            slopes[:, at] = np.where(abs(rise) > (above.noise + below.noise) / 2, rise / width, 0)
+            slopes[:, at] = np.where(abs(rise) > (above.margins + below.margins) / 2, rise / width, 0)
     return slopes
 
 
-def _aim(dials: Sequence[Dial], here: Trial, slopes: Array, reach: Sequence[float]) -> Design:
-    """The smallest change that would hit the targets if the slopes held."""
+def _next_design(knobs: Sequence[Knob], here: Candidate, slopes: Array, max_moves: Sequence[float]) -> Design:
+    """The smallest change, within these moves of `here`, that would hit the targets if the slopes held."""
     bounds = [
-        (max(it.low, x - far), min(it.high, x + far)) for it, x, far in zip(dials, here.design, reach, strict=True)
+        (max(knob.low, value - move), min(knob.high, value + move))
+        for knob, value, move in zip(knobs, here.design, max_moves, strict=True)
     ]
-    settings = _solve(dials, here, slopes, bounds)
-    # The real dials make up for what rounding the stepped ones has lost.
-    bounds = [(it.snap(x),) * 2 if it.stepped else ends for it, x, ends in zip(dials, settings, bounds, strict=True)]
-    settings = _solve(dials, here, slopes, bounds)
-    harmless = 0.1 / np.maximum(abs(slopes).max(0), 1e-9)  # a tenth of a tolerance
+    values = _solve_linear(knobs, here, slopes, bounds)
+    # Stepped knobs are rounded and held there, and a second solution lets the continuous ones make up for that.
+    bounds = [
+        (knob.snap(value), knob.snap(value)) if knob.stepped else ends
+        for knob, value, ends in zip(knobs, values, bounds, strict=True)
+    ]
+    values = _solve_linear(knobs, here, slopes, bounds)
+    # A value may stray to a rounder number, if that moves no metric by more than a tenth of its tolerance.
+    leeways = 0.1 / np.maximum(abs(slopes).max(0), 1e-9)
     return tuple(
-        it.snap(x, min(within, far / 30)) for it, x, within, far in zip(dials, settings, harmless, reach, strict=True)
+        knob.snap(value, min(leeway, move / 30))
+        for knob, value, leeway, move in zip(knobs, values, leeways, max_moves, strict=True)
     )
 
 
-def _solve(dials: Sequence[Dial], here: Trial, slopes: Array, bounds: Sequence[tuple[float, ...]]) -> Design:
-    """A linear programme in the settings, then a bound on each one's change, then one on each target's miss."""
+def _solve_linear(
+    knobs: Sequence[Knob], here: Candidate, slopes: Array, bounds: Sequence[tuple[float, float]]
+) -> Design:
+    """Minimises the size of the change plus the cost of the misses, as a linear programme.
+
+    Each of those terms is `abs(row @ values - constant)`, which is not linear. So the variables are the knobs' values
+    followed by one for each term, which two constraints hold at or above that absolute value.
+    """
     from scipy.optimize import linprog
 
-    origins, scales = np.array([(dial.origin, dial.scale) for dial in dials]).T
+    origins, scales = np.array([(knob.origin, knob.scale) for knob in knobs]).T
     rows = np.vstack([np.diag(1 / scales), slopes])
-    aims = np.concatenate([origins / scales, slopes @ here.design - here.offsets])
+    constants = np.concatenate([origins / scales, slopes @ here.design - here.offsets])
     slack = -np.eye(len(rows))
-    solved = linprog(
-        [0] * len(dials) + [1] * len(dials) + [_MISS_COST] * len(slopes),
+    solution = linprog(
+        [0] * len(knobs) + [1] * len(knobs) + [_MISS_COST] * len(slopes),
         np.block([[rows, slack], [-rows, slack]]),
-        np.concatenate([aims, -aims]),
+        np.concatenate([constants, -constants]),
         bounds=[*bounds, *[(0, None)] * len(rows)],
     )
-    return tuple(solved.x[: len(dials)].tolist()) if solved.success else here.design
+    return tuple(solution.x[: len(knobs)].tolist()) if solution.success else here.design
+
+
+def _turn_back(candidates: Candidates, at: int, start: float) -> None:
+    """Turns one knob of the best design back to its start, or by bisection as far back as still meets the targets."""
+    knob = candidates.knobs[at]
+    value = too_far = start
+    while (best := candidates.best) and candidates.would_improve(design := with_value(best.design, at, value)):
+        candidate = candidates.decide(design)
+        if not candidate.meets_targets:
+            if np.all(abs(candidate.offsets) <= 1) and np.any(abs(best.offsets) + 2 * candidate.margins >= 1):
+                return  # both designs are at the edge of the tolerance, as far as these runs can tell
+            too_far = value
+        good = (candidate if candidate.meets_targets else best).design[at]
+        middle = knob.between(too_far, good)
+        if middle is None or (not knob.stepped and abs(too_far - good) < abs(good - knob.origin) / 100):
+            return
+        value = middle

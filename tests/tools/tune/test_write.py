@@ -10,9 +10,8 @@ from support.gauntlet import gauntlet
 from support.worlds import contents, play, write
 
 import pegasus
-from pegasus.tools.tune import write as writing
-from pegasus.tools.tune.design import Turned
-from pegasus.tools.tune.write import _replace
+from pegasus.strategies.registry import vocabulary
+from pegasus.world import edit
 
 LEVEL = """<?xml version="1.0" encoding="{encoding}"?>
 <!-- Café. Once <character id="ada" life="3"/> -->
@@ -28,8 +27,8 @@ FOES = '<teams><character id="imp" life="1" attack="d20"/></teams>\n'
 
 
 def put(*overrides, **options):
-    design = [Turned(path.rstrip("+-*"), path[-1] * (path[-1] in "+-*"), "", text, True) for path, text in overrides]
-    return writing.write(pegasus.load("level.xml", **options), design)
+    world = pegasus.load("level.xml", **options)
+    return edit.write_overrides(world, [f"{path}={text}" for path, text in overrides], vocabulary())
 
 
 @pytest.mark.parametrize(
@@ -124,14 +123,14 @@ def test_a_save_during_the_search_is_kept_and_so_is_the_design():
 def test_a_failure_in_the_second_file_restores_the_first(monkeypatch):
     write("level.xml", LEVEL.format(encoding="UTF-8", life=45))
     write("parts/foes.xml", FOES)
-    before, replace = contents("."), _replace
+    before, replace = contents("."), edit._replace_file
 
     def full_disk(file, content):
         if file.name == "foes.xml":
             raise OSError("No space left on device")
         replace(file, content)
 
-    monkeypatch.setattr(writing, "_replace", full_disk)
+    monkeypatch.setattr(edit, "_replace_file", full_disk)
     with pytest.raises(OSError, match="No space"):
         put(("ada.life", "9"), ("imp.life", "9"))
     assert contents(".") == before
