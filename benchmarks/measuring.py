@@ -47,10 +47,10 @@ def command(*words: str) -> tuple[float, float]:
 
 def ns_per_turn(world: "pegasus.World", runs: int) -> float:
     """Processor time on one thread with `--record 0`, less that of a job that only starts, ends and lists routes."""
-    from pegasus.results.summary import ROUTES  # a job plays one run again for each
+    from pegasus.results.summary import ROUTES_KEPT  # a job plays one run again for each
 
     spent = []
-    for size in (1, ROUTES, ROUTES + runs):  # the first may compile
+    for size in (1, ROUTES_KEPT, ROUTES_KEPT + runs):  # the first may compile
         started = time.process_time_ns()
         result = pegasus.run(world, runs=size, record=0, reports=False, workers=1)
         spent.append(time.process_time_ns() - started)

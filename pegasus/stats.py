@@ -19,7 +19,7 @@ from pegasus.engine.layout.output import Tally
 from pegasus.engine.layout.rows import Array, dtype
 
 RISK = 0.05  # of a 95% interval
-FINEST = 1e-6  # the finest `--precision` that the longest job allowed can reach
+FINEST_PRECISION = 1e-6  # the finest `--precision` that the longest job allowed can reach
 MIN_RUNS_FOR_A_MEAN = 30  # with fewer, `SampleStats` gives a mean no bounds
 _TAIL = RISK / 2
 _Z = NormalDist().inv_cdf(1 - _TAIL)
@@ -110,7 +110,7 @@ def _squares_about_mean(tallies: Array) -> Array:
 def estimates(kind: MetricKind, tallies: Array) -> list[Estimate]:
     """The share or the mean of each tally. One run gives a mean no interval."""
     if kind is MetricKind.SHARE:
-        value, low, high = share(tallies)
+        value, low, high = wilson(tallies)
     else:
         runs, value = tallies["runs"].astype(float), means(tallies)
         spread = student_spread(variances(tallies) / runs, runs - 1, 1 - _TAIL)
@@ -242,7 +242,7 @@ class Pairing:
         return variance
 
 
-def paired(before: float | None, after: float | None, spread: float, is_share: bool) -> Estimate:
+def paired_difference(before: float | None, after: float | None, spread: float, is_share: bool) -> Estimate:
     """The difference between two figures, given its spread from a `Pairing`."""
     if before is None or after is None:
         return UNKNOWN
@@ -252,7 +252,7 @@ def paired(before: float | None, after: float | None, spread: float, is_share: b
     return Estimate(value, max(value - spread, -most), min(value + spread, most))
 
 
-def unpaired(before: Estimate, after: Estimate, risk: float = RISK) -> Estimate:
+def unpaired_difference(before: Estimate, after: Estimate, risk: float = RISK) -> Estimate:
     """The difference between two figures by Newcombe's method, which squares and adds their own margins."""
     if before.value is None or after.value is None:
         return UNKNOWN
@@ -274,7 +274,7 @@ def is_clear(difference: Estimate) -> bool:
 
 
 @np.errstate(all="ignore")
-def share(tallies: Array) -> tuple[Array, Array, Array]:
+def wilson(tallies: Array) -> tuple[Array, Array, Array]:
     """Each tally's share, and the low and high ends of Wilson's 95% score interval."""
     runs = tallies["runs"].astype(float)
     value = (tallies["first"] * runs + tallies["total"]) / runs

@@ -66,11 +66,11 @@ def check(
 
     if junit and markdown and junit.resolve() == markdown.resolve():
         raise click.UsageError("--junit and --markdown each need a file of their own")
-    with output.progress(quiet) as progress:
+    with output.show_progress(quiet) as progress:
         verdicts = pegasus.check(*worlds, progress=progress, **given)
     document = verdicts.to_json()
     for unchecked in document["errors"]:
-        output.complain(unchecked["error"])
+        output.print_stderr(unchecked["error"])
     try:
         if junit:
             write_report(junit, verdicts.to_junit())
@@ -80,6 +80,6 @@ def check(
         if as_json:
             output.print_json(document)
         else:
-            output.styled(styled_lines(verdicts))
+            output.print_styled(styled_lines(verdicts))
     if not verdicts.passed:
         raise click.exceptions.Exit(BAD_INPUT if document["errors"] else FAILED)

@@ -27,6 +27,6 @@ def compare(sources: tuple[str, ...], out: str | None, as_json: bool, quiet: boo
     """
     from pegasus.tools.compare import folder_for
 
-    with output.progress(quiet) as progress:
+    with output.show_progress(quiet) as progress:
         comparison = pegasus.compare(*sources, out=out or folder_for(sources[0]), progress=progress, **flags)
     output.show_study(comparison, as_json)

@@ -26,6 +26,6 @@ def explain(
     from pegasus.tools.study import folder_for
 
     world = pegasus.load(source, scenario=scenario, overrides=overrides)
-    with output.progress(quiet) as progress:
+    with output.show_progress(quiet) as progress:
         explanation = pegasus.explain(world, out=out or folder_for(world, "explain"), progress=progress, **flags)
     output.show_study(explanation, as_json)

@@ -88,7 +88,7 @@ def _describe_os_error(error: OSError) -> str:
 
 def _fail(as_json: bool, message: str, status: int) -> NoReturn:
     with suppress(OSError):  # the output itself may be what failed
-        output.complain(message)
+        output.print_stderr(message)
     if as_json:
         with suppress(OSError):
             output.print_json({"error": message})

@@ -33,4 +33,4 @@ def init(folder: str, example: str, as_json: bool, quiet: bool) -> None:
     if as_json:
         output.print_json({"file": str(world)})
     else:
-        output.say(f"Wrote {world}. Read it, then: pegasus run {shlex.quote(world.as_posix())}")
+        output.print_text(f"Wrote {world}. Read it, then: pegasus run {shlex.quote(world.as_posix())}")

@@ -24,11 +24,11 @@ _SILENT_SECONDS = 1.0  # work that ends sooner shows no progress
 _SECONDS_BETWEEN_LINES = 10.0
 
 
-def say(text: str) -> None:
+def print_text(text: str) -> None:
     click.echo(printable(text))
 
 
-def styled(lines: "Iterable[Text]") -> None:
+def print_styled(lines: "Iterable[Text]") -> None:
     from rich.console import Console
 
     console = Console(soft_wrap=True)
@@ -38,7 +38,7 @@ def styled(lines: "Iterable[Text]") -> None:
     click.echo(captured.get(), nl=False, color=console.is_terminal)
 
 
-def complain(text: str) -> None:
+def print_stderr(text: str) -> None:
     click.echo(printable(text), err=True)
 
 
@@ -50,14 +50,14 @@ class NoticeHandler(logging.Handler):
     """Prints what Pegasus logs."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        complain(record.getMessage())
+        print_stderr(record.getMessage())
 
 
 def show_study(study: "Comparison | Sweep | Explanation | Tuning", as_json: bool) -> None:
     if as_json:
         print_json(study.to_json())
     else:
-        say(f"{study}\n\nPage: {study.folder and study.folder / 'report.html'}")
+        print_text(f"{study}\n\nPage: {study.folder and study.folder / 'report.html'}")
 
 
 def show_result(result: "Result", as_json: bool) -> None:
@@ -66,7 +66,7 @@ def show_result(result: "Result", as_json: bool) -> None:
     if as_json:
         print_json(result.to_json())
     else:
-        styled(result_screen(result))
+        print_styled(result_screen(result))
     warn_of_unfinished_runs(result, result.folder)
 
 
@@ -78,7 +78,7 @@ def warn_of_unfinished_runs(result: "Result", folder: Path) -> None:
 
 
 @contextmanager
-def progress(quiet: bool) -> Iterator[Progress | None]:
+def show_progress(quiet: bool) -> Iterator[Progress | None]:
     """Yields the `progress` argument for a tool. Long work shows a bar on a terminal, or else occasional lines."""
     if quiet:
         yield None
@@ -103,7 +103,7 @@ class _ProgressLines:
             self.draw(done, runs)
 
     def draw(self, done: int, runs: int) -> None:
-        complain(f"{done:,} of {runs:,} runs ({done / runs:.0%})")
+        print_stderr(f"{done:,} of {runs:,} runs ({done / runs:.0%})")
         self.due = time.monotonic() + _SECONDS_BETWEEN_LINES
 
     def close(self) -> None:

@@ -38,12 +38,12 @@ def replay(
     pegasus replay example:quest --find 'defeat and action.flee.used > 0'
     """
     world = pegasus.load(source, scenario=scenario or "base", overrides=overrides) if scenario or overrides else source
-    with output.progress(quiet) as progress:
+    with output.show_progress(quiet) as progress:
         replayed = pegasus.replay(world, progress=progress, **arguments)
     if as_json:
         output.print_json(replayed.to_json())
     else:
-        output.say(str(replayed))
+        output.print_text(str(replayed))
     if replayed.error:
-        output.complain(str(replayed.error.problem))
+        output.print_stderr(str(replayed.error.problem))
         raise click.exceptions.Exit(BAD_INPUT)

@@ -55,7 +55,7 @@ def run(
     from pegasus.tools.load import is_folder
 
     scenarios = scenarios or ("base",)
-    with output.progress(quiet) as progress:
+    with output.show_progress(quiet) as progress:
         arguments = {name: value for name, value in arguments.items() if value is not None}
         arguments |= {"reports": not no_reports, "progress": progress}
         if watch:
@@ -82,12 +82,12 @@ def _watch(source: str, out: str | None, as_json: bool, **arguments: Any) -> Non
             if as_json:
                 output.print_json(result.to_json())
             elif saves:
-                output.say(f"\n--- saved at {time.strftime('%H:%M:%S')} ---\n")
+                output.print_text(f"\n--- saved at {time.strftime('%H:%M:%S')} ---\n")
             if isinstance(result, pegasus.Broken):
-                output.complain(f"{result.error}\nWaiting for a save; Ctrl-C stops.")
+                output.print_stderr(f"{result.error}\nWaiting for a save; Ctrl-C stops.")
                 continue
             if not as_json:
-                output.styled(figures_screen(result))
+                output.print_styled(figures_screen(result))
             _warn_of_design_faults(result.world)
             output.warn_of_unfinished_runs(result, Path(out or default_folder(result.world)))
 
@@ -100,7 +100,7 @@ def _show_batch(results: "Iterator[pegasus.Result | pegasus.Broken]", as_json: b
     finished = []
     for result in results:
         if isinstance(result, pegasus.Broken):
-            output.complain(str(result.error))
+            output.print_stderr(str(result.error))
         else:
             _warn_of_design_faults(result.world)
             output.warn_of_unfinished_runs(result, result.folder)
@@ -108,9 +108,9 @@ def _show_batch(results: "Iterator[pegasus.Result | pegasus.Broken]", as_json: b
     if as_json:
         output.print_json({"results": [result.to_json() for result in finished]})
     elif len(finished) == 1 and isinstance(finished[0], pegasus.Result):
-        output.styled(result_screen(finished[0]))
+        output.print_styled(result_screen(finished[0]))
     else:
-        output.say(batch_screen(finished, index_folder))
+        output.print_text(batch_screen(finished, index_folder))
     if any(isinstance(result, pegasus.Broken) for result in finished):
         raise click.exceptions.Exit(BAD_INPUT)
 
@@ -119,4 +119,4 @@ def _warn_of_design_faults(world: "pegasus.World") -> None:
     from pegasus.tools.validate import warnings_before_a_run
 
     for line in warnings_before_a_run(world):
-        output.complain(line)
+        output.print_stderr(line)

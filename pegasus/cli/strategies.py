@@ -24,4 +24,4 @@ def strategies(as_json: bool, quiet: bool) -> None:
     if as_json:
         output.print_json({"strategies": [asdict(strategy) for strategy in found]})
     else:
-        output.say(strategies_screen(found))
+        output.print_text(strategies_screen(found))

@@ -31,7 +31,7 @@ def sweep(
     from pegasus.tools.sweep import write_json
 
     world = pegasus.load(source, scenario=scenario, overrides=overrides)
-    with output.progress(quiet) as progress:
+    with output.show_progress(quiet) as progress:
         result = pegasus.sweep(world, out=out or folder_for(world, "sweep"), progress=progress, **flags)
     if as_json:
         write_json(result, sys.stdout)  # the document may be too large to hold in memory

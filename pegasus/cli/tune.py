@@ -39,10 +39,10 @@ def tune(
     from pegasus.tools.study import folder_for
 
     world = pegasus.load(source, scenario=scenario, overrides=overrides)
-    with output.progress(quiet) as progress:
+    with output.show_progress(quiet) as progress:
         tuning = pegasus.tune(world, out=out or folder_for(world, "tune"), progress=progress, **flags)
     output.show_study(tuning, as_json)
     if not tuning.reached:
         if flags["write"]:
-            output.complain("The world's files are as they were, since the targets were not reached.")
+            output.print_stderr("The world's files are as they were, since the targets were not reached.")
         raise click.exceptions.Exit(FAILED)

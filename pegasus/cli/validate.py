@@ -25,25 +25,29 @@ def validate(
     pegasus validate levels/ --strict
     """
     from pegasus.reporting.wording import plural
-    from pegasus.tools.validate import ERROR, NOTE, WARNING, described, examine
+    from pegasus.tools.validate import ERROR, NOTE, WARNING, analyse_files, format_problem
 
-    problems, accepted = examine(worlds, scenario, overrides)
+    problems, accepted = analyse_files(worlds, scenario, overrides)
     counts = Counter(problem.severity for problem in problems)
     if as_json:
         output.print_json({"problems": [asdict(problem) for problem in problems]})
     else:
         for problem in problems:
-            output.complain(described(problem))
+            output.print_stderr(format_problem(problem))
         nouns = {ERROR: "error", WARNING: "design fault", NOTE: "open question"}
         found = ", ".join(plural(counts[severity], noun) for severity, noun in nouns.items() if counts[severity])
         if counts[ERROR]:
-            output.complain(f"{found}.")
+            output.print_stderr(f"{found}.")
         else:
-            output.say(f"No load errors. {found}." if found else "No load errors, and no design fault found.")
+            output.print_text(f"No load errors. {found}." if found else "No load errors, and no design fault found.")
             if accepted:
-                output.say(f"Accepted by allow: {', '.join(dict.fromkeys(problem.code for problem in accepted))}.")
+                output.print_text(
+                    f"Accepted by allow: {', '.join(dict.fromkeys(problem.code for problem in accepted))}."
+                )
             elif not found:
-                output.say("Proved, if battles are won: every place can be reached, and no route shuts out the goal.")
+                output.print_text(
+                    "Proved, if battles are won: every place can be reached, and no route shuts out the goal."
+                )
     if counts[ERROR]:
         raise click.exceptions.Exit(BAD_INPUT)
     if strict and counts[WARNING]:

@@ -12,7 +12,7 @@ import numpy as np
 
 from pegasus import stats
 from pegasus.engine.layout.rows import Array
-from pegasus.reporting.stored import NOT_LISTED, Stored, filter_rows, is_one_of, positions, rows, to_numpy
+from pegasus.reporting.reader import NOT_LISTED, ResultReader, filter_rows, is_one_of, iter_rows, positions, to_numpy
 from pegasus.world.names import key
 
 MAX_ROUTES = 8
@@ -46,11 +46,11 @@ class Wins(NamedTuple):
     @property
     def interval(self) -> tuple[float, float]:
         tally = np.array((self.runs, 0, self.won), [(name, int) for name in ("runs", "first", "total")])
-        _, low, high = stats.share(tally)
+        _, low, high = stats.wilson(tally)
         return float(low), float(high)
 
 
-def causes_of_death(result: Stored, place: str) -> Counter[CauseOfDeath]:
+def causes_of_death(result: ResultReader, place: str) -> Counter[CauseOfDeath]:
     """How many heroes died in the place, by cause."""
     cause_columns = ["actor", "target", "action"]
     if result.has_column("events", "status"):  # older results have neither of these columns
@@ -63,13 +63,13 @@ def causes_of_death(result: Stored, place: str) -> Counter[CauseOfDeath]:
         fatal = to_numpy(at_zero["amount"]) != 0
         for column, names in wanted.items():
             fatal &= is_one_of(at_zero[column], names)
-        for blow, count in Counter(rows([filter_rows(at_zero, fatal).select(cause_columns)])).items():
+        for blow, count in Counter(iter_rows([filter_rows(at_zero, fatal).select(cause_columns)])).items():
             deaths[_cause_of_death(result, *blow)] += count
     return deaths
 
 
 def _cause_of_death(
-    result: Stored,
+    result: ResultReader,
     actor: str | None,
     target: str,
     action: str | None,
@@ -87,13 +87,13 @@ def _cause_of_death(
     return CauseOfDeath(_HAZARD)
 
 
-def _kind_of_foe(result: Stored, fighter: str) -> str:
+def _kind_of_foe(result: ResultReader, fighter: str) -> str:
     """The name of a fighter's character, so that `troll` and `troll-2` count together."""
     characters = result.world.characters
     return characters[key(fighter if key(fighter) in characters else fighter.rpartition("-")[0])].name
 
 
-def life_on_arrival(result: Stored, place: str, min_runs: int) -> LifeOnArrival | None:
+def life_on_arrival(result: ResultReader, place: str, min_runs: int) -> LifeOnArrival | None:
     """Returns `None` if fewer than `min_runs` parties fell in the place, or fewer than that many did not.
 
     The life is that after the visit before, so a party that only started in the place does not count.
@@ -110,11 +110,11 @@ def life_on_arrival(result: Stored, place: str, min_runs: int) -> LifeOnArrival 
     return LifeOnArrival(fallen.mean(), others.mean()) if min(len(fallen), len(others)) >= min_runs else None
 
 
-def _cached(compute: Callable[[Stored], _Figures]) -> Callable[[Stored], _Figures]:
+def _cached(compute: Callable[[ResultReader], _Figures]) -> Callable[[ResultReader], _Figures]:
     """Keeps the figures on the result. `functools.cache` would hold on to every result of a batch."""
 
     @wraps(compute)
-    def look_up(result: Stored) -> _Figures:
+    def look_up(result: ResultReader) -> _Figures:
         if compute not in result.cache:
             result.cache[compute] = compute(result)
         figures: _Figures = result.cache[compute]
@@ -124,7 +124,7 @@ def _cached(compute: Callable[[Stored], _Figures]) -> Callable[[Stored], _Figure
 
 
 @_cached
-def wins_by_route(result: Stored) -> dict[tuple[str, ...], Wins]:
+def wins_by_route(result: ResultReader) -> dict[tuple[str, ...], Wins]:
     """The wins on each of the commonest routes that end at a goal. A route that only one run took is left out."""
     ids = result.place_ids
     # A route is known by the sum of its steps' hashes, so only the commonest have to be spelt out.
@@ -148,7 +148,7 @@ def wins_by_route(result: Stored) -> dict[tuple[str, ...], Wins]:
 
 
 @_cached
-def wins_by_item(result: Stored) -> dict[str, tuple[Wins, Wins]]:
+def wins_by_item(result: ResultReader) -> dict[str, tuple[Wins, Wins]]:
     """The wins with and without each item that some runs found and others did not, the widest `gap` first."""
     won = result.sample_ended_in("victory", result.place_ids)
     items = [id for id in result.labels.items if result.summary.value(f"item.{id}.found")]

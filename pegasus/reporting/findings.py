@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from pegasus.reporting import analysis
-from pegasus.reporting.stored import Stored
+from pegasus.reporting.reader import ResultReader
 from pegasus.reporting.wording import average, name_list, rough_percent, route
 from pegasus.world.names import key
 
@@ -23,7 +23,7 @@ class Finding(NamedTuple):
     detail: str
 
 
-def verdict(result: Stored) -> str:
+def verdict(result: ResultReader) -> str:
     """The share of victories as a sentence in round numbers, such as 1 party in 10."""
     won, runs = result.summary.count("victory"), result.summary.runs
     if won in (0, runs):
@@ -35,7 +35,7 @@ def verdict(result: Stored) -> str:
     return f"About 1 party in {one_in:,.0f} {verb}."
 
 
-def findings(result: Stored) -> list[Finding]:
+def findings(result: ResultReader) -> list[Finding]:
     finders = (
         _retries,
         _defeats,
@@ -50,13 +50,13 @@ def findings(result: Stored) -> list[Finding]:
     return [finding for find in finders for finding in find(result)]
 
 
-def _retries(result: Stored) -> Iterator[Finding]:
+def _retries(result: ResultReader) -> Iterator[Finding]:
     if retries := result.summary.value("retries"):
         headline = f"Parties are wiped out and try again {average(retries)} times in a mean run."
         yield Finding(headline, "" if result.summary.value("defeat") else "No wipe ends a run.")
 
 
-def _defeats(result: Stored) -> Iterator[Finding]:
+def _defeats(result: ResultReader) -> Iterator[Finding]:
     """Says where most parties fall and why, and then which place is the most lethal, if that is another."""
     defeats, most_defeats = result.endings_by_place("defeat"), None
     if defeats:
@@ -80,14 +80,14 @@ def _defeats(result: Stored) -> Iterator[Finding]:
             yield from _why_parties_fall(result, most_lethal)
 
 
-def _unfinished_runs(result: Stored) -> Iterator[Finding]:
+def _unfinished_runs(result: ResultReader) -> Iterator[Finding]:
     """Lost runs are left out, since it says little where their moves happened to run out."""
     for outcome, noun, verb in (("stuck", "stuck runs", "end"), ("stalemate", "stalemates", "happen")):
         if endings := result.endings_by_place(outcome):
             yield _where_runs_end(result, endings, noun, verb)
 
 
-def _where_runs_end(result: Stored, endings: dict[str, int], noun: str, verb: str) -> Finding:
+def _where_runs_end(result: ResultReader, endings: dict[str, int], noun: str, verb: str) -> Finding:
     (worst, most), *rest = endings.items()
     total, names = sum(endings.values()), result.place_names
     if most / total < _MIN_SHARE:
@@ -100,7 +100,7 @@ def _where_runs_end(result: Stored, endings: dict[str, int], noun: str, verb: st
     return Finding(f"{rough_percent(most / total)} of {noun} {verb} in {names[worst]}.", detail)
 
 
-def _why_parties_fall(result: Stored, place: str) -> Iterator[Finding]:
+def _why_parties_fall(result: ResultReader, place: str) -> Iterator[Finding]:
     if not result.sample_size:
         return
     yield from _killers(result, place)
@@ -112,7 +112,7 @@ def _why_parties_fall(result: Stored, place: str) -> Iterator[Finding]:
         yield _from_sample(result, headline, f"They come with {fallen} life on average, and the rest with {others}.")
 
 
-def _killers(result: Stored, place: str) -> Iterator[Finding]:
+def _killers(result: ResultReader, place: str) -> Iterator[Finding]:
     deaths = analysis.causes_of_death(result, place)
     if not deaths:
         return
@@ -133,7 +133,7 @@ def _killers(result: Stored, place: str) -> Iterator[Finding]:
     yield _from_sample(result, f"{share} of the heroes who die in {name} fall to {killer}.", " ".join(details))
 
 
-def _what_goes_with_victory(result: Stored) -> Iterator[Finding]:
+def _what_goes_with_victory(result: ResultReader) -> Iterator[Finding]:
     """Names the one route or item that has the widest gap in victories."""
     if result.sample_size and 0 < result.summary.value("victory") < 1:
         gap, headline, detail = max([*_route_candidates(result), *_item_candidates(result)], default=(0, "", ""))
@@ -141,7 +141,7 @@ def _what_goes_with_victory(result: Stored) -> Iterator[Finding]:
             yield _from_sample(result, headline, f"{detail} That is association, not cause.")
 
 
-def _route_candidates(result: Stored) -> Iterator[tuple[float, str, str]]:
+def _route_candidates(result: ResultReader) -> Iterator[tuple[float, str, str]]:
     """Yields the gap between the best route and the worst, with a headline and a detail."""
     routes = {places: wins for places, wins in analysis.wins_by_route(result).items() if len(places) <= _MAX_STEPS}
     if routes:
@@ -153,7 +153,7 @@ def _route_candidates(result: Stored) -> Iterator[tuple[float, str, str]]:
         yield analysis.gap(list(routes.values())), headline, detail
 
 
-def _item_candidates(result: Stored) -> Iterator[tuple[float, str, str]]:
+def _item_candidates(result: ResultReader) -> Iterator[tuple[float, str, str]]:
     """Yields a gap, a headline and a detail for each item whose finders win more often.
 
     An item that every winner has is left out, since it may merely lie near the goal.
@@ -164,14 +164,14 @@ def _item_candidates(result: Stored) -> Iterator[tuple[float, str, str]]:
             yield analysis.gap([found, missed]), headline, f"Of the rest, {rough_percent(missed.share)} do."
 
 
-def _from_sample(result: Stored, headline: str, detail: str) -> Finding:
+def _from_sample(result: ResultReader, headline: str, detail: str) -> Finding:
     """A finding that says so if the sample is only some of the runs."""
     if result.sample_size < result.summary.runs:
         detail = f"{detail} {result.sample_label}.".strip()
     return Finding(headline, detail)
 
 
-def _unreached_places(result: Stored) -> Iterator[Finding]:
+def _unreached_places(result: ResultReader) -> Iterator[Finding]:
     reached = set(result.reached_places)
     if never := [id for id in result.place_ids if id not in reached]:
         goals_first = sorted(never, key=lambda id: id not in result.goal_ids)
@@ -180,7 +180,7 @@ def _unreached_places(result: Stored) -> Iterator[Finding]:
         yield Finding(f"{names} {'is' if len(never) == 1 else 'are'} never reached.", detail)
 
 
-def _unfound_loot(result: Stored) -> Iterator[Finding]:
+def _unfound_loot(result: ResultReader) -> Iterator[Finding]:
     world = result.world
     loot_ids = {world.items[loot.ref].id for place in world.places.values() for loot in place.loot}
     unfound = (id for id in result.labels.items if id in loot_ids and not result.summary.value(f"item.{id}.found"))
@@ -188,13 +188,13 @@ def _unfound_loot(result: Stored) -> Iterator[Finding]:
         yield Finding(f"No party finds {name_list(names)}.", "")
 
 
-def _unused_actions(result: Stored) -> Iterator[Finding]:
+def _unused_actions(result: ResultReader) -> Iterator[Finding]:
     own = (action for action in result.world.actions.values() if not action.built_in)
     if names := [action.name for action in own if not result.summary.value(f"action.{action.id}.used")]:
         yield Finding(f"Nobody ever uses {name_list(names)}.", "")
 
 
-def _frailest_hero(result: Stored) -> Iterator[Finding]:
+def _frailest_hero(result: ResultReader) -> Iterator[Finding]:
     survived = {id: result.summary.metrics[f"hero.{id}.survived"] for id in result.hero_ids}
     ranked = sorted(survived, key=lambda id: survived[id].value or 0)
     frailest, sturdiest = ranked[0], ranked[-1]
@@ -206,7 +206,7 @@ def _frailest_hero(result: Stored) -> Iterator[Finding]:
         )
 
 
-def _most_fighting(result: Stored) -> Iterator[Finding]:
+def _most_fighting(result: ResultReader) -> Iterator[Finding]:
     turns = {id: value for id in result.reached_places if (value := result.place_metric(id, "turns").value)}
     if len(set(turns.values())) > 1:
         place = max(turns, key=lambda id: turns[id])

@@ -11,8 +11,8 @@ import numpy as np
 
 from pegasus.engine.layout.codes import OUTCOMES
 from pegasus.reporting import html, page, palette, screen
+from pegasus.reporting.charts.pictures import Picture
 from pegasus.reporting.escaping import as_csv
-from pegasus.reporting.pictures import Picture
 from pegasus.reporting.wording import percent
 from pegasus.results.summary import Summary
 from pegasus.stats import UNKNOWN, Estimate
@@ -41,7 +41,7 @@ _ALT_POINTS = 20  # the most points that the curve's alt text reads out
 
 
 @dataclass(frozen=True)
-class Entry:
+class IndexEntry:
     """One world under one scenario: its figures, or else the `error` that kept it from being played."""
 
     file: str
@@ -59,9 +59,9 @@ class Entry:
         return quote(os.fsencode(f"{self.folder}/{page.FILE}"))
 
 
-def played(world: World, summary: Summary, result: Path, index: Path) -> Entry:
+def entry_for(world: World, summary: Summary, result: Path, index: Path) -> IndexEntry:
     """The entry for the result in the folder `result`, for an index in the folder `index`."""
-    return Entry(
+    return IndexEntry(
         summary.file,
         summary.scenario,
         world=summary.world,
@@ -73,7 +73,7 @@ def played(world: World, summary: Summary, result: Path, index: Path) -> Entry:
     )
 
 
-def write(entries: Sequence[Entry], folder: Path, curve: bool, svg: bool) -> None:
+def write(entries: Sequence[IndexEntry], folder: Path, curve: bool, svg: bool) -> None:
     results = [entry for entry in entries if entry.error is None]
     ranked = sorted(results, key=lambda entry: entry.metrics["victory"].value or 0)
     picture = _draw_curve(results, svg) if curve and len(results) > 1 else None
@@ -100,16 +100,19 @@ def is_ours(path: Path) -> bool:
         return _SIGNATURES[path.name] in file.read(200)
 
 
-def _csv_row(entry: Entry) -> list[object]:
+def _csv_row(entry: IndexEntry) -> list[object]:
     cells = vars(entry) | {name: estimate.value for name, estimate in entry.metrics.items()}
     if victory := entry.metrics.get("victory"):
         cells |= {"victory_low": victory.low, "victory_high": victory.high}
     return [cells.get(column) for column in _COLUMNS]
 
 
-def _draw_curve(entries: Sequence[Entry], svg: bool) -> Picture:
+def _draw_curve(entries: Sequence[IndexEntry], svg: bool) -> Picture:
     """Draws victory across the worlds, with a line for each scenario. A lone world is drawn across its scenarios."""
-    from pegasus.reporting.charts import canvas, parts  # matplotlib is slow to import
+    from pegasus.reporting.charts import (
+        canvas,
+        parts,  # matplotlib is slow to import
+    )
 
     worlds = {entry.file: entry.world or entry.file for entry in entries}
     if len(set(worlds.values())) < len(worlds):  # two worlds have the same name, so their files tell them apart
@@ -128,7 +131,7 @@ def _draw_curve(entries: Sequence[Entry], svg: bool) -> Picture:
     with canvas.style([*worlds.values(), *(entry.scenario for entry in entries)]):
         subtitle = "All runs of each, with 95% intervals; lower is harder"
         width = canvas.WIDTH if len(columns) <= _NARROW_COLUMNS else canvas.WIDE
-        figure, axes = canvas.chart("The difficulty curve", subtitle, width=width)
+        figure, axes = canvas.new_chart("The difficulty curve", subtitle, width=width)
         legend = []
         for at, scenario in enumerate(lines):
             victories = {column: victory for column, line, victory in points if line == scenario}
@@ -138,8 +141,8 @@ def _draw_curve(entries: Sequence[Entry], svg: bool) -> Picture:
             axes.vlines(range(len(columns)), low, high, colour, linewidth=1.2)
             legend.append((scenario, colour, palette.marker(at)))
         parts.label_columns(figure, axes, list(columns.values()))
-        canvas.as_percent(axes.yaxis)
+        canvas.format_as_percent(axes.yaxis)
         axes.set(ylim=(-0.03, 1.03), ylabel="Victory")
         if len(lines) > 1:
             parts.add_legend(figure, legend)
-        return canvas.finish(figure, "difficulty", alt, svg)
+        return canvas.to_picture(figure, "difficulty", alt, svg)

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, groupby
 from typing import Any
 
-from pegasus.reporting.stored import Cursor
+from pegasus.reporting.reader import RowCursor
 from pegasus.reporting.wording import Labels, average, item_list, number, plural
 from pegasus.world.model import STRIKE, Exit, Lock
 from pegasus.world.names import key
@@ -33,13 +33,13 @@ _ENDINGS = {
 }
 
 
-def brief(labels: Labels, run: Any, visits: Cursor, finds: Cursor) -> Iterator[str]:
+def brief(labels: Labels, run: Any, visits: RowCursor, finds: RowCursor) -> Iterator[str]:
     """The lines of a run's brief log. `finds` holds only `find` events."""
     lines = _brief_lines(labels, run, visits, finds)
     return _abridge(lines) if run.places > _MAX_QUIET_VISITS else lines
 
 
-def detailed(labels: Labels, ordinal: int, run: Any | None, events: Iterable[Any], heroes: Cursor) -> Iterator[str]:
+def detailed(labels: Labels, ordinal: int, run: Any | None, events: Iterable[Any], heroes: RowCursor) -> Iterator[str]:
     """The lines of the detailed log of run number `ordinal`. Its row, `run`, is `None` if an error cut it short."""
     return _abridge(_detailed_lines(labels, ordinal, run, events, heroes))
 
@@ -59,7 +59,7 @@ def _abridge(lines: Iterable[str]) -> Iterator[str]:
             yield from (*visits[:4], f"  ... {len(visits) - 8:,} more visits ...", *visits[-4:])
 
 
-def _brief_lines(labels: Labels, run: Any, visits: Cursor, finds: Cursor) -> Iterator[str]:
+def _brief_lines(labels: Labels, run: Any, visits: RowCursor, finds: RowCursor) -> Iterator[str]:
     route, found = [], []
     yield f"Run {run.run}"
     for visit in visits.take(run.run):
@@ -73,7 +73,7 @@ def _brief_lines(labels: Labels, run: Any, visits: Cursor, finds: Cursor) -> Ite
 
 
 def _detailed_lines(
-    labels: Labels, ordinal: int, run: Any | None, events: Iterable[Any], heroes: Cursor
+    labels: Labels, ordinal: int, run: Any | None, events: Iterable[Any], heroes: RowCursor
 ) -> Iterator[str]:
     route, found = [], []
     turns = None  # the turns so far, while a battle is going on

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pegasus.reporting import findings, html, log, screen, tables
-from pegasus.reporting.charts.choice import Choice
-from pegasus.reporting.pictures import Gallery
-from pegasus.reporting.stored import Cursor, Stored, find_events, rows
+from pegasus.reporting.charts.choice import ChartOptions
+from pegasus.reporting.charts.pictures import Gallery
+from pegasus.reporting.reader import ResultReader, RowCursor, find_events, iter_rows
 from pegasus.reporting.wording import LockLabels
 from pegasus.stats import Estimate
 from pegasus.world import document
@@ -36,7 +36,7 @@ class ExampleLog(NamedTuple):
     detailed: str | None
 
 
-def write(result: Stored, choice: Choice, folder: Path, into: Path) -> None:
+def write(result: ResultReader, choice: ChartOptions, folder: Path, into: Path) -> None:
     """Writes the page and its charts `into` a folder. The page's replay commands name the result as `folder`."""
     gallery = Gallery()
     if choice.charts:
@@ -68,7 +68,7 @@ def write(result: Stored, choice: Choice, folder: Path, into: Path) -> None:
     (into / FILE).write_bytes(page)
 
 
-def _place_rows(result: Stored, most: int) -> list[PlaceRow]:
+def _place_rows(result: ResultReader, most: int) -> list[PlaceRow]:
     """The table of places, with notes on the start, the goals, and the locks and keys."""
     world, locks = result.world, LockLabels(result.world)
     ids = tables.places_where_most_end(result.labels, result.summary, most)
@@ -90,12 +90,14 @@ def _place_rows(result: Stored, most: int) -> list[PlaceRow]:
     ]
 
 
-def _example_log(result: Stored, outcome: str, run: int) -> ExampleLog:
+def _example_log(result: ResultReader, outcome: str, run: int) -> ExampleLog:
     if run > result.manifest.recorded:
         return ExampleLog(outcome, run, None, None)
-    row, events = next(rows(result.read_run("runs", run))), list(result.read_run("events", run))
-    brief = log.brief(result.labels, row, Cursor(result.read_run("visits", run)), Cursor(map(find_events, events)))
-    detailed = log.detailed(result.labels, run, row, rows(events), Cursor(result.read_run("heroes", run)))
+    row, events = next(iter_rows(result.read_run("runs", run))), list(result.read_run("events", run))
+    brief = log.brief(
+        result.labels, row, RowCursor(result.read_run("visits", run)), RowCursor(map(find_events, events))
+    )
+    detailed = log.detailed(result.labels, run, row, iter_rows(events), RowCursor(result.read_run("heroes", run)))
     return ExampleLog(outcome, run, _excerpt(brief, _BRIEF_LINES), _excerpt(detailed, _DETAILED_LINES))
 
 
@@ -110,14 +112,14 @@ def _excerpt(lines: Iterator[str], most: int) -> str:
     return "\n".join(line if len(line) <= _LINE_LENGTH else f"{line[:_LINE_LENGTH]} ..." for line in kept)
 
 
-def _settings(result: Stored) -> Iterator[tuple[str, str]]:
+def _settings(result: ResultReader) -> Iterator[tuple[str, str]]:
     summary, manifest = result.summary, result.manifest
     yield from (("world", summary.file), ("scenario", summary.scenario))
     yield from (("--set", override) for override in manifest.overrides)
     yield from (("plugin", plugin) for plugin in manifest.plugins)
     yield from (("seed", str(summary.seed)), ("runs", f"{summary.runs:,}"), ("recorded runs", f"{manifest.recorded:,}"))
     yield "played by", f"Pegasus {manifest.pegasus}"
-    settings = document.settings(result.world.document)
+    settings = document.settings_node(result.world.document)
     for name in TAGS["settings"].fields:
         if name == "max-moves":
             yield name, str(result.world.settings.max_moves)

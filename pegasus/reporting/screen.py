@@ -8,7 +8,7 @@ from rich.text import Text
 
 from pegasus.reporting import tables
 from pegasus.reporting.escaping import printable
-from pegasus.reporting.wording import UNSEEN, Labels, average, percent, plural, share_interval
+from pegasus.reporting.wording import NO_FIGURE, Labels, average, percent, plural, share_interval
 from pegasus.results.manifest import Manifest
 from pegasus.results.summary import Summary
 from pegasus.world.model import BASE, World
@@ -104,24 +104,24 @@ def unfinished_runs(world: World, summary: Summary, manifest: Manifest) -> Itera
             yield f"{share} {cause.format(**limits)}", manifest.examples[outcome]
 
 
-def batch(rows: Sequence[tables.Row]) -> Iterator[str]:
+def batch_table(rows: Sequence[tables.Row]) -> Iterator[str]:
     """The table of a batch. It has the Was column only if some result replaced an earlier one."""
     table, was = [_BATCH_HEADER, *rows], _BATCH_HEADER.index("Was")
-    if all(row[was] == UNSEEN for row in rows):
+    if all(row[was] == NO_FIGURE for row in rows):
         table = [(*row[:was], *row[was + 1 :]) for row in table]
     last = len(table[0]) - 1
     return tables.aligned(table, names=(0, last - 1, last))
 
 
 def batch_row(world: World, summary: Summary, folder: Path, earlier: Summary | None = None) -> tables.Row:
-    victory, deadliest = summary.metrics["victory"], deadliest_place(world, summary) or UNSEEN
+    victory, deadliest = summary.metrics["victory"], deadliest_place(world, summary) or NO_FIGURE
     name = _batch_name(summary.file, summary.scenario)
-    was = percent(earlier.value("victory")) if earlier else UNSEEN
+    was = percent(earlier.value("victory")) if earlier else NO_FIGURE
     return name, f"{summary.runs:,}", percent(victory.value), share_interval(victory), was, deadliest, str(folder)
 
 
 def broken_row(file: str, scenario: str) -> tables.Row:
-    return _batch_name(file, scenario), UNSEEN, "broken", UNSEEN, UNSEEN, UNSEEN, UNSEEN
+    return _batch_name(file, scenario), NO_FIGURE, "broken", NO_FIGURE, NO_FIGURE, NO_FIGURE, NO_FIGURE
 
 
 def _batch_name(file: str, scenario: str) -> str:

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from pegasus.reporting import tables
 from pegasus.reporting.escaping import printable
-from pegasus.reporting.wording import UNSEEN, average, percent, plural, share_interval
+from pegasus.reporting.wording import NO_FIGURE, average, percent, plural, share_interval
 from pegasus.results.metrics import Measure
 from pegasus.results.summary import SampleInfo
 from pegasus.stats import Estimate
@@ -22,14 +22,14 @@ def format_value(measure: Measure, value: float | None) -> str:
 
 def format_interval(measure: Measure, estimate: Estimate) -> str:
     if estimate.low is None or estimate.high is None:
-        return UNSEEN
+        return NO_FIGURE
     return share_interval(estimate) if measure.is_share else f"{average(estimate.low)} to {average(estimate.high)}"
 
 
 def format_signed(measure: Measure, value: float | None) -> str:
     """A change with its sign but no unit. A share's change is in percentage points."""
     if value is None:
-        return UNSEEN
+        return NO_FIGURE
     if not value:
         return "0"
     # Rounding a decimal, and not a float, sends halves to the even digit, as `percent` does.
@@ -47,7 +47,7 @@ def format_change(measure: Measure, value: float | None) -> str:
 
 def format_change_interval(measure: Measure, difference: Estimate) -> str:
     if difference.low is None or difference.high is None:
-        return UNSEEN
+        return NO_FIGURE
     return f"{format_signed(measure, difference.low)} to {format_signed(measure, difference.high)}"
 
 

@@ -10,7 +10,7 @@ from rich.cells import cell_len, set_cell_size
 
 from pegasus.engine.layout.codes import OUTCOMES
 from pegasus.reporting.escaping import printable
-from pegasus.reporting.wording import UNSEEN, Labels, average, percent, route, share_interval, with_interval
+from pegasus.reporting.wording import NO_FIGURE, Labels, average, percent, route, share_interval, with_interval
 from pegasus.results.summary import Summary
 from pegasus.world.model import Metric
 
@@ -54,7 +54,7 @@ def places(labels: Labels, summary: Summary, ids: Sequence[str]) -> list[Row]:
             sum(summary.value(f"place.{id}.{hero.id}.{attribute}") for hero in labels.world.heroes)
             for attribute in ("life", "max_life")
         )
-        party = UNSEEN if turns is None else f"{average(life, 1)} of {average(full, 1).removesuffix('.0')}"
+        party = NO_FIGURE if turns is None else f"{average(life, 1)} of {average(full, 1).removesuffix('.0')}"
         return labels.places[id], *shares, average(turns, 1), party
 
     return [("Place", "Reached", "Ended", "Lethality", "Turns", "Party life"), *map(row, ids)]
@@ -102,11 +102,11 @@ def own_metrics(labels: Labels, summary: Summary) -> list[Row]:
         where = "the end" if metric.at is None else labels.places[labels.world.places[metric.at].id]
         read_as = f"{stat} at {where}" + (f", {metric.condition.label}" if metric.condition else "")
         if figure.value is None:
-            return metric.name, read_as, UNSEEN, UNSEEN
+            return metric.name, read_as, NO_FIGURE, NO_FIGURE
         if is_share:
             return metric.name, read_as, percent(figure.value), share_interval(figure)
         known = (figure.low, figure.high) != (None, None)
-        interval = f"{average(figure.low)} to {average(figure.high)}" if known else UNSEEN
+        interval = f"{average(figure.low)} to {average(figure.high)}" if known else NO_FIGURE
         return metric.name, read_as, average(figure.value), interval
 
     return [("Metric", "Read as", "Value", "95% interval"), *map(row, labels.world.metrics.values())]

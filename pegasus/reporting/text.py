@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pegasus.reporting import log, tables
 from pegasus.reporting.escaping import printable
-from pegasus.reporting.stored import Cursor, Stored, find_events, rows
+from pegasus.reporting.reader import ResultReader, RowCursor, find_events, iter_rows
 from pegasus.reporting.wording import Labels, percent, plural, route, share_interval, with_interval
 from pegasus.results.manifest import Manifest
 from pegasus.results.summary import Summary
@@ -27,7 +27,7 @@ _MAX_STEPS = 100  # a longer route is cut in the middle
 
 def write(world: World, summary: Summary, manifest: Manifest, stored: Path, into: Path) -> None:
     """Reads the tables in the folder `stored`, and writes both reports `into` a folder."""
-    result = Stored(world, summary, manifest, stored)
+    result = ResultReader(world, summary, manifest, stored)
     consolidated = list(_consolidated_results(result.labels, summary))
     detail = min(manifest.detail, manifest.recorded)
     _save(into / "summary.txt", _heading(result, "Summary", manifest.recorded), _brief_logs(result), consolidated)
@@ -41,7 +41,7 @@ def _save(path: Path, *sections: Iterable[str]) -> None:
             file.write(printable("\n".join(block)) + "\n")
 
 
-def _heading(result: Stored, kind: str, runs_shown: int) -> Iterator[str]:
+def _heading(result: ResultReader, kind: str, runs_shown: int) -> Iterator[str]:
     summary = result.summary
     yield f"{kind} report: {summary.world}"
     yield f"{summary.file}, scenario {summary.scenario}, {plural(summary.runs, 'run')}, seed {summary.seed}"
@@ -54,17 +54,17 @@ def _heading(result: Stored, kind: str, runs_shown: int) -> Iterator[str]:
     yield ""
 
 
-def _brief_logs(result: Stored) -> Iterator[str]:
-    visits = Cursor(result.read_table("visits"))
-    finds = Cursor(map(find_events, result.read_table("events", "run", "visit", "event", "item", "amount")))
-    for run in islice(rows(result.read_table("runs")), result.manifest.recorded):
+def _brief_logs(result: ResultReader) -> Iterator[str]:
+    visits = RowCursor(result.read_table("visits"))
+    finds = RowCursor(map(find_events, result.read_table("events", "run", "visit", "event", "item", "amount")))
+    for run in islice(iter_rows(result.read_table("runs")), result.manifest.recorded):
         yield from log.brief(result.labels, run, visits, finds)
         yield ""
 
 
-def _detailed_logs(result: Stored, how_many: int) -> Iterator[str]:
-    events, heroes = Cursor(result.read_table("events")), Cursor(result.read_table("heroes"))
-    for run in islice(rows(result.read_table("runs")), how_many):
+def _detailed_logs(result: ResultReader, how_many: int) -> Iterator[str]:
+    events, heroes = RowCursor(result.read_table("events")), RowCursor(result.read_table("heroes"))
+    for run in islice(iter_rows(result.read_table("runs")), how_many):
         yield from log.detailed(result.labels, run.run, run, events.take(run.run), heroes)
         yield ""
 

@@ -9,7 +9,7 @@ from pegasus.world.formula.tree import Number
 from pegasus.world.model import Give, Place, World
 from pegasus.world.names import key, with_number
 
-UNSEEN = "-"  # stands where there is no figure to show
+NO_FIGURE = "-"  # stands where there is no figure to show
 _NAMES_LISTED = 3
 
 
@@ -21,7 +21,7 @@ def number(value: float) -> str:
 def percent(share: float | None) -> str:
     """A share with one decimal, or with more if it would otherwise pass for 0% or 100%."""
     if share is None:
-        return UNSEEN
+        return NO_FIGURE
     if share in (0, 1):
         return f"{share:.0%}"
     decimals = 1
@@ -38,7 +38,7 @@ def rough_percent(share: float) -> str:
 def average(value: float | None, decimals: int = 2) -> str:
     """A mean with fixed decimals, or to two digits if it is too small or too large for them."""
     if value is None:
-        return UNSEEN
+        return NO_FIGURE
     return f"{value:,.{decimals}f}" if value == 0 or 10**-decimals <= abs(value) < 1e15 else f"{value:.2g}"
 
 

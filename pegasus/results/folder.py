@@ -21,7 +21,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from pegasus.errors import PegasusError
-from pegasus.results.manifest import NAME, Manifest, digest, is_result, read
+from pegasus.results.manifest import MANIFEST, Manifest, is_result, read_manifest, world_digest
 
 WORLD = "world.xml"
 SUMMARY = "summary.json"
@@ -36,12 +36,12 @@ _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 def open_result(folder: Path) -> Manifest:
     """The manifest of a complete result. If a job stopped while moving its files in, this finishes the move first."""
-    if (folder / _NEW / NAME).is_file():
+    if (folder / _NEW / MANIFEST).is_file():
         with _locked(folder):
             _resolve_staged(folder)
     if not is_result(folder) and has_unfinished(folder):
         raise PegasusError(f"{folder}: its job has not finished; if it was interrupted, run it again with --resume")
-    manifest = read(folder)
+    manifest = read_manifest(folder)
     if not manifest.complete:
         raise PegasusError(f"{folder}: this result is not complete; run the world again")
     return manifest
@@ -55,10 +55,10 @@ def has_unfinished(folder: Path) -> bool:
 def is_edited(folder: Path, manifest: Manifest) -> bool:
     """Whether the result's copy of the world has changed since it was played."""
     world = folder / WORLD
-    return world.is_file() and digest(world.read_bytes()) != manifest.world_sha256
+    return world.is_file() and world_digest(world.read_bytes()) != manifest.world_sha256
 
 
-def refuse_early(folder: Path) -> None:
+def require_usable(folder: Path) -> None:
     """Raises if the folder cannot take a result, as far as that can be told without the lock.
 
     A folder that Pegasus has used is left for `staging` to judge, since another job may be half way through it.
@@ -70,7 +70,7 @@ def refuse_early(folder: Path) -> None:
 @contextmanager
 def staging(folder: Path) -> Iterator[Path]:
     """Locks the folder, and yields where to write new files. They count only if they are committed before leaving."""
-    refuse_early(folder)
+    require_usable(folder)
     existed = folder.exists()
     with _locked(folder):
         _resolve_staged(folder)
@@ -88,7 +88,7 @@ def staging(folder: Path) -> Iterator[Path]:
                 _remove_unused(folder)
 
 
-def take_up(folder: Path) -> None:
+def restore_unfinished(folder: Path) -> None:
     """Makes the files of the interrupted job the staged files again. Call it within `staging`."""
     (folder / _NEW).rmdir()
     (folder / UNFINISHED).replace(folder / _NEW)
@@ -100,21 +100,21 @@ def staged_files(new: Path) -> list[str]:
     return sorted(path.relative_to(new).as_posix() for path in files)
 
 
-def seal(folder: Path, manifest: Manifest) -> None:
+def commit_staged(folder: Path, manifest: Manifest) -> None:
     """Commits to the result that `manifest` lists: the staged files, and any old ones that it keeps."""
-    ours = set(read(folder).files if is_result(folder) else ())
+    ours = set(read_manifest(folder).files if is_result(folder) else ())
     _refuse_links(folder, manifest.files)
     for file in manifest.files:
         path = folder / file
         if (file not in ours and os.path.lexists(path)) or path.is_dir() or path.parent.is_file():
             raise PegasusError(f"{path}: Pegasus did not write this and will not replace it; move it away")
-    manifest.write(folder / _NEW / NAME)
+    manifest.write(folder / _NEW / MANIFEST)
 
 
 def _refuse_foreign(folder: Path) -> None:
     """Raises unless the folder is new, empty, or a result whose world nobody has edited."""
     if is_result(folder):
-        manifest = read(folder)
+        manifest = read_manifest(folder)
         _refuse_links(folder, manifest.files)
         if is_edited(folder, manifest):
             raise PegasusError(f"{folder / WORLD}: this was edited, and a new result would replace it; move it away")
@@ -170,19 +170,19 @@ def _resolve_staged(folder: Path) -> None:
 
 def _move_in(new: Path, folder: Path) -> None:
     """The old manifest is marked incomplete first, and replaced last, so that nobody reads a mix of two results."""
-    files = read(new).files
+    files = read_manifest(new).files
     _refuse_links(folder, files)
     if is_result(folder):
-        old = read(folder)
+        old = read_manifest(folder)
         _refuse_links(folder, old.files)
-        replace(old, complete=False).write(folder / NAME)
+        replace(old, complete=False).write(folder / MANIFEST)
         for file in set(old.files) - set(files):
             (folder / file).unlink(missing_ok=True)
     for file in files:
         if (new / file).exists():
             (folder / file).parent.mkdir(exist_ok=True)
             (new / file).replace(folder / file)
-    (new / NAME).replace(folder / NAME)
+    (new / MANIFEST).replace(folder / MANIFEST)
 
 
 def _discard(work: Path) -> None:

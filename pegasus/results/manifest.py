@@ -8,7 +8,7 @@ from pathlib import Path, PureWindowsPath
 from pegasus.errors import PegasusError
 from pegasus.version import FORMAT
 
-NAME = "manifest.json"
+MANIFEST = "manifest.json"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,7 +44,7 @@ class Manifest:
         unfinished.replace(path)
 
 
-def digest(xml: bytes) -> str:
+def world_digest(xml: bytes) -> str:
     """The hash of a world file. Line ends do not count, since Git may change them."""
     return hashlib.sha256(xml.replace(b"\r\n", b"\n")).hexdigest()
 
@@ -52,25 +52,25 @@ def digest(xml: bytes) -> str:
 def is_result(folder: Path) -> bool:
     """Whether Pegasus wrote the folder's manifest; other tools use that file name too."""
     try:
-        stored = json.loads((folder / NAME).read_bytes())
+        stored = json.loads((folder / MANIFEST).read_bytes())
     except (OSError, ValueError):
         return False
     return isinstance(stored, dict) and {"format", "pegasus", "files"} <= stored.keys()
 
 
-def read(folder: Path) -> Manifest:
+def read_manifest(folder: Path) -> Manifest:
     if not is_result(folder):
-        cause = f"it has no readable {NAME}" if folder.is_dir() else "there is no such folder"
+        cause = f"it has no readable {MANIFEST}" if folder.is_dir() else "there is no such folder"
         raise PegasusError(f"{folder}: not a Pegasus result: {cause}")
-    stored = json.loads((folder / NAME).read_bytes())
+    stored = json.loads((folder / MANIFEST).read_bytes())
     if stored["format"] != FORMAT:
         message = f"this result has format {stored['format']} and this version reads up to {FORMAT}: upgrade Pegasus"
         raise PegasusError(f"{folder}: {message}")
     if missing := [field.name for field in fields(Manifest) if field.name not in stored and field.default is MISSING]:
-        raise PegasusError(f"{folder / NAME}: damaged: it has no '{missing[0]}'")
+        raise PegasusError(f"{folder / MANIFEST}: damaged: it has no '{missing[0]}'")
     # Replacing a result removes the files that it lists, so none of them may lie outside it.
     if not isinstance(stored["files"], list) or not all(map(_stays_inside, stored["files"])):
-        raise PegasusError(f"{folder / NAME}: damaged: it lists files outside its folder")
+        raise PegasusError(f"{folder / MANIFEST}: damaged: it lists files outside its folder")
     return Manifest(**{field.name: stored.get(field.name, field.default) for field in fields(Manifest)})
 
 

@@ -20,7 +20,7 @@ from pegasus.world.names import keyword
 _SUGGESTIONS = 3  # of valid names, for a metric that does not exist
 
 
-class Metric(NamedTuple):
+class MetricSpec(NamedTuple):
     """Where the engine tallies a metric, and how its figure is worked out."""
 
     kind: MetricKind
@@ -36,15 +36,15 @@ class Measure(NamedTuple):
     is_share: bool
 
 
-def metrics_of(world: World) -> dict[str, Metric]:
+def metrics_of(world: World) -> dict[str, MetricSpec]:
     return catalogue(Names(world))
 
 
-def catalogue(names: Names) -> dict[str, Metric]:
+def catalogue(names: Names) -> dict[str, MetricSpec]:
     """Every metric by name, in the order in which results list them."""
     quantiles = {metric.id: metric.quantile for metric in names.metrics}
     return {
-        name: Metric(kind, row, of_all_runs, quantiles.get(name))
+        name: MetricSpec(kind, row, of_all_runs, quantiles.get(name))
         for family, kind, rows, of_all_runs in _families(names)
         for name, row in zip(family, rows.tolist(), strict=True)
     }
@@ -81,14 +81,14 @@ def _families(names: Names) -> Iterator[tuple[Sequence[str], MetricKind, Array, 
             yield family, kind, rows["conflict_tallies"][:, row, column], False
 
 
-def find_metric(world: World, typed: str) -> tuple[str, Metric]:
+def find_metric(world: World, typed: str) -> tuple[str, MetricSpec]:
     """The metric's name as reports spell it, and its entry. Raises `PegasusError` with the nearest valid names."""
     metrics = metrics_of(world)
-    name = spelling(typed, metrics)
+    name = match_metric_name(typed, metrics)
     return name, metrics[name]
 
 
-def spelling(typed: str, valid: Iterable[str]) -> str:
+def match_metric_name(typed: str, valid: Iterable[str]) -> str:
     """The valid name that the user means. Raises `PegasusError` with the nearest ones if there is none.
 
     Case does not count, unless it is all that tells two names apart. The same goes for `-` in place of `_`.
@@ -107,7 +107,7 @@ def spelling(typed: str, valid: Iterable[str]) -> str:
     raise PegasusError(f"there is no metric '{typed}'; did you mean {choices}?")
 
 
-def estimate(names: Names, totals: Totals) -> dict[str, Estimate]:
+def estimate_all(names: Names, totals: Totals) -> dict[str, Estimate]:
     """Every metric's estimate, from the totals of a job."""
     quantiles = {metric.id: metric.quantile for metric in names.metrics if metric.quantile}
     percentiles = {
@@ -124,13 +124,13 @@ def estimate(names: Names, totals: Totals) -> dict[str, Estimate]:
     return estimates
 
 
-def values(metrics: Sequence[Metric], observations: Array) -> Array:
+def values_per_run(metrics: Sequence[MetricSpec], observations: Array) -> Array:
     """Each run's value of each metric, from what the engine observed. NaN where a run does not count."""
     of_all_runs = np.array([metric.of_all_runs for metric in metrics], bool)
     return np.where(np.isnan(observations) & of_all_runs, 0, observations)
 
 
-def estimate_from_values(metric: Metric, values: Array) -> Estimate:
+def estimate_from_values(metric: MetricSpec, values: Array) -> Estimate:
     """What `run` would report, from each run's value."""
     values = values[~np.isnan(values)]
     if not len(values):
@@ -140,12 +140,12 @@ def estimate_from_values(metric: Metric, values: Array) -> Estimate:
     return stats.estimates(metric.kind, stats.tallies_of(values[None]))[0]
 
 
-def difference(metric: Metric, before: Array, after: Array, risk: float = stats.RISK) -> Estimate:
+def difference_from_values(metric: MetricSpec, before: Array, after: Array, risk: float = stats.RISK) -> Estimate:
     """How far the metric moved, from each run's value under two variants."""
     first, second = estimate_from_values(metric, before), estimate_from_values(metric, after)
     if metric.kind is MetricKind.PERCENTILE:
-        return stats.unpaired(first, second, risk)
+        return stats.unpaired_difference(first, second, risk)
     is_share = metric.kind is MetricKind.SHARE
     pairing = stats.Pairing(np.array([is_share]))
     pairing.add(before[:, None], after[:, None])
-    return stats.paired(first.value, second.value, float(pairing.spreads(risk)[0]), is_share)
+    return stats.paired_difference(first.value, second.value, float(pairing.spreads(risk)[0]), is_share)

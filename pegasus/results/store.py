@@ -30,7 +30,7 @@ class Sink(Protocol):
 
 
 @contextmanager
-def writing(folder: Path, first_run: int) -> Iterator[Sink]:
+def chunk_writer(folder: Path, first_run: int) -> Iterator[Sink]:
     """Yields a sink for one chunk's rows. A part has a hidden name until it is whole, so pandas and DuckDB skip it."""
     name = _part_name(first_run)
     writers: dict[str, pq.ParquetWriter] = {}
@@ -57,7 +57,7 @@ def _writer(path: Path, schema: pa.Schema) -> Iterator[pq.ParquetWriter]:
         yield writer
 
 
-def read(parts: Sequence[Path]) -> pa.Table:
+def read_table(parts: Sequence[Path]) -> pa.Table:
     """The parts as one table."""
     tables = []
     for part in parts:
@@ -66,7 +66,7 @@ def read(parts: Sequence[Path]) -> pa.Table:
     return pa.concat_tables(tables)
 
 
-def batches(parts: Sequence[Path], columns: Sequence[str] | None = None) -> Iterator[Any]:
+def read_batches(parts: Sequence[Path], columns: Sequence[str] | None = None) -> Iterator[Any]:
     """The rows in order of run, a few at a time."""
     for part in parts:
         with _reading(part) as file:
@@ -83,12 +83,12 @@ def _reading(part: Path) -> Iterator[pq.ParquetFile]:
         raise PegasusError(f"{part}: this part of the result is missing or damaged ({error})") from None
 
 
-def parts_of(folder: Path, first_run: int) -> dict[str, Path]:
+def chunk_parts(folder: Path, first_run: int) -> dict[str, Path]:
     """The parts that one chunk wrote, by table."""
     return {table: path for table in TABLES if (path := folder / table / _part_name(first_run)).is_file()}
 
 
-def put(folder: Path, first_run: int, parts: Mapping[str, bytes]) -> None:
+def add_parts(folder: Path, first_run: int, parts: Mapping[str, bytes]) -> None:
     """Adds a chunk's parts that were written on another machine."""
     for table in parts.keys() & TABLES:
         (folder / table).mkdir(exist_ok=True)
@@ -105,7 +105,7 @@ def _part_name(first_run: int) -> str:
     return f"part-{first_run:013}.parquet"
 
 
-class Translator:
+class RecordConverter:
     """Turns the engine's records into Arrow tables, with names in place of codes."""
 
     def __init__(self, names: Names) -> None:
@@ -149,14 +149,14 @@ class Translator:
             fighters = _texts([self._names.fighter(code) for code in coded.dictionary.to_pylist()])
             return pa.DictionaryArray.from_arrays(coded.indices, fighters)
         if values.dtype == bool:
-            return booleans(values)
+            return boolean_array(values)
         return _numbers(values, ~np.isnan(values) if values.dtype.kind == "f" else None)
 
 
 # These make Arrow arrays from buffers because `pyarrow.array` imports pandas, which a run has no other use for.
 
 
-def booleans(flags: Array) -> Any:
+def boolean_array(flags: Array) -> Any:
     return pa.Array.from_buffers(pa.bool_(), len(flags), [None, _bits(flags)])
 
 

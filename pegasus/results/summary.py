@@ -6,7 +6,7 @@ from typing import Any
 from pegasus.stats import Estimate
 from pegasus.version import FORMAT
 
-ROUTES = 20  # how many of the commonest routes a summary keeps
+ROUTES_KEPT = 20  # how many of the commonest routes a summary keeps
 
 Setting = int | float | str  # what a study gives a path: a number, a formula or a keyword
 

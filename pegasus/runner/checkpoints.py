@@ -118,7 +118,7 @@ class Checkpointer:
             if (was := earlier.terms.get(name)) != value:
                 change = f" (it was {was})" if isinstance(was, int | float) else ""
                 raise PegasusError(f"{refusal}: {name} has changed since the job began{change}; {_START_OVER}")
-        folders.take_up(self._folder)
+        folders.restore_unfinished(self._folder)
         self.checkpoint = earlier
         self.remove_uncounted_files()
         _log.warning("Resuming %s after run %s.", self._folder, f"{earlier.totals.runs:,}")

@@ -14,8 +14,8 @@ from pegasus.engine.layout.output import take_records
 from pegasus.engine.layout.rows import Array, dtype
 from pegasus.engine.rules.causes import HaltError
 from pegasus.errors import Problem, RunError
-from pegasus.results.store import Sink, Translator
-from pegasus.results.totals import RUN
+from pegasus.results.store import RecordConverter, Sink
+from pegasus.results.totals import RUN_COLUMNS
 from pegasus.strategies import compiler, plugins, snapshot
 from pegasus.strategies.compiler import LinkedEngine, link
 from pegasus.world.model import World
@@ -83,8 +83,8 @@ class Simulator:
         return self._linked
 
     @cached_property
-    def _translator(self) -> Translator:
-        return Translator(self.tables.names)
+    def _translator(self) -> RecordConverter:
+        return RecordConverter(self.tables.names)
 
     def play(
         self, chunk: Chunk, sink: Sink | None = None, record_until: int = 0, watched: Sequence[int] = ()
@@ -93,7 +93,7 @@ class Simulator:
         finished = []
 
         def keep(records: dict[str, Array]) -> None:
-            finished.append(records["runs"][list(RUN)].astype(list(RUN.items())))
+            finished.append(records["runs"][list(RUN_COLUMNS)].astype(list(RUN_COLUMNS.items())))
             if sink:
                 sink(self._translator.tables(records))
 

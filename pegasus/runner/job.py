@@ -15,7 +15,7 @@ from pegasus import stats
 from pegasus.engine.layout.codes import OUTCOMES
 from pegasus.results import folder as folders
 from pegasus.results import metrics, store
-from pegasus.results.manifest import Manifest, digest
+from pegasus.results.manifest import Manifest, world_digest
 from pegasus.results.summary import Summary
 from pegasus.results.totals import Totals
 from pegasus.runner import Progress
@@ -26,7 +26,7 @@ from pegasus.runner.source_version import source_version
 from pegasus.runner.workers import Task
 from pegasus.strategies import plugins, snapshot
 from pegasus.version import VERSION
-from pegasus.world.load import as_played, with_sample
+from pegasus.world.load import standalone_xml, with_sample
 from pegasus.world.model import World
 
 ReportWriter = Callable[[World, Summary, Manifest, Path], None]  # the path holds the tables, and gets the reports
@@ -53,7 +53,7 @@ class JobSpec:
     def terms(self) -> dict[str, Any]:
         """Everything that shapes the tables and figures. A refusal to resume quotes the key of the one that changed."""
         return {
-            "the world": digest(as_played(with_sample(self.world, 1, 0))),
+            "the world": world_digest(standalone_xml(with_sample(self.world, 1, 0))),
             "a plugin": self.plugins_fingerprint,
             "Pegasus": source_version(),
             "the seed": self.world.settings.seed,
@@ -72,7 +72,7 @@ class JobSpec:
             "overrides": list(world.origin.overrides),
             "plugins": [plugin.name for plugin in self.plugins],
             "plugins_fingerprint": self.plugins_fingerprint,
-            "world_sha256": digest(as_played(with_sample(world, runs, None))),
+            "world_sha256": world_digest(standalone_xml(with_sample(world, runs, None))),
             "seed": world.settings.seed,
             "runs": runs,
             "precision": self.precision,
@@ -110,7 +110,7 @@ def run_job(
         summary = summarise(simulator, totals, pool.perform(routes_task(simulator, totals)))
 
         world = with_sample(job.world, summary.runs, None)
-        (staging / folders.WORLD).write_bytes(as_played(world))
+        (staging / folders.WORLD).write_bytes(standalone_xml(world))
         (staging / folders.SUMMARY).write_text(json.dumps(summary.to_json(), indent=1) + "\n", "utf-8")
         manifest = Manifest(
             **job.manifest_fields(summary.runs),
@@ -122,7 +122,7 @@ def run_job(
         )
         if write_reports:
             write_reports(world, summary, manifest, staging)
-        folders.seal(folder, replace(manifest, files=folders.staged_files(staging)))
+        folders.commit_staged(folder, replace(manifest, files=folders.staged_files(staging)))
 
 
 def _play_remaining_runs(
@@ -149,9 +149,11 @@ def _play_remaining_runs(
     chunks = dropwhile(lambda chunk: chunk.first <= resumed_after, split(job.world.settings.runs))
     with closing(pool.in_order((Task(work, simulator, chunk) for chunk in chunks), report_progress)) as results:
         for task, (result, parts) in results:
-            store.put(staging, task.chunk.first, parts)
+            store.add_parts(staging, task.chunk.first, parts)
             add_chunk(totals, result)
-            checkpoint.stored += sum(part.stat().st_size for part in store.parts_of(staging, task.chunk.first).values())
+            checkpoint.stored += sum(
+                part.stat().st_size for part in store.chunk_parts(staging, task.chunk.first).values()
+            )
             checkpointer.save_if_due()
             needed = _runs_needed(job, simulator, totals)
             if totals.runs == needed:
@@ -165,13 +167,13 @@ def _runs_needed(job: JobSpec, simulator: Simulator, totals: Totals) -> int:
     limit = job.world.settings.runs
     if job.precision is None or not totals.runs:
         return limit
-    victory = metrics.estimate(simulator.tables.names, totals)["victory"]
+    victory = metrics.estimate_all(simulator.tables.names, totals)["victory"]
     return min(stats.runs_needed(victory, totals.runs, job.precision), limit)
 
 
 def _play_into(folder: Path, simulator: Simulator, chunk: Chunk, record: int) -> tuple[ChunkResult, _Parts]:
     """Writes the chunk's tables straight into the folder, so there are no parts to send back."""
-    with store.writing(folder, chunk.first) as sink:
+    with store.chunk_writer(folder, chunk.first) as sink:
         return simulator.play(chunk, sink, record), {}
 
 
@@ -179,4 +181,6 @@ def _play_remotely(simulator: Simulator, chunk: Chunk, record: int) -> tuple[Chu
     """A cluster's worker cannot reach the result folder, so it sends the chunk's tables back as bytes."""
     with tempfile.TemporaryDirectory(prefix="pegasus-") as folder:
         result, _ = _play_into(Path(folder), simulator, chunk, record)
-        return result, {table: part.read_bytes() for table, part in store.parts_of(Path(folder), chunk.first).items()}
+        return result, {
+            table: part.read_bytes() for table, part in store.chunk_parts(Path(folder), chunk.first).items()
+        }

@@ -23,7 +23,7 @@ from pegasus.engine.layout.rows import Array
 from pegasus.errors import PegasusError, RunError
 from pegasus.results import metrics
 from pegasus.results.store import TABLES
-from pegasus.results.summary import ROUTES, Route, Summary
+from pegasus.results.summary import ROUTES_KEPT, Route, Summary
 from pegasus.results.totals import Totals
 from pegasus.runner.chunks import Chunk, ChunkResult, Simulator, split
 from pegasus.runner.workers import RunsDone, Task, Threads, Workers, results_in_order
@@ -151,9 +151,9 @@ def _connect(address: str) -> Workers:
     return Cluster(address)
 
 
-def _observe(simulator: Simulator, chunk: Chunk, wanted: list[metrics.Metric]) -> Array:
+def _observe(simulator: Simulator, chunk: Chunk, wanted: list[metrics.MetricSpec]) -> Array:
     result = simulator.play(chunk, watched=[metric.tally for metric in wanted])
-    return metrics.values(wanted, result.observations)
+    return metrics.values_per_run(wanted, result.observations)
 
 
 def add_chunk(totals: Totals, result: ChunkResult) -> None:
@@ -162,15 +162,17 @@ def add_chunk(totals: Totals, result: ChunkResult) -> None:
 
 def routes_task(simulator: Simulator, totals: Totals) -> Task[list[tuple[str, ...]]]:
     """The totals know a route only by its hash. This task replays one run of each common route to find its places."""
-    runs = [run for run, _ in totals.commonest_routes(ROUTES)]
+    runs = [run for run, _ in totals.commonest_routes(ROUTES_KEPT)]
     return Task(partial(Simulator.routes, runs=runs), simulator, Chunk(1, 1))
 
 
 def summarise(simulator: Simulator, totals: Totals, places: Sequence[tuple[str, ...]]) -> Summary:
     """`places` is the result of `routes_task`: the places along each of the commonest routes."""
     world, origin = simulator.world, simulator.world.origin
-    routes = tuple(Route(each, runs) for each, (_, runs) in zip(places, totals.commonest_routes(ROUTES), strict=True))
-    figures = metrics.estimate(simulator.tables.names, totals)
+    routes = tuple(
+        Route(each, runs) for each, (_, runs) in zip(places, totals.commonest_routes(ROUTES_KEPT), strict=True)
+    )
+    figures = metrics.estimate_all(simulator.tables.names, totals)
     return Summary(VERSION, origin.file, world.name, origin.scenario, totals.runs, world.settings.seed, figures, routes)
 
 

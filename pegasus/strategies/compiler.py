@@ -16,7 +16,7 @@ from pegasus.engine.layout.names import Names, id_table, ids_by_kind
 from pegasus.engine.layout.rows import Array
 from pegasus.engine.rules.run import play_runs
 from pegasus.errors import PegasusError
-from pegasus.strategies.registry import PROTOTYPES, STRATEGIES, Strategy
+from pegasus.strategies.registry import PROTOTYPES, STRATEGIES, RegisteredStrategy
 from pegasus.world.names import key, suggest
 
 POLL_SECONDS = 0.1  # Windows cannot interrupt a wait that has no timeout
@@ -74,11 +74,11 @@ class LinkedEngine:
     """The engine with one world's strategies. `tables` are those of `Game` that say where to find them."""
 
     program: Program
-    strategies: list[Strategy]
+    strategies: list[RegisteredStrategy]
     tables: dict[str, Array]
 
 
-def link(program: Program, strategies: list[Strategy], names: Names) -> LinkedEngine:
+def link(program: Program, strategies: list[RegisteredStrategy], names: Names) -> LinkedEngine:
     """Compiles the plugins among `strategies`, and checks the ids that they name against the world's."""
     plugins = [strategy for strategy in strategies if not strategy.built_in]
     for plugin in plugins:
@@ -88,7 +88,7 @@ def link(program: Program, strategies: list[Strategy], names: Names) -> LinkedEn
     return LinkedEngine(program, strategies, {"strategies": addresses, "ids": id_table(names if plugins else None)})
 
 
-def _check_ids(program: Program, plugin: Strategy, names: Names) -> None:
+def _check_ids(program: Program, plugin: RegisteredStrategy, names: Names) -> None:
     for kind, id in program.ids[plugin.function]:
         valid = ids_by_kind(names)[kind]
         if key(id) not in map(key, valid):

@@ -11,7 +11,7 @@ from pathlib import Path
 from types import ModuleType
 
 from pegasus.errors import PegasusError
-from pegasus.strategies.registry import STRATEGIES, Strategy, load_installed
+from pegasus.strategies.registry import STRATEGIES, RegisteredStrategy, load_installed
 from pegasus.world.model import World
 
 
@@ -45,12 +45,12 @@ def load_file(path: str | os.PathLike[str]) -> None:
     install(added)
 
 
-def every() -> list[Strategy]:
+def every() -> list[RegisteredStrategy]:
     load_installed()
     return _registered()
 
 
-def find_strategy(world: World, kind: str, name: str) -> Strategy:
+def find_strategy(world: World, kind: str, name: str) -> RegisteredStrategy:
     if name not in STRATEGIES[kind]:
         load_installed()
     if name not in STRATEGIES[kind]:
@@ -60,7 +60,7 @@ def find_strategy(world: World, kind: str, name: str) -> Strategy:
     return STRATEGIES[kind][name]
 
 
-def plugin_strategies(world: World) -> list[Strategy]:
+def plugin_strategies(world: World) -> list[RegisteredStrategy]:
     return [strategy for named in world.strategies if not (strategy := find_strategy(world, *named)).built_in]
 
 
@@ -70,16 +70,16 @@ def used_by(world: World) -> tuple[Plugin, ...]:
     return tuple(dict.fromkeys(found))
 
 
-def _registered() -> list[Strategy]:
+def _registered() -> list[RegisteredStrategy]:
     return [strategy for named in STRATEGIES.values() for strategy in named.values()]
 
 
-def install(strategies: Iterable[Strategy]) -> None:
+def install(strategies: Iterable[RegisteredStrategy]) -> None:
     for strategy in strategies:
         STRATEGIES[strategy.kind][strategy.name] = strategy
 
 
-def _source(strategy: Strategy) -> bytes:
+def _source(strategy: RegisteredStrategy) -> bytes:
     for whole in (inspect.getmodule(strategy.function), strategy.function):
         try:
             return inspect.getsource(whole or strategy.function).encode()

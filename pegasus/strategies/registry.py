@@ -12,7 +12,7 @@ from pegasus.engine.jit.marks import Function
 from pegasus.engine.rules.decisions import ask_battle, ask_movement, ask_targeting
 from pegasus.errors import PegasusError
 from pegasus.world.names import is_id, keyword
-from pegasus.world.readers.reader import Known, Strategies
+from pegasus.world.readers.reader import KnownStrategy, Strategies
 
 F = TypeVar("F", bound=Function)
 
@@ -21,7 +21,7 @@ _ARGUMENTS = {"movement": "(here, exits)", "targeting": "(me, candidates)", "bat
 
 
 @dataclass(frozen=True)
-class Strategy:
+class RegisteredStrategy:
     kind: str
     name: str
     function: Function
@@ -42,14 +42,14 @@ class Strategy:
         return f"{self.function.__code__.co_filename}:{self.function.__code__.co_firstlineno}"
 
 
-STRATEGIES: dict[str, dict[str, Strategy]] = {kind: {} for kind in PROTOTYPES}
+STRATEGIES: dict[str, dict[str, RegisteredStrategy]] = {kind: {} for kind in PROTOTYPES}
 
 
 def _register(kind: str, function: F, scored: bool = False) -> F:
     """A later plugin replaces an earlier one of its name, so that a notebook's cell can be run again."""
     if not inspect.isfunction(function) or not is_id(function.__name__):
         raise PegasusError(f"@pegasus.{kind} goes directly on a def, with no other decorator between")
-    strategy = Strategy(kind, keyword(function.__name__.rstrip("_")), function, scored)
+    strategy = RegisteredStrategy(kind, keyword(function.__name__.rstrip("_")), function, scored)
     if len(inspect.signature(function).parameters) != 2 or function.__code__.co_argcount != 2:
         raise PegasusError(f"{strategy.where}: a {kind} strategy takes {_ARGUMENTS[kind]}")
     if (earlier := STRATEGIES[kind].get(strategy.name)) and earlier.built_in:
@@ -129,4 +129,7 @@ def load_installed() -> None:
 def vocabulary() -> Strategies:
     """Returns what the world's reader must know of the strategies, to check those that a world names."""
     load_installed()
-    return {kind: {name: Known(it.scored, it.file) for name, it in named.items()} for kind, named in STRATEGIES.items()}
+    return {
+        kind: {name: KnownStrategy(it.scored, it.file) for name, it in named.items()}
+        for kind, named in STRATEGIES.items()
+    }

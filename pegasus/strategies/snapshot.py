@@ -21,7 +21,7 @@ import numpy as np
 from pegasus.engine.jit.plugins import LIBRARIES, names_in
 from pegasus.errors import PegasusError
 from pegasus.strategies import plugins
-from pegasus.strategies.registry import Strategy
+from pegasus.strategies.registry import RegisteredStrategy
 from pegasus.world.model import World
 
 _PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
@@ -33,18 +33,18 @@ def fingerprint(world: World) -> str | None:
     return _fingerprint(strategies) if strategies else None
 
 
-def _fingerprint(strategies: list[Strategy]) -> str:
+def _fingerprint(strategies: list[RegisteredStrategy]) -> str:
     return hashlib.sha256(repr([_stable_form(value) for value in _reachable_values(strategies)]).encode()).hexdigest()
 
 
-def frozen_copy(strategy: Strategy) -> Strategy:
+def frozen_copy(strategy: RegisteredStrategy) -> RegisteredStrategy:
     """Returns a copy as it stands now. Numba reads a function's globals once, and a notebook may change them."""
     return strategy if strategy.built_in else _copy(strategy, _fingerprint([strategy]))
 
 
 @cache
-def _copy(strategy: Strategy, fingerprint: str) -> Strategy:
-    copies: list[Strategy] = pickle.loads(_pickle_by_value([strategy]))
+def _copy(strategy: RegisteredStrategy, fingerprint: str) -> RegisteredStrategy:
+    copies: list[RegisteredStrategy] = pickle.loads(_pickle_by_value([strategy]))
     return copies[0]
 
 
@@ -54,7 +54,7 @@ def pack(world: World) -> bytes:
     return pickle.dumps((_PYTHON, _pickle_by_value(strategies))) if strategies else b""
 
 
-def _pickle_by_value(strategies: list[Strategy]) -> bytes:
+def _pickle_by_value(strategies: list[RegisteredStrategy]) -> bytes:
     import cloudpickle
 
     class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
@@ -84,7 +84,7 @@ def unpack(parcel: bytes) -> None:
 
 
 @lru_cache(16)
-def _unpickle(parcel: bytes) -> list[Strategy]:
+def _unpickle(parcel: bytes) -> list[RegisteredStrategy]:
     """Returns the same functions for the same parcel, so that each is compiled only once."""
     python, strategies = pickle.loads(parcel)
     if python != _PYTHON:  # another version's bytecode would crash this interpreter
@@ -92,7 +92,7 @@ def _unpickle(parcel: bytes) -> list[Strategy]:
     return list(pickle.loads(strategies))
 
 
-def _reachable_values(strategies: list[Strategy]) -> Iterator[object]:
+def _reachable_values(strategies: list[RegisteredStrategy]) -> Iterator[object]:
     """Yields the strategies' functions, the values that those name, and so on, always in the same order."""
     waiting: list[object] = [strategy.function for strategy in strategies]
     seen = set()

@@ -10,8 +10,9 @@ from pegasus.errors import PegasusError
 from pegasus.reporting import index, screen
 from pegasus.reporting.charts import choice
 from pegasus.results.manifest import is_result
+from pegasus.tools import PathLike
 from pegasus.tools.load import Overrides, as_texts, file_of, is_folder, load, worlds_in
-from pegasus.tools.result import PathLike, Result, contents_of
+from pegasus.tools.result import Result, contents_of
 from pegasus.tools.run import is_stored_in, run
 from pegasus.world.load import short_name
 from pegasus.world.model import BASE, World
@@ -77,13 +78,13 @@ def run_batch(
     """
     results = _run_each(worlds, list(dict.fromkeys(scenarios)), as_texts(overrides), out, options)
     folder = batch_folder(out)
-    charts = choice.DEFAULT if options.get("charts") is None else choice.named(options["charts"])
+    charts = choice.DEFAULT if options.get("charts") is None else choice.parse_charts(options["charts"])
     entries = []
     for result in results:
         if isinstance(result, Result):
-            entries.append(index.played(result.world, contents_of(result).summary, result.folder, folder))
+            entries.append(index.entry_for(result.world, contents_of(result).summary, result.folder, folder))
         else:
-            entries.append(index.Entry(result.file, result.scenario, str(result.error)))
+            entries.append(index.IndexEntry(result.file, result.scenario, str(result.error)))
         yield result
     if options.get("reports", True) and any(entry.error is None for entry in entries):
         index.write(entries, folder, curve=bool(charts), svg=options.get("svg", False))
@@ -98,7 +99,7 @@ def batch_screen(results: Sequence[Result | Broken], index_folder: Path | None) 
             rows.append(screen.batch_row(result.world, contents.summary, result.folder, contents.earlier))
         else:
             rows.append(screen.broken_row(result.file, result.scenario))
-    lines = list(screen.batch(rows))
+    lines = list(screen.batch_table(rows))
     any_played = any(isinstance(result, Result) for result in results)
     if index_folder and any_played and index.is_ours(index_folder / index.PAGE):
         lines += ["", f"Index: {index_folder / index.PAGE}"]
@@ -171,10 +172,10 @@ def default_folder(
     if taken is not None:
         folder = _take_unique(folder, taken)
     # Only the final name can be checked, since any name above may be a link that leads elsewhere.
-    return confined(world, folder) if below is None else folder
+    return require_inside_working_directory(world, folder) if below is None else folder
 
 
-def confined(world: World, folder: Path) -> Path:
+def require_inside_working_directory(world: World, folder: Path) -> Path:
     """Returns the folder, or refuses it if the world's `output` setting leads out of the working directory."""
     if world.settings.output and not folder.resolve().is_relative_to(Path.cwd().resolve()):
         raise PegasusError(f"{world.origin.file}: its output, {folder}, leads out of the working directory")

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from pegasus.errors import PegasusError
 from pegasus.strategies.registry import vocabulary
+from pegasus.tools import PathLike
 from pegasus.tools.load import example_folder
-from pegasus.tools.result import PathLike
 from pegasus.world.xsd import xsd
 
 _SCHEMA = "pegasus.xsd"

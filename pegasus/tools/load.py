@@ -9,7 +9,7 @@ from pathlib import Path
 from pegasus.errors import PegasusError, Problem, WorldError
 from pegasus.results.manifest import is_result
 from pegasus.strategies.registry import vocabulary
-from pegasus.tools.result import PathLike
+from pegasus.tools import PathLike
 from pegasus.world import xml
 from pegasus.world.load import load as load_file
 from pegasus.world.model import BASE, Origin, World

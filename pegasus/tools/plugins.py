@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from pegasus.strategies import plugins
-from pegasus.tools.result import PathLike
+from pegasus.tools import PathLike
 
 _SETTINGS_BY_KIND = {
     "movement": "movement",

@@ -18,19 +18,20 @@ import pyarrow as pa
 from pegasus.errors import NoSuchRunError, PegasusError, RunError
 from pegasus.reporting import log
 from pegasus.reporting.escaping import printable
-from pegasus.reporting.stored import Cursor, rows
+from pegasus.reporting.reader import RowCursor, iter_rows
 from pegasus.reporting.wording import Labels, plural
 from pegasus.results.manifest import is_result
 from pegasus.results.metrics import find_metric
 from pegasus.runner import Progress
 from pegasus.strategies import plugins
+from pegasus.tools import PathLike
 from pegasus.tools.load import load
-from pegasus.tools.result import PathLike, Result, contents_of
+from pegasus.tools.result import Result, contents_of
 from pegasus.tools.run import check_workers
 from pegasus.version import FORMAT, VERSION
 from pegasus.world import limits
 from pegasus.world.inheritance import by_id
-from pegasus.world.load import SEARCH, with_sample, with_search
+from pegasus.world.load import SEARCH_METRIC, with_sample, with_search
 from pegasus.world.model import World
 from pegasus.world.names import is_id, key, keyword, suggest
 from pegasus.world.schema import OUTCOMES, RUN_TOTALS
@@ -103,7 +104,7 @@ def replay(
     world = with_sample(source.world if isinstance(source, Result) else source, runs, seed)
     if find is not None:
         run = _first_match(world, find, workers, scheduler, progress)
-    run = limits.whole("run", run, 1, limits.RUNS)
+    run = limits.require_whole("run", run, 1, limits.RUNS)
 
     from pegasus.runner.pool import record_run  # Numba is slow to import, so mistakes are refused first
 
@@ -129,7 +130,7 @@ class Replay:
 
     def __init__(self, world: World, run: int, tables: dict[str, pa.Table], error: RunError | None) -> None:
         self._world, self._tables = world, tables
-        self._row = next(rows([tables["runs"]]), None)
+        self._row = next(iter_rows([tables["runs"]]), None)
         self.run, self.error = run, error
         self.outcome: str | None = self._row and self._row.outcome
         self.turns: int | None = self._row and self._row.turns
@@ -147,10 +148,10 @@ class Replay:
         return document | ({"error": str(self.error)} if self.error else {})
 
     def _events(self) -> Iterator[Any]:
-        return rows([self._tables["events"]])
+        return iter_rows([self._tables["events"]])
 
     def __str__(self) -> str:
-        heroes = Cursor([self._tables["heroes"]])
+        heroes = RowCursor([self._tables["heroes"]])
         return printable("\n".join(log.detailed(Labels(self._world), self.run, self._row, self._events(), heroes)))
 
 
@@ -178,7 +179,10 @@ class _Test(NamedTuple):
 def _first_match(world: World, find: str, workers: int | None, scheduler: str | None, progress: Progress | None) -> int:
     searched, tests = _parse_search(world, find)
 
-    from pegasus.runner.pool import Sample, WorkerPool  # Numba is slow to import, so mistakes are refused first
+    from pegasus.runner.pool import (
+        Sample,
+        WorkerPool,  # Numba is slow to import, so mistakes are refused first
+    )
 
     runs, first = world.settings.runs, 1
     sample = Sample(searched, tuple(test.metric for test in tests), runs)
@@ -221,7 +225,7 @@ def _parse_search(world: World, find: str) -> tuple[World, list[_Test]]:
         raise PegasusError(f"--find {find}: next to a metric or a place, put brackets around an 'or' and its two sides")
     if is_id(key(find)) and key(find) not in (*OUTCOMES, *RUN_TOTALS, *by_id(world.document, "param")):
         raise PegasusError(f"--find {find}: unknown outcome '{find}'{suggest(find, [*OUTCOMES, *world.metrics])}")
-    return with_search(world, formula), [*tests, _Test(SEARCH)]
+    return with_search(world, formula), [*tests, _Test(SEARCH_METRIC)]
 
 
 def _split(text: str, word: str) -> Iterator[str]:

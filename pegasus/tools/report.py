@@ -6,12 +6,13 @@ from typing import Literal
 
 from pegasus.reporting import page, text
 from pegasus.reporting.charts import choice
-from pegasus.reporting.charts.choice import Choice, Names
-from pegasus.reporting.stored import Stored
+from pegasus.reporting.charts.choice import ChartOptions, Names
+from pegasus.reporting.reader import ResultReader
 from pegasus.results import folder as folders
 from pegasus.results import manifest as manifests
 from pegasus.results.summary import Summary
-from pegasus.tools.result import PathLike, Result, contents_of
+from pegasus.tools import PathLike
+from pegasus.tools.result import Result, contents_of
 from pegasus.world import limits
 from pegasus.world.model import World
 
@@ -50,15 +51,15 @@ def report(
     result = result if isinstance(result, Result) else Result(result)
     world, contents = result.world, contents_of(result)
     folder = contents.absolute_folder
-    chosen = choice.choose(world, choice.stored(world) if charts is None else charts, attributes, svg)
+    chosen = choice.choose(world, choice.default_for_stored(world) if charts is None else charts, attributes, svg)
     with folders.staging(folder) as staging:
         contents.refuse_if_replaced()
-        manifest = manifests.read(folder)
+        manifest = manifests.read_manifest(folder)
         if detail is not None:
             manifest = replace(manifest, detail=count_of_runs("detail", detail, manifest.runs))
         write_reports(world, contents.summary, manifest, staging, chosen=chosen, shown_as=result.folder, tables=folder)
         manifest = replace(manifest, files=sorted({*manifest.files, *folders.staged_files(staging)}))
-        folders.seal(folder, manifest)
+        folders.commit_staged(folder, manifest)
     contents.manifest = manifest
     return result
 
@@ -69,7 +70,7 @@ def write_reports(
     manifest: manifests.Manifest,
     into: Path,
     *,
-    chosen: Choice,
+    chosen: ChartOptions,
     shown_as: Path,
     tables: Path | None = None,
 ) -> None:
@@ -79,9 +80,9 @@ def write_reports(
     """
     tables = tables or into
     text.write(world, summary, manifest, tables, into)
-    page.write(Stored(world, summary, manifest, tables), chosen, shown_as, into)
+    page.write(ResultReader(world, summary, manifest, tables), chosen, shown_as, into)
 
 
 def count_of_runs(argument: str, wanted: CountOrAll, runs: int) -> int:
     """Checks an argument such as `detail`, and returns how many of a job's `runs` it asks for."""
-    return runs if wanted == "all" else min(limits.whole(argument, wanted, 0, limits.RUNS), runs)
+    return runs if wanted == "all" else min(limits.require_whole(argument, wanted, 0, limits.RUNS), runs)

@@ -1,7 +1,6 @@
 """Opens a result folder. Users get a `Result`; the other tools read what it holds with `contents_of(result)`."""
 
 import json
-import os
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,14 +11,13 @@ from pegasus.results import store
 from pegasus.results.summary import Summary
 from pegasus.stats import Estimate
 from pegasus.strategies.registry import vocabulary
+from pegasus.tools import PathLike
 from pegasus.world import load
 from pegasus.world.model import BASE, Origin, World
 from pegasus.world.names import key, suggest
 
 if TYPE_CHECKING:
     import pandas as pd
-
-PathLike = str | os.PathLike[str]
 
 
 class Result:
@@ -136,7 +134,7 @@ class ResultContents:
 
     def read_table(self, table: str) -> "pd.DataFrame":
         self.refuse_if_replaced()
-        frame: pd.DataFrame = store.read(self.manifest.parts(self.absolute_folder, table)).to_pandas()
+        frame: pd.DataFrame = store.read_table(self.manifest.parts(self.absolute_folder, table)).to_pandas()
         return frame
 
     def refuse_if_replaced(self) -> None:

@@ -15,16 +15,17 @@ from rich.text import Text
 from pegasus.errors import PegasusError
 from pegasus.reporting import screen
 from pegasus.reporting.charts import choice
-from pegasus.reporting.charts.choice import Choice, Names
+from pegasus.reporting.charts.choice import ChartOptions, Names
 from pegasus.reporting.wording import percent, plural
 from pegasus.results import folder as folders
 from pegasus.results.manifest import is_result
 from pegasus.results.summary import Summary
 from pegasus.runner import Progress
-from pegasus.stats import FINEST, margin
+from pegasus.stats import FINEST_PRECISION, margin
+from pegasus.tools import PathLike
 from pegasus.tools.load import load
 from pegasus.tools.report import CountOrAll, count_of_runs, report, write_reports
-from pegasus.tools.result import PathLike, Result, ResultContents, contents_of
+from pegasus.tools.result import Result, ResultContents, contents_of
 from pegasus.world import limits
 from pegasus.world.load import with_sample
 from pegasus.world.model import World
@@ -102,9 +103,12 @@ def run(
     elif resume:
         raise PegasusError("resume needs out: the folder of the job to finish")
     elif charts is None and attributes is None and not svg:
-        chosen = Choice()  # charts are slow, and nobody would see them in a temporary folder
+        chosen = ChartOptions()  # charts are slow, and nobody would see them in a temporary folder
 
-    from pegasus.runner.job import JobSpec, run_job  # Numba is slow to import, so mistakes are refused first
+    from pegasus.runner.job import (
+        JobSpec,
+        run_job,  # Numba is slow to import, so mistakes are refused first
+    )
 
     folder = Path(tempfile.mkdtemp(prefix="pegasus-") if out is None else out)
     job, earlier = JobSpec(world, record, precision), earlier_summary(folder, world)
@@ -178,17 +182,19 @@ def check_folder(world: World, folder: Path) -> None:
     """Refuses, before any run is played, a folder in which the result would replace something that it must not."""
     if is_stored_in(world, folder):
         raise PegasusError(f"{folder}: the result would replace the world that it plays; choose another with --out")
-    folders.refuse_early(folder)
+    folders.require_usable(folder)
 
 
 def check_workers(workers: int | None) -> None:
     if workers is not None:
-        limits.whole("workers", workers, 1, limits.WORKERS)
+        limits.require_whole("workers", workers, 1, limits.WORKERS)
 
 
 def _checked_precision(precision: float) -> float:
-    if not isinstance(precision, Real) or not FINEST <= precision < 0.5:
-        raise PegasusError(f"precision must be a share from {FINEST:f} ({FINEST:.4%}) to below 0.5, not {precision!r}")
+    if not isinstance(precision, Real) or not FINEST_PRECISION <= precision < 0.5:
+        raise PegasusError(
+            f"precision must be a share from {FINEST_PRECISION:f} ({FINEST_PRECISION:.4%}) to below 0.5, not {precision!r}"
+        )
     return float(precision)
 
 

@@ -21,9 +21,10 @@ from pegasus.reporting.charts import choice
 from pegasus.results.summary import Summary
 from pegasus.runner import Progress
 from pegasus.strategies import snapshot
+from pegasus.tools import PathLike
 from pegasus.tools.batch import Broken, default_folder
 from pegasus.tools.load import Overrides, as_texts, file_of, load
-from pegasus.tools.result import PathLike, Result, contents_of
+from pegasus.tools.result import Result, contents_of
 from pegasus.tools.run import check_folder, earlier_summary, run
 from pegasus.world.load import files_of
 from pegasus.world.model import BASE, World

@@ -26,7 +26,7 @@ def read_document(path: Path, problems: Problems) -> Node | None:
         return None
 
 
-def settings(document: Node) -> Node:
+def settings_node(document: Node) -> Node:
     return document.children[0]
 
 

@@ -24,7 +24,7 @@ from pegasus.world.load import load
 from pegasus.world.model import BASE, World
 from pegasus.world.names import key, keyword
 from pegasus.world.nodes import Node
-from pegasus.world.overrides import apply, override
+from pegasus.world.overrides import apply, parse_override
 from pegasus.world.problems import Problems, Source
 from pegasus.world.readers.reader import Strategies
 from pegasus.world.schema import LIBRARIES
@@ -58,7 +58,7 @@ def as_scenario(world: World, overrides: Sequence[str], name: str) -> str:
     if world.origin.scenario != BASE:
         scenario.set("like", world.origin.scenario)
     for text in (*world.origin.overrides, *overrides):
-        [change] = override(text, Problems())
+        [change] = parse_override(text, Problems())
         attribute = {"": "value", "*": "multiply", "+": "add", "-": "add"}[change.operator]
         value = _negated(change.text) if change.operator == "-" else change.text
         etree.SubElement(scenario, "set", {"path": change.path.strip(), attribute: value})
@@ -125,7 +125,7 @@ def _replace_file(file: Path, content: bytes) -> None:
 def _plan_edits(world: World, overrides: Sequence[str]) -> tuple[dict[str, _Edit], Node]:
     """Applies the overrides to a copy of the document. Returns an edit for each value that moved, and that copy."""
     wanted, problems = world.document.copy(), Problems()
-    changes = [change for text in overrides for change in override(text, problems)]
+    changes = [change for text in overrides for change in parse_override(text, problems)]
     apply(wanted, changes, problems)
     if problems:
         raise problems.error()

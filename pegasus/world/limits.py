@@ -63,7 +63,7 @@ REPLAY_EVENTS = 10**6  # a replay is held in memory
 EPSILON = 1e-9
 
 
-def whole(name: str, value: object, least: int, most: int) -> int:
+def require_whole(name: str, value: object, least: int, most: int) -> int:
     """Returns a caller's argument as an `int`, or raises `PegasusError` if it is no whole number in the range."""
     if not isinstance(value, Integral) or not least <= int(value) <= most:
         raise PegasusError(f"{name} must be a whole number from {least:,} to {most:,}, not {value!r}")

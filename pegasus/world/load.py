@@ -23,7 +23,7 @@ from pegasus.world.readers.places import read_places
 from pegasus.world.readers.reader import Reader, Strategies, name_of, words
 from pegasus.world.readers.settings import read_metrics, read_settings, written_settings
 
-SEARCH = "--find formula"  # the key of the metric that `with_search` adds; no id can clash
+SEARCH_METRIC = "--find formula"  # the key of the metric that `with_search` adds; no id can clash
 _NOT_STORED = ("scenario", "expect")
 
 
@@ -51,7 +51,7 @@ def load(path: Path, origin: Origin, strategies: Strategies | None) -> World:
     if key(origin.scenario) == BASE:
         overrides.check_scenarios(document, problems)
     changes = overrides.of_scenario(document, origin.scenario, problems)
-    changes += [change for text in origin.overrides for change in overrides.override(text, problems)]
+    changes += [change for text in origin.overrides for change in overrides.parse_override(text, problems)]
     overrides.apply(document, changes, problems)
 
     if not name_of(document):
@@ -66,7 +66,9 @@ def load(path: Path, origin: Origin, strategies: Strategies | None) -> World:
 def with_overrides(world: World, texts: Sequence[str], strategies: Strategies) -> World:
     """The same world with further overrides, written as for `--set`. It keeps its runs and seed."""
     problems, document = Problems(), world.document.copy()
-    overrides.apply(document, [change for text in texts for change in overrides.override(text, problems)], problems)
+    overrides.apply(
+        document, [change for text in texts for change in overrides.parse_override(text, problems)], problems
+    )
     origin = replace(world.origin, overrides=(*world.origin.overrides, *texts))
     variant = _build(document, origin, world.scenarios, strategies, problems)
     if problems:
@@ -78,9 +80,9 @@ def with_sample(world: World, runs: int | None, seed: int | None) -> World:
     """The same world with another number of runs or another seed, as `--runs` and `--seed` ask."""
     settings, origin = world.settings, world.origin
     if runs is not None:
-        settings = replace(settings, runs=limits.whole("runs", runs, 1, limits.RUNS))
+        settings = replace(settings, runs=limits.require_whole("runs", runs, 1, limits.RUNS))
     if seed is not None:
-        settings = replace(settings, seed=limits.whole("seed", seed, 0, limits.SEED))
+        settings = replace(settings, seed=limits.require_whole("seed", seed, 0, limits.SEED))
         origin = replace(origin, seed=settings.seed)
     return replace(world, settings=settings, origin=origin)
 
@@ -92,8 +94,8 @@ def with_search(world: World, formula: str) -> World:
     if problems:
         raise problems.error()
     holds = replace(test, term=Call("!=", (test, Number(0))))
-    metric = Metric(SEARCH, SEARCH, holds, condition=None, at=None, quantile=None, is_share=True)
-    return replace(world, metrics=world.metrics | {SEARCH: metric})
+    metric = Metric(SEARCH_METRIC, SEARCH_METRIC, holds, condition=None, at=None, quantile=None, is_share=True)
+    return replace(world, metrics=world.metrics | {SEARCH_METRIC: metric})
 
 
 def scenarios_in(path: Path) -> list[str]:
@@ -108,7 +110,7 @@ def files_of(path: Path) -> list[Path]:
     return problems.opened
 
 
-def as_played(world: World) -> bytes:
+def standalone_xml(world: World) -> bytes:
     """The world as one XML file that gives the same runs by itself, to store with a result.
 
     It leaves out the scenarios, which would apply twice, and the expectations, which name them. It also leaves out

@@ -29,7 +29,7 @@ ALWAYS = Odds()
 
 
 @dataclass(frozen=True)
-class Choice:
+class StrategyChoice:
     """A strategy that the world names, with the formula after its colon, as in `lowest:life`."""
 
     strategy: str
@@ -126,7 +126,7 @@ class Action:
     effects: tuple[Effect, ...]
     condition: Formula | None
     target: str = "enemy"
-    targeting: Choice | None = None  # None to use the setting for the actor's side
+    targeting: StrategyChoice | None = None  # None to use the setting for the actor's side
     costs: tuple[Cost, ...] = ()
     cooldown: Formula | None = None
     times: Formula | None = None
@@ -210,7 +210,7 @@ class Item:
     effects: tuple[Effect, ...]  # for a worn item, the changes that hold while it is worn
     condition: Formula | None
     target: str
-    targeting: Choice | None
+    targeting: StrategyChoice | None
     use: frozenset[str]
     slot: str | None
     rank: float
@@ -265,8 +265,8 @@ class Place:
     offers: tuple[Offer, ...]
     triggers: tuple[Trigger, ...]
     # These three are None where the place leaves it to the world's setting.
-    battle: Choice | None
-    movement: Choice | None
+    battle: StrategyChoice | None
+    movement: StrategyChoice | None
     foes_first: Formula | None
     source: Source = field(compare=False)
 
@@ -299,11 +299,11 @@ class Expect:
 class Settings:
     runs: int
     seed: int
-    movement: Choice
-    battle: Choice
-    hero_targeting: Choice
-    foe_targeting: Choice
-    item_recipient: Choice
+    movement: StrategyChoice
+    battle: StrategyChoice
+    hero_targeting: StrategyChoice
+    foe_targeting: StrategyChoice
+    item_recipient: StrategyChoice
     attack_bonus: Formula
     defense_bonus: Formula
     initiative: Formula

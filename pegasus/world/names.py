@@ -62,7 +62,7 @@ def declaration_hint(attribute: str) -> str:
     return f'. To add it, write <attribute id="{attribute}"/>' if attribute.isidentifier() else ""
 
 
-def numbered(id: str, name: str, repeat: int, characters: Container[str]) -> tuple[str, str]:
+def name_repeat(id: str, name: str, repeat: int, characters: Container[str]) -> tuple[str, str]:
     """The id and name of a character's nth repeat, counted from 1: `archer`, `archer-2` and so on.
 
     A number is skipped when another character has that id.

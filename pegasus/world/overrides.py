@@ -11,7 +11,7 @@ from pegasus.world.model import BASE
 from pegasus.world.names import key, keyword
 from pegasus.world.nodes import Node, Value
 from pegasus.world.problems import Problems, Source
-from pegasus.world.schema import Kind, default_max_moves
+from pegasus.world.schema import FieldKind, default_max_moves
 from pegasus.world.xml import as_xml_text
 
 _OVERRIDE = re.compile(r"([^=]+?)\s*([-+*]?)=(.*)", re.DOTALL)
@@ -20,29 +20,29 @@ _CHARACTERS_PER_STEP = 20  # handling this much of a formula takes about as long
 
 
 @dataclass(frozen=True)
-class Change:
+class Override:
     path: str
     operator: str  # +, - or *; empty to replace the value
     text: str
     source: Source
 
 
-def override(text: str, problems: Problems) -> list[Change]:
+def parse_override(text: str, problems: Problems) -> list[Override]:
     """The change that `--set text` asks for, or none after reporting that it is malformed."""
     source, found = Source(f"--set {text}"), _OVERRIDE.fullmatch(text)
     if found is None or as_xml_text(text) != text:
         problems.add(source, "bad-override", "write PATH=VALUE, PATH+=VALUE, PATH-=VALUE or PATH*=VALUE")
         return []
-    return [Change(found[1], found[2], found[3].strip(), source)]
+    return [Override(found[1], found[2], found[3].strip(), source)]
 
 
-def of_scenario(document: Node, name: str, problems: Problems) -> list[Change]:
+def of_scenario(document: Node, name: str, problems: Problems) -> list[Override]:
     """A scenario's changes, after those of the scenarios that it is `like`."""
     wanted = Value("scenario", name, Source(document.source.file))
     return _scenario_changes(inheritance.by_id(document, "scenario"), wanted, problems)
 
 
-def apply(document: Node, changes: list[Change], problems: Problems) -> None:
+def apply(document: Node, changes: list[Override], problems: Problems) -> None:
     """Edits the document in place."""
     if changes:
         _Editor(document, problems).apply(changes)
@@ -58,7 +58,7 @@ def check_scenarios(document: Node, problems: Problems) -> None:
             editor.undo()
 
 
-def _scenario_changes(defined: dict[str, Node], first: Value, problems: Problems) -> list[Change]:
+def _scenario_changes(defined: dict[str, Node], first: Value, problems: Problems) -> list[Override]:
     chain: list[Node] = []
     wanted: Value | None = first
     while wanted and key(wanted.text) != BASE:
@@ -77,18 +77,18 @@ def _scenario_changes(defined: dict[str, Node], first: Value, problems: Problems
     return [change for node in reversed(chain) for child in node.children for change in _changes_in(child, problems)]
 
 
-def _changes_in(node: Node, problems: Problems) -> list[Change]:
+def _changes_in(node: Node, problems: Problems) -> list[Override]:
     """The changes that one `<set>` or `<settings>` of a scenario asks for."""
     if node.tag == "settings":
-        return [Change(f"settings.{name}", "", value.text, value.source) for name, value in node.values.items()]
+        return [Override(f"settings.{name}", "", value.text, value.source) for name, value in node.values.items()]
     given = [name for name in _OPERATORS if name in node.values]
     if len(given) != 1:
         problems.add(node.source, "bad-override", "<set> needs exactly one of value, add and multiply")
         return []
-    return [Change(node.text("path"), _OPERATORS[given[0]], node.text(given[0]), node.source)]
+    return [Override(node.text("path"), _OPERATORS[given[0]], node.text(given[0]), node.source)]
 
 
-class WrittenValues:
+class EffectiveValues:
     """Looks up the value that a node has in effect: its own, else the one from `like`, else the default."""
 
     def __init__(self, document: Node) -> None:
@@ -113,11 +113,11 @@ class _Editor:
     """Makes changes to a document, and can take them back."""
 
     def __init__(self, document: Node, problems: Problems) -> None:
-        self.current, self.problems = WrittenValues(document), problems
+        self.current, self.problems = EffectiveValues(document), problems
         self.index = self.current.index
         self.originals: dict[Node, dict[str, Value]] = {}  # the values that each changed node had at first
 
-    def apply(self, changes: list[Change]) -> None:
+    def apply(self, changes: list[Override]) -> None:
         for change in changes:
             try:
                 self._apply(change)
@@ -132,7 +132,7 @@ class _Editor:
             node.values = values
         self.originals.clear()
 
-    def _apply(self, change: Change) -> None:
+    def _apply(self, change: Override) -> None:
         slots = self.index.resolve(change.path)
         self.index.steps += len(slots) * (1 + len(change.text) // _CHARACTERS_PER_STEP)
         self._count_steps(change.source)
@@ -148,9 +148,9 @@ class _Editor:
         self.problems.count(limits.CHANGE_STEPS, self.index.steps, source)
         self.index.steps = 0
 
-    def _combined(self, slot: paths.Slot, change: Change) -> str:
+    def _combined(self, slot: paths.Slot, change: Override) -> str:
         """The formula that adds to the slot's value, subtracts from it or multiplies it."""
-        if slot.kind is not Kind.FORMULA:
+        if slot.kind is not FieldKind.FORMULA:
             raise paths.PathError(f"{slot.path} is not a number, so it can only be replaced")
         old = self.current.of(slot.node, slot.name)
         if old is None:

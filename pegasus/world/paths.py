@@ -13,7 +13,7 @@ from itertools import chain
 from pegasus.world import inheritance
 from pegasus.world.names import key, keyword, suggest
 from pegasus.world.nodes import Attributes, Node
-from pegasus.world.schema import TAGS, Kind
+from pegasus.world.schema import TAGS, FieldKind
 
 # A path calls a child by the first of these XML attributes that it has, or else by its tag.
 _NAMING = ("ref", "team", "attribute", "to", "action", "status", "item", "event", "name")
@@ -38,9 +38,9 @@ class Slot:
     path: str  # the full form, which starts with the kind
 
     @property
-    def kind(self) -> Kind:
+    def kind(self) -> FieldKind:
         field = TAGS[self.node.tag].fields.get(self.name)
-        return field.kind if field else Kind.FORMULA  # the schema lacks only declared attributes
+        return field.kind if field else FieldKind.FORMULA  # the schema lacks only declared attributes
 
 
 def resolve(document: Node, path: str) -> list[Slot]:
@@ -48,7 +48,7 @@ def resolve(document: Node, path: str) -> list[Slot]:
     return Index(document).resolve(path)
 
 
-def every(document: Node) -> Iterator[Slot]:
+def all_formulas(document: Node) -> Iterator[Slot]:
     """Every formula of the world, with a path that names it alone.
 
     A formula that is not written is included too, unless it comes from `like` or from a declared default.
@@ -69,7 +69,7 @@ def every(document: Node) -> Iterator[Slot]:
 def _formula_slots(node: Node, path: str) -> Iterator[Slot]:
     for name in {**TAGS[node.tag].fields, **node.values}:
         slot = Slot(node, name, path if node.tag == "param" else f"{path}.{name}")
-        if slot.kind is Kind.FORMULA:
+        if slot.kind is FieldKind.FORMULA:
             yield slot
     for child, name in unique_names(node.children).items():
         yield from _formula_slots(child, f"{path}.{name}")

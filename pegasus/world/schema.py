@@ -20,7 +20,7 @@ RUN_TOTALS = ("turns", "places", "items", "deaths", "retries")
 _CONTENT = ("include", "settings", "party", "when", "expect", *DEFINITIONS)
 
 
-class Kind(Enum):
+class FieldKind(Enum):
     TEXT = auto()  # ids, references, keywords, free text
     FORMULA = auto()  # an override may add to it or multiply it
     CONDITION = auto()
@@ -30,7 +30,7 @@ class Kind(Enum):
 class Field:
     """One XML attribute of a tag."""
 
-    kind: Kind = Kind.TEXT
+    kind: FieldKind = FieldKind.TEXT
     default: str | None = None
     required: bool = False
     keywords: tuple[str, ...] = ()  # the only values allowed; empty if any text may do
@@ -56,15 +56,15 @@ def _effect(**fields: Field) -> Tag:
 
 
 def _formula(default: str | None = None) -> Field:
-    return Field(Kind.FORMULA, default)
+    return Field(FieldKind.FORMULA, default)
 
 
 _TEXT = Field()
 _REQUIRED = Field(required=True)
-_REQUIRED_FORMULA = Field(Kind.FORMULA, required=True)
+_REQUIRED_FORMULA = Field(FieldKind.FORMULA, required=True)
 _FALSE = Field(default="false", keywords=("true", "false"))
 _COUNT = _formula("1")
-_IF = Field(Kind.CONDITION)
+_IF = Field(FieldKind.CONDITION)
 _ODDS = {"if_": _IF, "chance": _formula("100%")}
 
 TAGS: dict[str, Tag] = {
@@ -85,7 +85,7 @@ TAGS: dict[str, Tag] = {
         initiative=_formula("self.agility"),
         speed=_formula("self.agility"),
         head_start=_formula("0"),
-        foes_first=Field(Kind.CONDITION, "false"),
+        foes_first=Field(FieldKind.CONDITION, "false"),
         damage_taken=_formula(),
         currency=Field(default="gold"),
         max_turns=_formula("10000"),

@@ -14,7 +14,7 @@ from pegasus.world import paths
 from pegasus.world.model import World
 from pegasus.world.names import key
 from pegasus.world.nodes import Node
-from pegasus.world.overrides import WrittenValues
+from pegasus.world.overrides import EffectiveValues
 
 Setting = int | float | str  # a number, a formula or a keyword
 
@@ -84,7 +84,7 @@ def slots_at(world: World, path: str) -> list[paths.Slot]:
 
 def texts_at(world: World, path: str) -> list[str]:
     """The text of each value that a path names, be it written, inherited or a default. It is empty if there is none."""
-    written = WrittenValues(world.document)
+    written = EffectiveValues(world.document)
     values = (written.of(slot.node, slot.name) for slot in slots_at(world, path))
     return [value.text if value else "" for value in values]
 
@@ -120,7 +120,7 @@ def formulas_in_play(world: World) -> Iterator[WrittenFormula]:
     is written. The count of a hero is not such a choice.
     """
     in_play, heroes = set(_tags_in_play(world)), {hero.character for hero in world.party}
-    for slot in paths.every(world.document):
+    for slot in paths.all_formulas(world.document):
         takes_default = slot.name == "count" and key(slot.node.text("ref")) not in heroes
         value = slot.node.get(slot.name) if takes_default else slot.node.values.get(slot.name)
         if slot.node in in_play and value:

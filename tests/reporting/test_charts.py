@@ -13,7 +13,7 @@ import pegasus
 from pegasus.reporting import palette
 from pegasus.reporting.charts import canvas, choice, gallery, level_map, map_layout
 from pegasus.reporting.charts.parts import NothingToDraw
-from pegasus.reporting.stored import Stored
+from pegasus.reporting.reader import ResultReader
 
 RUNS, RECORDED = 1500, 700
 PLACES, HEROES = list("1234567"), ["knight", "thief", "archer"]
@@ -25,7 +25,7 @@ def paper():
 
 
 def opened(result):
-    return Stored(result.world, result._summary, result._manifest, result.folder)
+    return ResultReader(result.world, result._summary, result._manifest, result.folder)
 
 
 def plot(result, *chart):
@@ -197,7 +197,7 @@ def test_an_id_is_left_out_only_where_the_name_tells_it():
 
 
 def test_a_sample_that_ends_inside_a_part(paper, monkeypatch):
-    monkeypatch.setattr(f"{Stored.__module__}.MAX_SAMPLE", 333)
+    monkeypatch.setattr(f"{ResultReader.__module__}.MAX_SAMPLE", 333)
     axes, visits = plot(paper, "turns"), paper.visits.query("run <= 333")
     means = visits.groupby(["place", "run"]).turns.sum().groupby("place").mean()
     assert list(axes.lines[0].get_ydata()) == pytest.approx(list(means[PLACES]))

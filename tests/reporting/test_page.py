@@ -19,7 +19,7 @@ from support.worlds import ADA, ARENA, battle, contents, places, play, tag, worl
 import pegasus
 from pegasus.reporting.charts import choice
 from pegasus.reporting.charts.choice import DEFAULT
-from pegasus.results.manifest import digest
+from pegasus.results.manifest import world_digest
 
 NASTY = "=1+1 </title><img src=x onerror=alert(1)> $\\frac$ {{ 7*7 }}"
 
@@ -170,7 +170,10 @@ def test_a_bad_choice_is_refused_before_any_run(setting, flags, message):
 def test_a_stored_world_with_an_unknown_chart_still_opens(monkeypatch):
     play(world(ADA, ARENA, charts="map"), out="out")
     xml = write("out/world.xml", Path("out/world.xml").read_bytes().replace(b'"map"', b'"pies"')).read_bytes()
-    write("out/manifest.json", json.dumps(json.loads(contents("out")["manifest.json"]) | {"world_sha256": digest(xml)}))
+    write(
+        "out/manifest.json",
+        json.dumps(json.loads(contents("out")["manifest.json"]) | {"world_sha256": world_digest(xml)}),
+    )
     monkeypatch.setattr(choice, "NAMES", ("outcomes",))
     assert "no chart 'pies'" in command("report out").stderr
     assert charts() == ["outcomes.png"]

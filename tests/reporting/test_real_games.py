@@ -10,7 +10,7 @@ from support.worlds import ADA, battle, places, tag, world, write
 
 import pegasus
 from pegasus.reporting.charts import canvas, gallery
-from pegasus.reporting.stored import Stored
+from pegasus.reporting.reader import ResultReader
 
 # Ada buys the key, and dies in the lair's second turn. She wakes in town with the life to win in three more.
 QUEST = (
@@ -50,7 +50,7 @@ def test_metrics_actions_and_retries_are_in_every_report():
 
 def test_the_map_has_jumps_conditions_and_keys_for_sale():
     result = pegasus.run(world(*QUEST), runs=2, reports=False)
-    stored = Stored(result.world, result._summary, result._manifest, result.folder)
+    stored = ResultReader(result.world, result._summary, result._manifest, result.folder)
     with canvas.style():
         axes, gold = (
             gallery.draw_chart(stored, "map").figure.axes[0],

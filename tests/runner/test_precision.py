@@ -59,7 +59,7 @@ def exact_coverage(share, precision):
         playing, runs = np.convolve(playing, binom.pmf(range(chunk.runs + 1), chunk.runs, share)), runs + chunk.runs
         tally = np.zeros(runs + 1, dtype(Tally))
         tally["runs"], tally["total"] = runs, range(runs + 1)
-        value, low, high = stats.share(tally)
+        value, low, high = stats.wilson(tally)
         stops = np.maximum(value - low, high - value) <= precision
         covered += playing[stops & (low <= share) & (share <= high)].sum()
         playing[stops] = 0

@@ -11,8 +11,8 @@ from support.gauntlet import gauntlet
 from support.worlds import contents, play, write
 
 import pegasus
-from pegasus.results.metrics import Metric, difference, estimate_from_values
-from pegasus.stats import Estimate, MetricKind, unpaired
+from pegasus.results.metrics import MetricSpec, difference_from_values, estimate_from_values
+from pegasus.stats import Estimate, MetricKind, unpaired_difference
 from pegasus.tools.compare import variants
 
 ZERO = {"value": 0, "low": 0, "high": 0}
@@ -88,27 +88,28 @@ def test_paired_intervals_cover_the_exact_answer():
 
 @pytest.mark.parametrize("differing", [5, 10])
 def test_a_mean_is_covered_when_few_runs_differ_and_by_uneven_amounts(differing):
-    mean, dice, chance = Metric(MetricKind.MEAN, 0, True), np.random.default_rng(0), differing / 200
+    mean, dice, chance = MetricSpec(MetricKind.MEAN, 0, True), np.random.default_rng(0), differing / 200
     found = [
-        difference(mean, np.zeros(200), (dice.random(200) < chance) * dice.exponential(size=200)) for _ in range(1000)
+        difference_from_values(mean, np.zeros(200), (dice.random(200) < chance) * dice.exponential(size=200))
+        for _ in range(1000)
     ]
     assert sum(each.low <= chance <= each.high for each in found) >= 910
 
 
 def test_the_unpaired_interval_is_newcombes():
     # 56 of 70 against 48 of 80: Newcombe (1998), table II, method 10.
-    share = Metric(MetricKind.SHARE, 0, True)
+    share = MetricSpec(MetricKind.SHARE, 0, True)
     before, after = (
         estimate_from_values(share, np.array([1.0] * won + [0.0] * lost)) for won, lost in ((48, 32), (56, 14))
     )
-    assert unpaired(before, after) == pytest.approx((0.2, 0.0524, 0.3339), abs=1e-4)
+    assert unpaired_difference(before, after) == pytest.approx((0.2, 0.0524, 0.3339), abs=1e-4)
 
 
 def test_a_percentiles_difference_is_covered():
-    p90, dice = Metric(MetricKind.PERCENTILE, 0, True, 0.9), np.random.default_rng(0)
+    p90, dice = MetricSpec(MetricKind.PERCENTILE, 0, True, 0.9), np.random.default_rng(0)
     assert estimate_from_values(p90, np.arange(1.0, 11)) == Estimate(9, 7, None)
     draws = [dice.exponential(size=300) for _ in range(200)]
-    found = [difference(p90, each, 2 * each) for each in draws]
+    found = [difference_from_values(p90, each, 2 * each) for each in draws]
     assert sum(each.low <= math.log(10) <= each.high for each in found) >= 182
 
 
@@ -153,7 +154,7 @@ def test_results_that_cannot_be_paired_say_so(seed, edit, reason):
     result = found.to_json()["results"][1]
     assert reason in str(found)
     assert not result["paired"]
-    assert Estimate(**result["differences"]["victory"]) == unpaired(before, pegasus.Result("new")["victory"])
+    assert Estimate(**result["differences"]["victory"]) == unpaired_difference(before, pegasus.Result("new")["victory"])
 
 
 def test_worlds_with_other_places_share_what_they_can():

@@ -20,8 +20,8 @@ import pegasus
 from pegasus.strategies.registry import vocabulary
 from pegasus.world.formula.parser import FormulaError, parse
 from pegasus.world.formula.tree import FUNCTIONS, Term
-from pegasus.world.load import as_played
-from pegasus.world.schema import TAGS, USES, Kind
+from pegasus.world.load import standalone_xml
+from pegasus.world.schema import TAGS, USES, FieldKind
 from pegasus.world.xml import as_xml_text
 from pegasus.world.xsd import xsd
 
@@ -66,7 +66,7 @@ def loaded(path, overrides=()):
 
 def try_out(path, overrides=()):
     if level := loaded(path, overrides):
-        assert pegasus.load(write("played.xml", as_played(level))).places.keys() == level.places.keys()
+        assert pegasus.load(write("played.xml", standalone_xml(level))).places.keys() == level.places.keys()
         try:
             places, fault = play(level, 3, record=0)["places"].value, None
         except pegasus.RunError as error:
@@ -92,7 +92,7 @@ def fitting(name, field):
         return st.sampled_from(field.keywords)
     if name == "use":
         return st.sampled_from(USES)
-    return IDS if field.kind is Kind.TEXT else NUMBERS | FORMULAS
+    return IDS if field.kind is FieldKind.TEXT else NUMBERS | FORMULAS
 
 
 def edit(draw, root):
@@ -100,7 +100,7 @@ def edit(draw, root):
     element = draw(st.sampled_from(list(root.iter())))
     spec = TAGS[element.tag]
     match draw(st.sampled_from(["number", "number", "number", "value", "text", "add", "copy", "remove", "unset"])):
-        case "number" if names := [name for name, field in spec.fields.items() if field.kind is not Kind.TEXT]:
+        case "number" if names := [name for name, field in spec.fields.items() if field.kind is not FieldKind.TEXT]:
             element.set(draw(st.sampled_from(names)), draw(NUMBERS | FORMULAS))
         case "value":
             name, field = draw(st.sampled_from(list(spec.fields.items())))

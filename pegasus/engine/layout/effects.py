@@ -8,7 +8,7 @@ from pegasus.engine.layout.codes import NONE, Aim, EffectKind, TriggerEvent, Use
 from pegasus.engine.layout.rows import Span
 from pegasus.engine.layout.writer import Writer
 from pegasus.world import model
-from pegasus.world.formula.tree import Call, Formula, Read, parts
+from pegasus.world.formula.tree import Call, Formula, Read, walk_terms
 from pegasus.world.model import Item
 
 NO_TRIGGERS = 0  # `Level.trigger_lists` begins with an empty list for each event, which all without triggers share
@@ -140,7 +140,7 @@ def _reads_target(formula: Formula) -> bool:
     return any(
         (isinstance(part, Read) and part.subject == "target")
         or (isinstance(part, Call) and part.function == "target.has")
-        for part in parts(formula)
+        for part in walk_terms(formula)
     )
 
 

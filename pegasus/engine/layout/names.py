@@ -15,7 +15,7 @@ from pegasus.engine.layout.codes import NONE
 from pegasus.engine.layout.rows import Array, dtype
 from pegasus.world import limits
 from pegasus.world.model import World
-from pegasus.world.names import key, numbered
+from pegasus.world.names import key, name_repeat
 
 
 class Names:
@@ -63,7 +63,7 @@ class Names:
     def fighter(self, name: int) -> str:
         """Returns the id that a fighter's number stands for."""
         character, repeat = divmod(name, limits.FIGHTERS)
-        return numbered(*self._characters[character], repeat + 1, self._character_rows)[0]
+        return name_repeat(*self._characters[character], repeat + 1, self._character_rows)[0]
 
 
 class IdEntry:

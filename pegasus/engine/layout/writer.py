@@ -12,8 +12,8 @@ from pegasus.engine.layout import level
 from pegasus.engine.layout.bytecode import Assembler
 from pegasus.engine.layout.names import Names
 from pegasus.engine.layout.rows import Span, columns
-from pegasus.world.formula.tree import ROLLS, Call, Formula, Number, Read, Term, parts
-from pegasus.world.model import Choice, Odds, World
+from pegasus.world.formula.tree import ROLLS, Call, Formula, Number, Read, Term, walk_terms
+from pegasus.world.model import Odds, StrategyChoice, World
 from pegasus.world.problems import Source
 
 
@@ -68,7 +68,7 @@ class Writer:
         both = condition and chance and replace(condition, term=Call("and", (condition, chance)))
         return self.condition(both or condition or chance)
 
-    def strategy_call(self, kind: str, choice: Choice) -> level.StrategyCall:
+    def strategy_call(self, kind: str, choice: StrategyChoice) -> level.StrategyCall:
         if (kind, choice.strategy) not in self.strategies:
             self.strategies.append((kind, choice.strategy))
         strategy = self.strategies.index((kind, choice.strategy))
@@ -82,7 +82,7 @@ class Writer:
         return term is not None and any(
             (isinstance(part, Call) and part.function in ROLLS)
             or (isinstance(part, Read) and part.attribute in self._rolling)
-            for part in parts(term)
+            for part in walk_terms(term)
         )
 
 

@@ -26,8 +26,8 @@ from matplotlib.transforms import BboxTransformTo, ScaledTranslation
 from PIL import Image
 
 from pegasus.reporting import palette
+from pegasus.reporting.charts.pictures import Picture
 from pegasus.reporting.escaping import printable
-from pegasus.reporting.pictures import Picture
 
 WIDTH, WIDE, MARGIN = 6.4, 11.0, 0.16  # a chart with many columns is WIDE
 TEXT, SMALL, TITLE = 10, 8.5, 12
@@ -81,12 +81,12 @@ def new_figure(title: str, subtitle: str, height: float = 3.8, width: float = WI
     # The heading is placed from the top left corner, since the figure may yet grow.
     corner = figure.dpi_scale_trans + ScaledTranslation(0, 1, BboxTransformTo(figure.bbox))
     room = width - 2 * MARGIN
-    figure.text(MARGIN, -0.3, fit(title, room, TITLE, "bold"), size=TITLE, weight="bold", transform=corner)
-    figure.text(MARGIN, -0.51, fit(subtitle, room, SMALL), size=SMALL, color=palette.MUTED, transform=corner)
+    figure.text(MARGIN, -0.3, fit_text(title, room, TITLE, "bold"), size=TITLE, weight="bold", transform=corner)
+    figure.text(MARGIN, -0.51, fit_text(subtitle, room, SMALL), size=SMALL, color=palette.MUTED, transform=corner)
     return figure
 
 
-def chart(title: str, subtitle: str, height: float = 3.8, width: float = WIDTH) -> tuple[Figure, Axes]:
+def new_chart(title: str, subtitle: str, height: float = 3.8, width: float = WIDTH) -> tuple[Figure, Axes]:
     """A figure with a heading and one pair of axes."""
     figure = new_figure(title, subtitle, height, width)
     return figure, figure.add_subplot()
@@ -101,7 +101,7 @@ def lay_out(figure: Figure) -> None:
         figure.set_layout_engine(None)
 
 
-def finish(figure: Figure, name: str, alt: str, svg: bool = False) -> Picture:
+def to_picture(figure: Figure, name: str, alt: str, svg: bool = False) -> Picture:
     """Turns the figure into an image. `name` is for its file, and `alt` describes it."""
     lay_out(figure)
     content = io.BytesIO()
@@ -125,7 +125,7 @@ def add_height(figure: Figure, by: float) -> None:
     figure.set_figheight(figure.get_figheight() + by)
 
 
-def as_percent(axis: Axis) -> None:
+def format_as_percent(axis: Axis) -> None:
     """Labels an axis of shares, from 0 to 1, in percent."""
     axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]))
     axis.set_major_formatter(FuncFormatter(lambda share, _: f"{round(share * 100, 8) + 0:g}%"))
@@ -141,7 +141,7 @@ def _text_width(line: str, size: float, weight: str, families: tuple[str, ...]) 
     return text_to_path.get_text_width_height_descent(line, font, False)[0] / 72
 
 
-def fit(text: str, room: float, size: float = TEXT, weight: str = "normal") -> str:
+def fit_text(text: str, room: float, size: float = TEXT, weight: str = "normal") -> str:
     """The text as one line that fits the room. It is cut in the middle, since an id or number may stand at its end."""
     shown = text = " ".join(printable(text).split())
     kept = len(text)
@@ -159,7 +159,7 @@ def wrap_text(text: str, room: float, size: float, most: int, weight: str = "nor
             lines[-1] += f" {word}"
         else:
             lines.append(word)
-    return [fit(line, room, size, weight) for line in lines]
+    return [fit_text(line, room, size, weight) for line in lines]
 
 
 @cache

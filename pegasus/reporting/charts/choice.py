@@ -31,33 +31,33 @@ DEFAULT: tuple[str, ...] = NAMES  # for a world without a `charts` setting
 
 
 @dataclass(frozen=True)
-class Choice:
+class ChartOptions:
     charts: tuple[str, ...] = ()
     attributes: tuple[str, ...] | None = None  # `None` stands for life and the attributes that vary
     svg: bool = False
 
 
-def choose(world: World, charts: Names | bool | None, attributes: Names | None, svg: bool) -> Choice:
+def choose(world: World, charts: Names | bool | None, attributes: Names | None, svg: bool) -> ChartOptions:
     """Checks the names of the charts and attributes. If `charts` is `None`, the world's setting decides."""
-    if charts is None and (found := problems(world)):
+    if charts is None and (found := setting_problems(world)):
         raise WorldError(found)
     if charts is None:
         charts = DEFAULT if world.settings.charts is None else world.settings.charts
-    return Choice(
-        named(charts),
+    return ChartOptions(
+        parse_charts(charts),
         None if attributes is None else _parse_names(attributes, world.attributes, "--attributes", "attribute"),
         svg,
     )
 
 
-def named(charts: Names | bool) -> tuple[str, ...]:
+def parse_charts(charts: Names | bool) -> tuple[str, ...]:
     """The charts that these names stand for. `True` stands for all of them, and `False` for none."""
     if isinstance(charts, bool):
         return NAMES if charts else ()
     return _parse_names(charts, NAMES, "--charts", "chart")
 
 
-def problems(world: World) -> list[Problem]:
+def setting_problems(world: World) -> list[Problem]:
     """A problem for each name in the world's `charts` setting that is not a chart."""
     value = world.document.children[0].get("charts")
     known = (*NAMES, "all", "none")
@@ -68,12 +68,12 @@ def problems(world: World) -> list[Problem]:
     ]
 
 
-def stored(world: World) -> bool | None:
+def default_for_stored(world: World) -> bool | None:
     """The `charts` to `choose` for a stored result when the user names none.
 
     A stored world cannot be edited, so an unknown name in its setting must not be an error. Every chart is drawn then.
     """
-    if found := problems(world):
+    if found := setting_problems(world):
         logging.getLogger(__name__).warning("%s\nEvery chart is drawn.", found[0])
         return True
     return None

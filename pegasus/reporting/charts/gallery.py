@@ -6,13 +6,13 @@ from collections.abc import Callable
 import numpy as np
 
 from pegasus.reporting.charts import canvas, heroes, level_map, routes, runs
-from pegasus.reporting.charts.choice import Choice
+from pegasus.reporting.charts.choice import ChartOptions
 from pegasus.reporting.charts.parts import Drawing, NothingToDraw
-from pegasus.reporting.pictures import Chart, Gallery
-from pegasus.reporting.stored import Stored
+from pegasus.reporting.charts.pictures import Chart, Gallery
+from pegasus.reporting.reader import ResultReader
 from pegasus.reporting.wording import name_list
 
-RESULT_CHARTS: dict[str, Callable[[Stored], Drawing]] = {
+RESULT_CHARTS: dict[str, Callable[[ResultReader], Drawing]] = {
     "map": level_map.draw_map,
     "outcomes": runs.draw_outcomes,
     "endings": runs.draw_endings,
@@ -26,7 +26,7 @@ RESULT_CHARTS: dict[str, Callable[[Stored], Drawing]] = {
     "victory-by-item": routes.draw_victory_by_item,
 }
 # These are drawn once for each attribute.
-ATTRIBUTE_CHARTS: dict[str, Callable[[Stored, str], Drawing]] = {
+ATTRIBUTE_CHARTS: dict[str, Callable[[ResultReader, str], Drawing]] = {
     "means": heroes.draw_means,
     "box": heroes.draw_box,
     "scatter": heroes.draw_scatter,
@@ -35,7 +35,7 @@ _MAX_ATTRIBUTES = 8
 _MAX_STEM = 40  # the most letters of an attribute that go into a file's name
 
 
-def draw_gallery(result: Stored, choice: Choice) -> Gallery:
+def draw_gallery(result: ResultReader, choice: ChartOptions) -> Gallery:
     gallery = Gallery()
     attributes = list(choice.attributes or ())
     if choice.attributes is None and ATTRIBUTE_CHARTS.keys() & choice.charts:
@@ -50,7 +50,7 @@ def draw_gallery(result: Stored, choice: Choice) -> Gallery:
             name = kind if attribute is None else f"{kind}-{_stem(result, attribute)}"
             try:
                 figure, alt, caption = draw_chart(result, kind, attribute)
-                picture = canvas.finish(figure, name, alt, choice.svg)
+                picture = canvas.to_picture(figure, name, alt, choice.svg)
             except NothingToDraw as nothing:
                 gallery.missing.setdefault(str(nothing), []).append(name)
             except (ArithmeticError, ValueError) as error:
@@ -62,11 +62,11 @@ def draw_gallery(result: Stored, choice: Choice) -> Gallery:
     return gallery
 
 
-def draw_chart(result: Stored, kind: str, attribute: str | None = None) -> Drawing:
+def draw_chart(result: ResultReader, kind: str, attribute: str | None = None) -> Drawing:
     return RESULT_CHARTS[kind](result) if attribute is None else ATTRIBUTE_CHARTS[kind](result, attribute)
 
 
-def _designers_text(result: Stored) -> list[str]:
+def _designers_text(result: ResultReader) -> list[str]:
     """Every name that a chart may show, so that fonts can be found for its letters."""
     labels, world = result.labels, result.world
     heroes = map(labels.fighter, result.hero_ids)
@@ -80,7 +80,7 @@ def _designers_text(result: Stored) -> list[str]:
     ]
 
 
-def _stem(result: Stored, attribute: str) -> str:
+def _stem(result: ResultReader, attribute: str) -> str:
     """The attribute's part of a file name. It holds only letters, digits and _, so only its length needs care."""
     if len(attribute) <= _MAX_STEM:
         return attribute

@@ -13,7 +13,7 @@ from pegasus.engine.layout.rows import Array
 from pegasus.reporting import palette
 from pegasus.reporting.charts import canvas, parts
 from pegasus.reporting.charts.parts import Drawing
-from pegasus.reporting.stored import NOT_LISTED, Stored, positions, to_numpy
+from pegasus.reporting.reader import NOT_LISTED, ResultReader, positions, to_numpy
 from pegasus.reporting.wording import average
 from pegasus.world.schema import ATTRIBUTES
 
@@ -24,7 +24,7 @@ _NEVER_A_VALUE = "the attribute never had a value that could be worked out"
 _QUANTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
 
 
-def varying_attributes(result: Stored) -> list[str]:
+def varying_attributes(result: ResultReader) -> list[str]:
     """The attributes that differ for some hero between places or between runs, the most informative first."""
 
     def varies(hero: str, attribute: str) -> bool:
@@ -38,9 +38,9 @@ def varying_attributes(result: Stored) -> list[str]:
     return [name for name in ranked if any(varies(hero, name) for hero in result.hero_ids)]
 
 
-def draw_means(result: Stored, attribute: str) -> Drawing:
+def draw_means(result: ResultReader, attribute: str) -> Drawing:
     places, (heroes, note) = result.reached_places, _heroes_to_draw(result, attribute)
-    figure, axes = canvas.chart(f"Mean {attribute} at each place", result.all_runs_label + note)
+    figure, axes = canvas.new_chart(f"Mean {attribute} at each place", result.all_runs_label + note)
     ranges = []
     for at, hero in enumerate(heroes):
         value, low, high = np.array([result.place_metric(place, f"{hero}.{attribute}") for place in places], float).T
@@ -61,7 +61,7 @@ def draw_means(result: Stored, attribute: str) -> Drawing:
     return Drawing(figure, f"Line chart of each hero's mean {attribute} by place: {alt}.", caption)
 
 
-def draw_box(result: Stored, attribute: str) -> Drawing:
+def draw_box(result: ResultReader, attribute: str) -> Drawing:
     title = f"Spread of {attribute} at each place"
     figure, axes, values, at, colours, step, alt = _start_spread(result, attribute, title)
     least, low, median, high, most = np.array([np.nanquantile(column, _QUANTILES) for column in values.T]).T
@@ -75,18 +75,18 @@ def draw_box(result: Stored, attribute: str) -> Drawing:
     return Drawing(figure, f"Box plot of {alt}", caption)
 
 
-def draw_scatter(result: Stored, attribute: str) -> Drawing:
+def draw_scatter(result: ResultReader, attribute: str) -> Drawing:
     title = f"Every run's {attribute} at each place"
     figure, axes, values, at, colours, step, alt = _start_spread(result, attribute, title)
     parts.draw_dots(axes, values, at, 1.15 * step * (figure.get_figwidth() - 0.9) / np.ptp(axes.get_xlim()), colours)
     return Drawing(figure, f"Scatter plot of {alt}", "The larger a dot, the more of that place's runs had that value.")
 
 
-def draw_damage(result: Stored) -> Drawing:
+def draw_damage(result: ResultReader) -> Drawing:
     heroes, note = _heroes_to_draw(result)
     names, rows = list(heroes.values()), np.arange(len(heroes))
     height = parts.height_for_rows(len(heroes), 0.46)
-    figure, axes = canvas.chart("Damage dealt and taken", result.all_runs_label + note, height)
+    figure, axes = canvas.new_chart("Damage dealt and taken", result.all_runs_label + note, height)
     colours, figures = [palette.colour(at) for at in range(len(heroes))], []
     for measure, shift, alpha in (("dealt", -0.2, 1), ("taken", 0.2, 0.35)):
         values = [result.summary.value(f"hero.{hero}.{measure}") for hero in heroes]
@@ -114,7 +114,7 @@ class _Spread(NamedTuple):
     alt: str
 
 
-def _start_spread(result: Stored, attribute: str, title: str) -> _Spread:
+def _start_spread(result: ResultReader, attribute: str, title: str) -> _Spread:
     parts.require_sample(result)
     (places, places_note), (heroes, heroes_note) = parts.hardest_places(result), _heroes_to_draw(result, attribute)
     values = _attribute_values(result, attribute, places, list(heroes)).reshape(result.sample_size, -1)
@@ -123,7 +123,7 @@ def _start_spread(result: Stored, attribute: str, title: str) -> _Spread:
         missed = "no recorded run entered the hardest places; record more runs"
         raise parts.NothingToDraw(_NEVER_A_VALUE if result.sample_size == result.summary.runs else missed)
     height, width = (3.8, canvas.WIDTH) if values.shape[1] <= _NARROW_COLUMNS else (4.4, canvas.WIDE)
-    figure, axes = canvas.chart(title, result.sample_label + places_note + heroes_note, height, width)
+    figure, axes = canvas.new_chart(title, result.sample_label + places_note + heroes_note, height, width)
     _label_chart(result, figure, axes, places, heroes, attribute, marked=False)
     step = min(0.8 / len(heroes), len(places) / 14)
     at = np.add.outer(np.arange(len(places)), (np.arange(len(heroes)) - (len(heroes) - 1) / 2) * step).ravel()
@@ -132,7 +132,7 @@ def _start_spread(result: Stored, attribute: str, title: str) -> _Spread:
     return _Spread(figure, axes, values[:, seen], at[seen], colours, step, alt)
 
 
-def _attribute_values(result: Stored, name: str, places: Sequence[str], heroes: Sequence[str]) -> Array:
+def _attribute_values(result: ResultReader, name: str, places: Sequence[str], heroes: Sequence[str]) -> Array:
     """An attribute by run of the sample, place and hero, as the first conflict there ends. NaN if never entered."""
     first = np.full((result.sample_size, len(places)), np.iinfo(np.int64).max)
     values = np.full((result.sample_size, len(places), len(heroes)), np.nan)
@@ -146,7 +146,7 @@ def _attribute_values(result: Stored, name: str, places: Sequence[str], heroes: 
     return values
 
 
-def _heroes_to_draw(result: Stored, attribute: str | None = None) -> tuple[dict[str, str], str]:
+def _heroes_to_draw(result: ResultReader, attribute: str | None = None) -> tuple[dict[str, str], str]:
     """The names of the heroes to draw, by id, and a note for the subtitle if some are left out."""
     if attribute in result.world.shared:
         return {result.hero_ids[0]: "the party"}, ""
@@ -155,11 +155,17 @@ def _heroes_to_draw(result: Stored, attribute: str | None = None) -> tuple[dict[
 
 
 def _label_chart(
-    result: Stored, figure: Figure, axes: Axes, places: list[str], heroes: dict[str, str], attribute: str, marked: bool
+    result: ResultReader,
+    figure: Figure,
+    axes: Axes,
+    places: list[str],
+    heroes: dict[str, str],
+    attribute: str,
+    marked: bool,
 ) -> None:
     """Labels both axes and adds the legend, in which each hero has a different marker if `marked`."""
     parts.label_columns(figure, axes, [result.place_names[place] for place in places])
     parts.format_as_amounts(axes.yaxis)
-    axes.set_ylabel(canvas.fit(attribute, 1.8, parts.LABEL_SIZE))
+    axes.set_ylabel(canvas.fit_text(attribute, 1.8, parts.LABEL_SIZE))
     names = enumerate(heroes.values())
     parts.add_legend(figure, [(name, palette.colour(at), palette.marker(at if marked else 0)) for at, name in names])

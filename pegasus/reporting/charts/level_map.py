@@ -22,7 +22,7 @@ from pegasus.reporting import palette
 from pegasus.reporting.charts import canvas
 from pegasus.reporting.charts.map_layout import MapGeometry, Way, columns_by_distance, point_on
 from pegasus.reporting.charts.parts import Drawing
-from pegasus.reporting.stored import NOT_LISTED, Stored, positions, to_numpy
+from pegasus.reporting.reader import NOT_LISTED, ResultReader, positions, to_numpy
 from pegasus.reporting.wording import LockLabels, average, name_list, plural, rough_percent
 
 HEAT = LinearSegmentedColormap.from_list("lethality", palette.LETHALITY)
@@ -42,14 +42,14 @@ _BY_UNFINISHED = (
 _CENTRED: dict[str, Any] = {"ha": "center", "va": "center_baseline", "zorder": 4}
 
 
-def draw_map(result: Stored) -> Drawing:
+def draw_map(result: ResultReader) -> Drawing:
     return _Map(result).draw()
 
 
 class _Map:
     """Works out a map's places, traffic, colours and layout when it is made, and draws them in `draw`."""
 
-    def __init__(self, result: Stored) -> None:
+    def __init__(self, result: ResultReader) -> None:
         world = result.world
         self.result, self.locks, self.start = result, LockLabels(world), world.places[world.start].id
         ends = {self.start, *result.goal_ids}
@@ -198,14 +198,14 @@ class _Map:
         if not self.geometry.roomy:
             room += 0.08
             name = name if canvas.text_width(name, size) <= room else id
-            self.axes.text(x, y, canvas.fit(name, room, size), size=size, color=ink, **_CENTRED)
+            self.axes.text(x, y, canvas.fit_text(name, room, size), size=size, color=ink, **_CENTRED)
             return
         if canvas.text_width(name, size, "bold") > room:
             size = canvas.SMALL
         lines = [(line, size, "bold") for line in canvas.wrap_text(name, room, size, 2, "bold")]
         lines.append((self.outcome_label(id), 8.5, "normal"))
         if note := self.locks.note(id):
-            lines.append((canvas.fit(note, room, 7.5), 7.5, "normal"))
+            lines.append((canvas.fit_text(note, room, 7.5), 7.5, "normal"))
         step = min(0.21, 0.64 / len(lines))
         for row, (line, size, weight) in enumerate(lines):
             below = (row - (len(lines) - 1) / 2) * step
@@ -235,7 +235,7 @@ class _Map:
             _draw_badge(self.axes, "key", left + self.scale.box[0] + 0.02, top - 0.03, self.scale.badge)
 
 
-def _count_moves(result: Stored) -> Counter[Way]:
+def _count_moves(result: ResultReader) -> Counter[Way]:
     """How often the runs of the sample went from one place straight to another."""
     moves: Counter[Way] = Counter()
     last, ids = NOT_LISTED, result.place_ids

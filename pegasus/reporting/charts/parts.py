@@ -13,7 +13,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 from pegasus.engine.layout.rows import Array
 from pegasus.reporting import palette
 from pegasus.reporting.charts import canvas
-from pegasus.reporting.stored import Stored
+from pegasus.reporting.reader import ResultReader
 
 LABEL_SIZE = 9  # points
 MAX_PLACES = 12  # a chart with no room for every place shows this many
@@ -33,12 +33,12 @@ class NothingToDraw(Exception):
     """The result has nothing for this chart to show. The message says why, and the page prints it."""
 
 
-def require_sample(result: Stored) -> None:
+def require_sample(result: ResultReader) -> None:
     if not result.sample_size:
         raise NothingToDraw("no run was recorded; run again without --record 0")
 
 
-def hardest_places(result: Stored) -> tuple[list[str], str]:
+def hardest_places(result: ResultReader) -> tuple[list[str], str]:
     """The places that get a column each, and a note for the subtitle if the easier ones had to be left out."""
     if len(result.reached_places) <= _MAX_COLUMNS:
         return result.reached_places, ""
@@ -62,7 +62,7 @@ def label_columns(figure: Figure, axes: Axes, names: Sequence[str]) -> None:
     if all(wrapped):
         axes.set_xticks(shown, [label or "" for label in wrapped])
     else:
-        slanted = [canvas.fit(names[at], 1.6, LABEL_SIZE) for at in shown]
+        slanted = [canvas.fit_text(names[at], 1.6, LABEL_SIZE) for at in shown]
         axes.set_xticks(shown, slanted, rotation=40, ha="right", rotation_mode="anchor")
         canvas.add_height(figure, 0.5 * max(canvas.text_width(name, LABEL_SIZE) for name in slanted))
     axes.set_xlim(-0.5 - len(names) / 100, len(names) - 0.5 + len(names) / 100)
@@ -83,7 +83,7 @@ def evenly_spaced(count: int, most: int) -> list[int]:
 def label_rows(axes: Axes, names: Sequence[str], at: Sequence[int] | None = None) -> None:
     """Names the rows from the top down: all of them, or only those `at` some positions."""
     at = range(len(names)) if at is None else at
-    axes.set_yticks(at, [canvas.fit(names[row], 1.9, LABEL_SIZE) for row in at])
+    axes.set_yticks(at, [canvas.fit_text(names[row], 1.9, LABEL_SIZE) for row in at])
     axes.set_ylim(len(names) - 0.4, -0.6)
     axes.spines[["left", "bottom"]].set_visible(False)
     axes.grid(axis="x")
@@ -100,7 +100,7 @@ def format_as_amounts(axis: Any, whole: bool = False, ticks: int = 5) -> None:
 
 def add_legend(figure: Figure, entries: Sequence[tuple[str, str, str]]) -> None:
     """Adds a legend below the chart. Each entry is a name, a colour and a marker."""
-    names = [canvas.fit(name, 2.4, LABEL_SIZE) for name, _, _ in entries]
+    names = [canvas.fit_text(name, 2.4, LABEL_SIZE) for name, _, _ in entries]
     marks = [Line2D([], [], color=colour, marker=marker, linestyle="", markersize=7) for _, colour, marker in entries]
     across = int((figure.get_figwidth() - 0.3) / (max(canvas.text_width(name, LABEL_SIZE) for name in names) + 0.45))
     across = math.ceil(len(names) / math.ceil(len(names) / max(1, across)))  # this evens out the rows

@@ -10,7 +10,7 @@ from pegasus.reporting import analysis, palette
 from pegasus.reporting.analysis import MAX_ROUTES, Wins
 from pegasus.reporting.charts import canvas, parts
 from pegasus.reporting.charts.parts import Drawing, NothingToDraw
-from pegasus.reporting.stored import Stored
+from pegasus.reporting.reader import ResultReader
 from pegasus.reporting.wording import percent, plural, route
 
 _MAX_ITEMS, _MAX_STEPS, _MAX_ROWS, _MAX_LINES = 8, 40, 14, 3
@@ -19,7 +19,7 @@ _ASSOCIATION = "; association, not cause"
 _VICTORY_AXIS = "Victory, with its 95% interval"
 
 
-def draw_route(result: Stored) -> Drawing:
+def draw_route(result: ResultReader) -> Drawing:
     """Draws the commonest route as a line, with a row for each place."""
     taken = result.summary.routes[0]
     places = [id for id in result.place_ids if len(result.place_ids) <= _MAX_ROWS or id in taken.places]
@@ -27,7 +27,7 @@ def draw_route(result: Stored) -> Drawing:
     share = f"{plural(taken.runs, 'run')} ({percent(taken.runs / result.summary.runs)})"
     shown = parts.evenly_spaced(len(row), _MAX_ROWS)
     subtitle = f"{result.all_runs_label}; taken in {share}"
-    figure, axes = canvas.chart("The commonest route", subtitle, parts.height_for_rows(len(shown)))
+    figure, axes = canvas.new_chart("The commonest route", subtitle, parts.height_for_rows(len(shown)))
     steps, marker = range(1, len(taken.places) + 1), "o" if len(taken.places) <= 60 else ""
     axes.plot(steps, [row[place] for place in taken.places], color=palette.INK, marker=marker, linewidth=1.5)
     parts.label_rows(axes, [result.place_names[place] for place in row], shown)
@@ -40,7 +40,7 @@ def draw_route(result: Stored) -> Drawing:
     return Drawing(figure, f"Line chart of the commonest route: {route(taken.places, _MAX_STEPS)}.", caption)
 
 
-def draw_routes(result: Stored) -> Drawing:
+def draw_routes(result: ResultReader) -> Drawing:
     """Draws a bar for each of the commonest routes."""
     routes = result.summary.routes[:MAX_ROUTES]
     shares = [taken.runs / result.summary.runs for taken in routes]
@@ -59,7 +59,7 @@ def draw_routes(result: Stored) -> Drawing:
     return Drawing(figure, f"Bar chart of the commonest routes: {alt}.", _caption_if_all_differ(result))
 
 
-def draw_victory_by_route(result: Stored) -> Drawing:
+def draw_victory_by_route(result: ResultReader) -> Drawing:
     _require_victories(result)
     routes = analysis.wins_by_route(result)
     if not routes:
@@ -78,7 +78,7 @@ def draw_victory_by_route(result: Stored) -> Drawing:
     return Drawing(figure, f"Bar chart of victory by route: {alt}.", caption)
 
 
-def draw_victory_by_item(result: Stored) -> Drawing:
+def draw_victory_by_item(result: ResultReader) -> Drawing:
     _require_victories(result)
     wins = analysis.wins_by_item(result)
     if not wins:
@@ -87,13 +87,13 @@ def draw_victory_by_item(result: Stored) -> Drawing:
     subtitle = result.sample_label + _ASSOCIATION
     if len(wins) > _MAX_ITEMS:
         subtitle += f"; {_MAX_ITEMS} of {len(wins):,} items"
-    figure, axes = canvas.chart("Victory by item found", subtitle, parts.height_for_rows(len(items) + 0.5, 0.62))
+    figure, axes = canvas.new_chart("Victory by item found", subtitle, parts.height_for_rows(len(items) + 0.5, 0.62))
     found, missed = ([wins[id][side] for id in items] for side in (0, 1))
     right = max(
         _draw_win_bars(axes, [row - 0.03 for row in range(len(items))], found, palette.BLUE, 0.26, "found"),
         _draw_win_bars(axes, [row + 0.27 for row in range(len(items))], missed, palette.GREY, 0.26, "not found"),
     )
-    names = [canvas.fit(result.labels.items[id], _NAME_WIDTH, parts.LABEL_SIZE) for id in items]
+    names = [canvas.fit_text(result.labels.items[id], _NAME_WIDTH, parts.LABEL_SIZE) for id in items]
     _name_bars(axes, names, right, _VICTORY_AXIS, 0.38)
     parts.add_legend(figure, [("runs that found it", palette.BLUE, "s"), ("runs that did not", palette.GREY, "s")])
     alt = "; ".join(f"{result.labels.items[id]}, {' against '.join(map(_wins_label, wins[id]))}" for id in items)
@@ -101,12 +101,12 @@ def draw_victory_by_item(result: Stored) -> Drawing:
     return Drawing(figure, f"Bar chart of victory with and without each item: {alt}.", caption)
 
 
-def _caption_if_all_differ(result: Stored) -> str:
+def _caption_if_all_differ(result: ResultReader) -> str:
     all_differ = result.summary.runs > 1 and result.summary.routes[0].runs == 1
     return "No route was taken twice, so none stands out." if all_differ else ""
 
 
-def _require_victories(result: Stored) -> None:
+def _require_victories(result: ResultReader) -> None:
     parts.require_sample(result)
     first_victory = result.manifest.examples.get("victory")
     if first_victory is None or first_victory > result.sample_size:
@@ -147,14 +147,14 @@ def _route_name(places: Sequence[str]) -> str:
 def _new_route_chart(title: str, subtitle: str, names: Sequence[str]) -> tuple[Figure, Axes, float]:
     """A bar chart with room over each bar for its route. Also returns a bar's thickness, as a share of a row."""
     row_height = 0.43 + 0.16 * max(name.count("\n") for name in names)
-    return *canvas.chart(title, subtitle, parts.height_for_rows(len(names) + 0.5, row_height)), 0.142 / row_height
+    return *canvas.new_chart(title, subtitle, parts.height_for_rows(len(names) + 0.5, row_height)), 0.142 / row_height
 
 
 def _name_bars(axes: Axes, names: Sequence[str], right: float, label: str, bar: float) -> None:
     """Writes each name over its bar, since a route needs the chart's whole width, and sets up the axes to suit."""
     for row, name in enumerate(names):
         axes.text(0, row - 0.58 * bar, name, size=parts.LABEL_SIZE, va="bottom")
-    canvas.as_percent(axes.xaxis)
+    canvas.format_as_percent(axes.xaxis)
     axes.set(yticks=[], ylim=(len(names) - 1 + 1.6 * bar, 0.7 * bar - 1), xlim=(0, right), xlabel=label)
     axes.set_xticks([tick for tick in axes.get_xticks() if tick <= min(1, right)])
     axes.spines["left"].set_visible(False)

@@ -13,7 +13,7 @@ from pegasus.engine.layout.rows import Array
 from pegasus.reporting import palette
 from pegasus.reporting.charts import canvas, parts
 from pegasus.reporting.charts.parts import Drawing
-from pegasus.reporting.stored import NOT_LISTED, Stored, positions, to_numpy
+from pegasus.reporting.reader import NOT_LISTED, ResultReader, positions, to_numpy
 from pegasus.reporting.wording import average, number, percent, plural
 
 _MAX_SLICES = 7
@@ -22,20 +22,20 @@ _FRAME_ROWS = 250_000  # rows are handed to pandas about this many at a time
 _CUT_OFF = ("stalemate", "lost")  # these runs go on until a limit, far off the scale that the others share
 
 
-def draw_outcomes(result: Stored) -> Drawing:
+def draw_outcomes(result: ResultReader) -> Drawing:
     counts = {name: count for name in OUTCOMES if (count := result.summary.count(name))}
-    figure, axes = canvas.chart("How runs end", result.all_runs_label, 3.2)
+    figure, axes = canvas.new_chart("How runs end", result.all_runs_label, 3.2)
     _draw_pie(axes, list(counts), list(counts.values()), [palette.OUTCOMES[name] for name in counts])
     return Drawing(figure, f"Pie chart of outcomes: {_list_shares(list(counts), list(counts.values()), result)}.")
 
 
-def draw_endings(result: Stored) -> Drawing:
+def draw_endings(result: ResultReader) -> Drawing:
     names, counts = _commonest_endings(result, parts.MAX_PLACES)
     subtitle = result.all_runs_label
     if result.ending_counts.any(axis=1).sum() > parts.MAX_PLACES:  # one bar for all the rest could dwarf the others
         subtitle += f"; another {percent(counts[-1].sum() / result.summary.runs)} end in {names[-1]}"
         names, counts = names[:-1], counts[:-1]
-    figure, axes = canvas.chart("Where runs end", subtitle, parts.height_for_rows(len(names) + 1))
+    figure, axes = canvas.new_chart("Where runs end", subtitle, parts.height_for_rows(len(names) + 1))
     seen = [name for name, column in zip(OUTCOMES, counts.T, strict=True) if column.any()]
     totals = np.zeros(len(names), int)
     for name in seen:
@@ -51,18 +51,20 @@ def draw_endings(result: Stored) -> Drawing:
     return Drawing(figure, f"Bar chart of where runs end: {_list_shares(names, totals.tolist(), result)}.")
 
 
-def draw_endings_pie(result: Stored) -> Drawing:
+def draw_endings_pie(result: ResultReader) -> Drawing:
     names, counts = _commonest_endings(result, _MAX_SLICES)
     totals = counts.sum(axis=1).tolist()
     colours = [palette.colour(at) for at in range(len(names))]
     if result.ending_counts.any(axis=1).sum() > _MAX_SLICES:
         colours[-1] = palette.GREY
-    figure, axes = canvas.chart("Where runs end, as shares", f"{result.all_runs_label}, whatever their outcome", 3.2)
+    figure, axes = canvas.new_chart(
+        "Where runs end, as shares", f"{result.all_runs_label}, whatever their outcome", 3.2
+    )
     _draw_pie(axes, names, totals, colours)
     return Drawing(figure, f"Pie chart of where runs end: {_list_shares(names, totals, result)}.")
 
 
-def _commonest_endings(result: Stored, most: int) -> tuple[list[str], Array]:
+def _commonest_endings(result: ResultReader, most: int) -> tuple[list[str], Array]:
     """The places where most runs end, and their counts by outcome. Past `most` places, the last row is the rest."""
     totals = result.ending_counts.sum(axis=1)
     order = [at for at in np.argsort(-totals, kind="stable") if totals[at]]
@@ -82,22 +84,22 @@ def _draw_pie(axes: Axes, names: Sequence[str], counts: Sequence[int], colours: 
     axes.scatter([1.45] * len(names), heights, 70, list(colours), marker="s", linewidths=0)
     for y, name, count in zip(heights, names, counts, strict=True):
         axes.text(2.15, y, percent(count / sum(counts)), ha="right", va="center", weight="bold")
-        axes.text(2.27, y, canvas.fit(name, 2.15), va="center")
+        axes.text(2.27, y, canvas.fit_text(name, 2.15), va="center")
 
 
-def _list_shares(names: Sequence[str], counts: Sequence[int], result: Stored) -> str:
+def _list_shares(names: Sequence[str], counts: Sequence[int], result: ResultReader) -> str:
     shares = (percent(count / result.summary.runs) for count in counts)
     return ", ".join(f"{name} {share}" for name, share in zip(names, shares, strict=True))
 
 
-def draw_turns(result: Stored) -> Drawing:
+def draw_turns(result: ResultReader) -> Drawing:
     parts.require_sample(result)
     places, note = parts.hardest_places(result)
     values = _turns_by_place(result, places)
     at = np.flatnonzero(~np.isnan(values).all(axis=0))
     if not len(at):
         raise parts.NothingToDraw("no recorded run entered the hardest places; record more runs")
-    figure, axes = canvas.chart("Turns at each place", result.sample_label + note)
+    figure, axes = canvas.new_chart("Turns at each place", result.sample_label + note)
     parts.draw_dots(axes, values[:, at], at, 5 / len(places), [palette.GREY] * len(at))
     means = np.nanmean(values[:, at], axis=0)
     axes.plot(at, means, linestyle="", marker="D", markersize=4.5, color=palette.INK)
@@ -111,7 +113,7 @@ def draw_turns(result: Stored) -> Drawing:
     return Drawing(figure, f"Scatter plot of turns by place. The means are: {alt}.", caption)
 
 
-def _turns_by_place(result: Stored, places: Sequence[str]) -> Array:
+def _turns_by_place(result: ResultReader, places: Sequence[str]) -> Array:
     """The turns by run of the sample and by place, summed over the run's visits. NaN where the run did not enter."""
     total, entered = np.zeros((result.sample_size, len(places))), np.zeros((result.sample_size, len(places)), bool)
     for runs, batch in result.read_sample("visits", "place", "turns"):
@@ -122,7 +124,7 @@ def _turns_by_place(result: Stored, places: Sequence[str]) -> Array:
     return np.where(entered, total, np.nan)
 
 
-def draw_length(result: Stored) -> Drawing:
+def draw_length(result: ResultReader) -> Drawing:
     """Draws a histogram of turns for each outcome, in panels of their own so that none can flatten the others."""
     counts = _count_lengths(result)
     outcome, turns = (counts.index.get_level_values(level).to_numpy() for level in ("outcome", "turns"))
@@ -154,7 +156,7 @@ def _bin_edges(turns: Array) -> Array:
     return edges
 
 
-def _count_lengths(result: Stored) -> "pd.Series[int]":
+def _count_lengths(result: ResultReader) -> "pd.Series[int]":
     """Counts all the runs by `outcome` and then by `turns`, sorted by both."""
     total = None
     for frame in _frames(result.read_table("runs", "outcome", "turns")):

@@ -8,10 +8,10 @@ from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 from pegasus.errors import PegasusError
+from pegasus.tools import PathLike
 from pegasus.tools.check.bands import Tolerance
 from pegasus.tools.check.verdicts import CheckResults
 from pegasus.tools.load import Overrides, as_texts
-from pegasus.tools.result import PathLike
 from pegasus.world import limits
 from pegasus.world.model import World
 
@@ -76,7 +76,7 @@ def check(
         ("workers", workers, 1, limits.WORKERS),
     ):
         if number is not None:
-            limits.whole(name, number, least, most)
+            limits.require_whole(name, number, least, most)
     options = CheckOptions(
         scenarios=(scenarios,) if isinstance(scenarios, str) else tuple(scenarios),
         overrides=as_texts(overrides),

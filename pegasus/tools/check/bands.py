@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from pegasus.errors import PegasusError
 from pegasus.reporting.wording import plural
-from pegasus.results.metrics import metrics_of, spelling
+from pegasus.results.metrics import match_metric_name, metrics_of
 from pegasus.stats import MIN_RUNS_FOR_A_MEAN, MetricKind, SampleStats, clopper_pearson
 from pegasus.tools.check.verdicts import BORDERLINE, FAIL, PASS
 from pegasus.world.formula.parser import FormulaError, parse
@@ -65,7 +65,7 @@ def expectations_of(world: World) -> list[Band]:
     metrics, bands = metrics_of(world) if nodes else {}, []
     for node in nodes:
         try:
-            name = spelling(node["metric"].text, metrics)
+            name = match_metric_name(node["metric"].text, metrics)
         except PegasusError as error:
             problems.add(node["metric"].source, "unknown-metric", str(error))
             continue

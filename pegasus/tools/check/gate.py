@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pegasus.errors import PegasusError, Problem, WorldError
+from pegasus.tools import PathLike
 from pegasus.tools.check.bands import Band, Tolerance, expectations_of
 from pegasus.tools.check.baseline import Baseline, DamagedBaselineError, baseline_path, read_baselines, write_baselines
 from pegasus.tools.check.scenario import ScenarioChecker, ScenarioPlan, missing_from_world
 from pegasus.tools.check.verdicts import Check, CheckResults, Unchecked
 from pegasus.tools.load import EXAMPLE, file_of, is_too_large, load, worlds_in
-from pegasus.tools.result import PathLike
 from pegasus.world.load import scenarios_in, with_sample
 from pegasus.world.model import BASE, World
 from pegasus.world.names import key

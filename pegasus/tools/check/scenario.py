@@ -16,7 +16,7 @@ from pegasus import stats
 from pegasus.engine.layout.codes import OUTCOMES
 from pegasus.engine.layout.rows import Array
 from pegasus.reporting.wording import Labels
-from pegasus.results.metrics import Metric, metrics_of
+from pegasus.results.metrics import MetricSpec, metrics_of
 from pegasus.stats import MetricKind, SampleStats
 from pegasus.tools.check.bands import Band, Judgement, Look, Risks, Tolerance, baseline_band, judge
 from pegasus.tools.check.baseline import OVERALL, Baseline, baseline_metrics, lethality_of
@@ -230,7 +230,7 @@ class RunningStats:
     Its memory does not grow with the runs, except by one number a run for each percentile.
     """
 
-    def __init__(self, metrics: Mapping[str, Metric]) -> None:
+    def __init__(self, metrics: Mapping[str, MetricSpec]) -> None:
         self.metrics, self.runs = metrics, 0
         self._index = {name: index for index, name in enumerate(metrics)}
         self._tallies = stats.empty_tallies(len(metrics))

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from pegasus.reporting import tables
 from pegasus.reporting.escaping import printable
-from pegasus.reporting.wording import UNSEEN, number, percent, plural
+from pegasus.reporting.wording import NO_FIGURE, number, percent, plural
 from pegasus.tools.check.verdicts import BORDERLINE, FAIL, PASS, Check, CheckResults, title_of
 
 COLUMNS = ("Verdict", "Metric", "Value", "Interval", "Band", "Runs")
@@ -101,7 +101,7 @@ def conclusion(results: CheckResults) -> str:
 
 def _figure(check: Check, value: float | None) -> str:
     if value is None:
-        return UNSEEN
+        return NO_FIGURE
     if not check.is_share:
         return f"{value:,.0f}" if abs(value) >= 1e5 else f"{value + 0.0:.5g}"
     # Near an edge, one decimal would hide which side of it a figure is on.
@@ -111,7 +111,7 @@ def _figure(check: Check, value: float | None) -> str:
 
 def _interval(check: Check) -> str:
     if check.value is None:
-        return UNSEEN
+        return NO_FIGURE
     low, high = _figure(check, check.low), _figure(check, check.high)
     if check.high is None:
         return f"above {low}" if check.low else "unknown"

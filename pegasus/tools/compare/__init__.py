@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Any
 
 from pegasus.errors import PegasusError
 from pegasus.results.manifest import is_result
-from pegasus.results.metrics import metrics_of, spelling
+from pegasus.results.metrics import match_metric_name, metrics_of
 from pegasus.stats import Estimate
-from pegasus.tools import study
+from pegasus.tools import PathLike, study
 from pegasus.tools.compare import screen
 from pegasus.tools.compare.variants import ComparisonData, Variant, compare_variants
 from pegasus.tools.load import Overrides, as_texts, is_folder, load, worlds_in
-from pegasus.tools.result import PathLike, Result
+from pegasus.tools.result import Result
 from pegasus.tools.study.sampler import Progress, make_variant
 from pegasus.version import FORMAT, VERSION
 from pegasus.world.load import with_sample
@@ -69,7 +69,7 @@ def compare(
     _share_dice(variants, runs, seed)
     first = variants[0]
     known = first.stored.metrics if first.stored else metrics_of(first.world) if first.world else {}
-    requested = tuple(dict.fromkeys(spelling(metric, known) for metric in _as_list(metrics)))
+    requested = tuple(dict.fromkeys(match_metric_name(metric, known) for metric in _as_list(metrics)))
     with study.output_folder(out, "compare") as folder:
         with study.open_sampler(workers, scheduler, progress) as sampler:
             data = compare_variants(variants, requested, shared_overrides, sampler)

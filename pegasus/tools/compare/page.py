@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from pegasus.reporting import html, pictures
+from pegasus.reporting import html, palette
 from pegasus.reporting.charts import canvas
-from pegasus.reporting.pictures import Picture
+from pegasus.reporting.charts.pictures import Picture
 from pegasus.reporting.wording import percent, plural
 from pegasus.stats import UNKNOWN
 from pegasus.tools.compare import screen
@@ -13,7 +13,7 @@ from pegasus.tools.study.page import Page, error_bars, label_rows
 
 _MAX_PLACES, _MAX_CHANGED_VALUES = 8, 20  # in each variant's tables
 _VICTORY_BARS, _LETHALITY_SERIES, _LETHALITY_ROWS = 40, 8, 12  # the most that the charts draw
-_VERDICT_COLOURS = {"easier": pictures.BLUE, "harder": pictures.VERMILION}
+_VERDICT_COLOURS = {"easier": palette.BLUE, "harder": palette.VERMILION}
 
 
 def render(comparison: ComparisonData) -> Page:
@@ -46,18 +46,18 @@ def render(comparison: ComparisonData) -> Page:
 def _draw_victory(comparison: ComparisonData) -> Picture:
     variants = comparison.variants[:_VICTORY_BARS]
     subtitle = f"With 95% intervals; each verdict is against {variants[0].label}"
-    figure, axes = canvas.chart("Victory by variant", subtitle, max(1.3 + 0.4 * len(variants), 2.4))
+    figure, axes = canvas.new_chart("Victory by variant", subtitle, max(1.3 + 0.4 * len(variants), 2.4))
     values, errors = error_bars([variant.summary.metrics["victory"] for variant in variants])
     verdicts = ["", *(variant.verdict for variant in variants[1:])]
-    colours = [_VERDICT_COLOURS.get(verdict, pictures.GREY) for verdict in verdicts]
-    bars = axes.barh(range(len(values)), values, 0.6, xerr=errors, color=colours, ecolor=pictures.INK)
+    colours = [_VERDICT_COLOURS.get(verdict, palette.GREY) for verdict in verdicts]
+    bars = axes.barh(range(len(values)), values, 0.6, xerr=errors, color=colours, ecolor=palette.INK)
     labels = [", ".join(filter(None, parts)) for parts in zip(map(percent, values), verdicts, strict=True)]
     axes.bar_label(bars, labels, padding=5, size=9)
     axes.set_xlim(0, min(max(np.add(values, errors[1])) * 1.35, 1))
-    canvas.as_percent(axes.xaxis)
+    canvas.format_as_percent(axes.xaxis)
     label_rows(axes, [variant.label for variant in variants], 2.2)
     alt = "; ".join(f"{variant.label}: {label}" for variant, label in zip(variants, labels, strict=True))
-    return canvas.finish(figure, "compare", f"Victory by variant. {alt}.")
+    return canvas.to_picture(figure, "compare", f"Victory by variant. {alt}.")
 
 
 def _deadliest_places(comparison: ComparisonData) -> list[str]:
@@ -74,19 +74,23 @@ def _deadliest_places(comparison: ComparisonData) -> list[str]:
 def _draw_lethality(comparison: ComparisonData, metrics: list[str]) -> Picture:
     variants = comparison.variants[:_LETHALITY_SERIES]
     height = max(1.7 + len(metrics) * (0.14 + 0.1 * len(variants)), 2.6)
-    figure, axes = canvas.chart("Lethality by place", "Of the runs that entered it, the share wiped out there", height)
+    figure, axes = canvas.new_chart(
+        "Lethality by place", "Of the runs that entered it, the share wiped out there", height
+    )
     for at, variant in enumerate(variants):
         values, errors = error_bars([variant.summary.metrics.get(name, UNKNOWN) for name in metrics])
         rows = np.arange(len(metrics)) + (at - (len(variants) - 1) / 2) * 0.7 / len(variants)
-        colour = pictures.colour(at - 1) if at else pictures.MUTED
-        label = " " + canvas.fit(variant.label, 1.5, 9)  # the space keeps a leading `_` from hiding it in the legend
-        marker = pictures.marker(at)
+        colour = palette.colour(at - 1) if at else palette.MUTED
+        label = " " + canvas.fit_text(
+            variant.label, 1.5, 9
+        )  # the space keeps a leading `_` from hiding it in the legend
+        marker = palette.marker(at)
         axes.errorbar(values, rows, xerr=errors, fmt=marker, color=colour, ms=5, label=label, clip_on=False)
     for row in range(1, len(metrics), 2):
-        axes.axhspan(row - 0.5, row + 0.5, color=pictures.FAINT, alpha=0.5, lw=0, zorder=0)
+        axes.axhspan(row - 0.5, row + 0.5, color=palette.FAINT, alpha=0.5, lw=0, zorder=0)
     axes.set_xlim(0, min(axes.get_xlim()[1], 1))
-    canvas.as_percent(axes.xaxis)
+    canvas.format_as_percent(axes.xaxis)
     label_rows(axes, [comparison.place_names.get(id, id) for id in (name.split(".")[1] for name in metrics)], 2.0)
     axes.tick_params(axis="y", pad=8)
     figure.legend(loc="outside lower center", ncols=4 if len(variants) == 4 else 3, handletextpad=0)
-    return canvas.finish(figure, "lethality", f"The lethality of {plural(len(metrics), 'place')} in each variant.")
+    return canvas.to_picture(figure, "lethality", f"The lethality of {plural(len(metrics), 'place')} in each variant.")

@@ -17,7 +17,16 @@ from pegasus.engine.layout.rows import Array
 from pegasus.reporting.wording import Labels
 from pegasus.results.metrics import Measure, metrics_of
 from pegasus.results.summary import Summary
-from pegasus.stats import NO_CHANGE, UNKNOWN, Estimate, MetricKind, Pairing, is_clear, paired, unpaired
+from pegasus.stats import (
+    NO_CHANGE,
+    UNKNOWN,
+    Estimate,
+    MetricKind,
+    Pairing,
+    is_clear,
+    paired_difference,
+    unpaired_difference,
+)
 from pegasus.tools.study.sampler import Sampler
 from pegasus.world.model import World
 from pegasus.world.values import ValueChange, changed_values, scenario_note
@@ -141,7 +150,11 @@ def _difference(before: Estimate, after: Estimate, identical: bool, spread: floa
     """`spread` is half the width of the paired interval, or `None` if this metric was not paired."""
     if identical:
         return UNKNOWN if before.value is None else NO_CHANGE
-    return unpaired(before, after) if spread is None else paired(before.value, after.value, spread, is_share)
+    return (
+        unpaired_difference(before, after)
+        if spread is None
+        else paired_difference(before.value, after.value, spread, is_share)
+    )
 
 
 class _PairedRuns:

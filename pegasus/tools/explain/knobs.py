@@ -13,11 +13,11 @@ import numpy as np
 
 from pegasus.engine.layout.rows import Array
 from pegasus.errors import PegasusError, RunError
-from pegasus.results.metrics import Measure, Metric, difference, estimate_from_values, metrics_of
+from pegasus.results.metrics import Measure, MetricSpec, difference_from_values, estimate_from_values, metrics_of
 from pegasus.results.summary import SampleInfo
 from pegasus.stats import NO_CHANGE, RISK, Estimate, MetricKind, is_clear
 from pegasus.tools.study.sampler import Sampler, make_variant, sample_info
-from pegasus.world.formula.parser import parse, tokens
+from pegasus.world.formula.parser import parse, tokenize
 from pegasus.world.formula.tree import Call, Number, Term
 from pegasus.world.model import World
 from pegasus.world.values import (
@@ -138,11 +138,13 @@ def _why_unplayable(world: World, override: str, metric: str) -> str | None:
         return str(error).partition(" is invalid: ")[2]
 
 
-def _measure_effect(knob: NudgedKnob, metric: Metric, risk: float, base: Array, down: _Side, up: _Side) -> KnobEffect:
+def _measure_effect(
+    knob: NudgedKnob, metric: MetricSpec, risk: float, base: Array, down: _Side, up: _Side
+) -> KnobEffect:
     """The intervals are plain 95% ones, but whether a step is clear is tested at `risk`."""
     steps = [(base, down.values), (base, up.values), (down.values, up.values)]
-    lower, higher, change = (NO_CHANGE if a is b else difference(metric, a, b) for a, b in steps)
-    clear = [is_clear(difference(metric, a, b, risk)) for a, b in steps]
+    lower, higher, change = (NO_CHANGE if a is b else difference_from_values(metric, a, b) for a, b in steps)
+    clear = [is_clear(difference_from_values(metric, a, b, risk)) for a, b in steps]
     return KnobEffect(
         knob.path,
         as_setting(knob.now),
@@ -179,7 +181,7 @@ def _nudges(text: str, attribute: str) -> tuple[str | None, str | None]:
     if isinstance(term, Call) and term.function == "chance":
         down, up = _nudges(text[text.index("(") + 1 : text.rindex(")")].strip(), "chance")
         return down and f"chance({down})", up and f"chance({up})"
-    has_number = any(token.kind in ("number", "percent", "dice") for token in tokens(text))
+    has_number = any(token.kind in ("number", "percent", "dice") for token in tokenize(text))
     if not has_number or (isinstance(term, Call) and term.function in _CONDITIONS):
         return None, None
     mean = None if is_chance else _mean_of_whole_roll(term)

@@ -4,9 +4,9 @@ import numpy as np
 from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter
 
-from pegasus.reporting import html, pictures
+from pegasus.reporting import html, palette
 from pegasus.reporting.charts import canvas
-from pegasus.reporting.pictures import Picture
+from pegasus.reporting.charts.pictures import Picture
 from pegasus.reporting.study import describe_sample, format_signed, format_value
 from pegasus.reporting.wording import plural
 from pegasus.tools.explain import screen
@@ -47,31 +47,33 @@ def _draw_tornado(explanation: ExplanationData) -> Picture:
     subtitle = f"From {present}; {runs} for each nudge"
     if len(effects) < len(explanation.effects):
         subtitle += f"; the {len(effects)} largest of {len(explanation.effects)}"
-    figure, axes = canvas.chart(f"What moves {measure.name}", subtitle, 1.9 + 0.29 * len(effects), width=9)
+    figure, axes = canvas.new_chart(f"What moves {measure.name}", subtitle, 1.9 + 0.29 * len(effects), width=9)
 
-    sides = {"Nudged down": pictures.ORANGE, "Nudged up": pictures.BLUE}
+    sides = {"Nudged down": palette.ORANGE, "Nudged up": palette.BLUE}
     for is_up, colour in enumerate(sides.values()):
         values, errors = error_bars([(effect.up if is_up else effect.down).change for effect in effects])
         colours = [(colour, 1.0 if effect.clear else 0.3) for effect in effects]
         # Each bar takes half of the row, since both may point the same way.
         rows = np.arange(len(effects)) + (0.19 if is_up else -0.19)
-        axes.barh(rows, values, 0.38, xerr=errors, color=colours, error_kw={"ecolor": pictures.INK, "lw": 0.8})
-    axes.axvline(0, color=pictures.INK, lw=0.8)
+        axes.barh(rows, values, 0.38, xerr=errors, color=colours, error_kw={"ecolor": palette.INK, "lw": 0.8})
+    axes.axvline(0, color=palette.INK, lw=0.8)
     axes.use_sticky_edges = False
 
     unit, scale = (", in points", 100) if measure.is_share else ("", 1)
-    axes.set_xlabel(f"Change in {canvas.fit(measure.name, 3, 9)}{unit}, with 95% intervals")
+    axes.set_xlabel(f"Change in {canvas.fit_text(measure.name, 3, 9)}{unit}, with 95% intervals")
     axes.xaxis.set_major_formatter(FuncFormatter(lambda x, _: f"{round(x * scale, 9):+g}" if x else "0"))
     label_rows(axes, [effect.path for effect in effects], 2.6)
     axes.spines["left"].set_visible(False)
     nudges = axes.secondary_yaxis("right")
-    nudges.set_yticks(range(len(effects)), [canvas.fit(screen.describe_nudges(effect), 2.1, 9) for effect in effects])
-    nudges.tick_params(labelcolor=pictures.MUTED)
+    nudges.set_yticks(
+        range(len(effects)), [canvas.fit_text(screen.describe_nudges(effect), 2.1, 9) for effect in effects]
+    )
+    nudges.tick_params(labelcolor=palette.MUTED)
     nudges.spines["right"].set_visible(False)
 
     legend = [Patch(color=colour, label=label) for label, colour in sides.items()]
     if not all(effect.clear for effect in effects):
-        legend.append(Patch(color=pictures.BLUE, alpha=0.3, lw=0, label="Pale: may be noise"))
+        legend.append(Patch(color=palette.BLUE, alpha=0.3, lw=0, label="Pale: may be noise"))
     figure.legend(handles=legend, loc="outside lower center", ncols=3)
     top = ", ".join(f"{effect.path} ({format_signed(measure, effect.change.value)})" for effect in effects[:3])
-    return canvas.finish(figure, "explain", f"The numbers that move {measure.name} most: {top}.")
+    return canvas.to_picture(figure, "explain", f"The numbers that move {measure.name} most: {top}.")

@@ -21,9 +21,9 @@ from typing import TYPE_CHECKING, Any
 
 from pegasus.errors import PegasusError
 from pegasus.results.manifest import is_result
-from pegasus.tools.batch import confined, default_folder
+from pegasus.tools import PathLike
+from pegasus.tools.batch import default_folder, require_inside_working_directory
 from pegasus.tools.load import load
-from pegasus.tools.result import PathLike
 from pegasus.tools.run import check_workers
 from pegasus.tools.study.sampler import Progress, Sampler
 from pegasus.world.load import with_sample
@@ -56,7 +56,7 @@ def open_sampler(workers: int | None, scheduler: str | None, progress: Progress 
 def folder_for(world: World, command: str) -> Path:
     """Where a command writes if it is given no `--out`: `reports/NAME-COMMAND`, beside the world's result."""
     folder = default_folder(world)
-    return confined(world, folder.with_name(f"{folder.name}-{command}"))
+    return require_inside_working_directory(world, folder.with_name(f"{folder.name}-{command}"))
 
 
 @contextmanager

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from pegasus.reporting.charts import canvas
-from pegasus.reporting.pictures import Picture
+from pegasus.reporting.charts.pictures import Picture
 from pegasus.stats import Estimate
 
 Page = tuple[bytes, list[Picture]]  # the HTML, and the charts in it
@@ -20,6 +20,6 @@ def error_bars(estimates: Sequence[Estimate]) -> tuple[list[float], list[list[fl
 
 def label_rows(axes: Axes, labels: Sequence[str], inches: float) -> None:
     """Names the rows of a horizontal chart from the top down, with labels cut to that width."""
-    axes.set_yticks(range(len(labels)), [canvas.fit(label, inches, 9) for label in labels])
+    axes.set_yticks(range(len(labels)), [canvas.fit_text(label, inches, 9) for label in labels])
     axes.set_ylim(len(labels) - 0.4, -0.6)
     axes.grid(axis="x")

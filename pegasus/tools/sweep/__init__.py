@@ -12,8 +12,7 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 from pegasus.reporting.escaping import as_csv
 from pegasus.results.summary import Summary
-from pegasus.tools import study
-from pegasus.tools.result import PathLike
+from pegasus.tools import PathLike, study
 from pegasus.tools.study.sampler import Progress
 from pegasus.tools.study.vary import Vary
 from pegasus.tools.sweep import screen

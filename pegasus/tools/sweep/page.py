@@ -12,9 +12,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from pegasus.engine.layout.rows import Array
-from pegasus.reporting import html, pictures
+from pegasus.reporting import html, palette
 from pegasus.reporting.charts import canvas
-from pegasus.reporting.pictures import Picture
+from pegasus.reporting.charts.pictures import Picture
 from pegasus.reporting.study import describe_sample, format_value
 from pegasus.reporting.wording import plural
 from pegasus.results.metrics import Measure
@@ -55,13 +55,13 @@ def _draw_metric(sweep: SweepData, metric: int) -> Picture:
     if paths:
         rows = [", ".join(combination) for combination in product(*paths.values())]
         height = min(max(1.6 + 0.4 * len(rows), 3.2), 6)
-        figure, axes = canvas.chart(title, subtitle + screen.margin_note(sweep, metric), height)
+        figure, axes = canvas.new_chart(title, subtitle + screen.margin_note(sweep, metric), height)
         _draw_heat_map(figure, axes, measure, figures[:, 0].reshape(len(rows), len(values)))
         ticks = min(_MAX_TICKS, max(60 // max(map(len, values)), 4))
         _label_axis(axes.xaxis, label, values, ticks, 4.4 / min(len(values), 4))
         _label_axis(axes.yaxis, ", ".join(paths), rows, 2 * _MAX_TICKS, 1.8)
     else:
-        figure, axes = canvas.chart(title, f"{subtitle}, with 95% intervals")
+        figure, axes = canvas.new_chart(title, f"{subtitle}, with 95% intervals")
         positions = _as_numbers(values)
         if positions is None:
             _draw_bars(axes, measure, label, values, figures)
@@ -70,9 +70,9 @@ def _draw_metric(sweep: SweepData, metric: int) -> Picture:
         metric_axis = axes.xaxis if positions is None else axes.yaxis
         metric_axis.grid()
         if measure.is_share:
-            canvas.as_percent(metric_axis)
+            canvas.format_as_percent(metric_axis)
     least, most = (_format(measure, pick.reduce(figures[:, 0])) for pick in (np.fmin, np.fmax))
-    return canvas.finish(figure, f"sweep-{metric + 1}" if metric else "sweep", f"{title}: from {least} to {most}.")
+    return canvas.to_picture(figure, f"sweep-{metric + 1}" if metric else "sweep", f"{title}: from {least} to {most}.")
 
 
 def _as_numbers(values: Sequence[str]) -> Array | None:
@@ -86,19 +86,19 @@ def _as_numbers(values: Sequence[str]) -> Array | None:
 def _draw_curve(axes: Axes, label: str, positions: Array, figures: Array, percent: bool) -> None:
     order = np.argsort(positions)
     value, low, high = figures[order].T
-    axes.fill_between(positions[order], low, high, color=pictures.BLUE, alpha=0.2, lw=0)
-    axes.plot(positions[order], value, "o-" if len(positions) <= _MAX_MARKERS else "-", color=pictures.BLUE, ms=4)
-    axes.set_xlabel(canvas.fit(label, 5, 9))
+    axes.fill_between(positions[order], low, high, color=palette.BLUE, alpha=0.2, lw=0)
+    axes.plot(positions[order], value, "o-" if len(positions) <= _MAX_MARKERS else "-", color=palette.BLUE, ms=4)
+    axes.set_xlabel(canvas.fit_text(label, 5, 9))
     axes.xaxis.set_major_locator(MaxNLocator(integer=bool(np.all(positions % 1 == 0)), steps=[1, 2, 5, 10]))
     if percent:
-        canvas.as_percent(axes.xaxis)
+        canvas.format_as_percent(axes.xaxis)
 
 
 def _draw_bars(axes: Axes, measure: Measure, label: str, values: Sequence[str], figures: Array) -> None:
     """Keywords and formulas have no order, so no line joins them."""
     value, low, high = figures.T
     errors = np.maximum([value - low, high - value], 0)
-    bars = axes.barh(range(len(values)), value, 0.6, xerr=errors, color=pictures.BLUE)
+    bars = axes.barh(range(len(values)), value, 0.6, xerr=errors, color=palette.BLUE)
     if len(values) <= _MAX_TICKS:
         axes.bar_label(bars, [_format(measure, each) for each in value], padding=5, size=9)
         axes.margins(x=0.14)
@@ -112,7 +112,7 @@ def _draw_heat_map(figure: Figure, axes: Axes, measure: Measure, values: Array) 
     scale.ax.spines[:].set_visible(False)
     axes.spines[:].set_visible(False)
     if measure.is_share:
-        canvas.as_percent(scale.ax.yaxis)
+        canvas.format_as_percent(scale.ax.yaxis)
     if values.shape[0] <= 16 and values.shape[1] <= 10:  # the cells are large enough to hold their figures
         dark_below = np.interp(0.55, (0, 1), image.get_clim())
         for (row, column), value in np.ndenumerate(values):
@@ -122,8 +122,8 @@ def _draw_heat_map(figure: Figure, axes: Axes, measure: Measure, values: Array) 
 
 def _label_axis(axis: Axis, label: str, values: Sequence[str], max_ticks: int, inches: float) -> None:
     stride = math.ceil(len(values) / max_ticks)
-    axis.set_ticks(range(0, len(values), stride), [canvas.fit(text, inches, 9) for text in values[::stride]])
-    axis.set_label_text(canvas.fit(label, 5 if axis is axis.axes.xaxis else 2.2, 9))
+    axis.set_ticks(range(0, len(values), stride), [canvas.fit_text(text, inches, 9) for text in values[::stride]])
+    axis.set_label_text(canvas.fit_text(label, 5 if axis is axis.axes.xaxis else 2.2, 9))
 
 
 def _format(measure: Measure, value: float) -> str:

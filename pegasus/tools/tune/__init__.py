@@ -14,9 +14,8 @@ from pegasus.errors import PegasusError
 from pegasus.results.manifest import is_result
 from pegasus.stats import Estimate
 from pegasus.strategies.registry import vocabulary
-from pegasus.tools import study
+from pegasus.tools import PathLike, study
 from pegasus.tools.load import EXAMPLE
-from pegasus.tools.result import PathLike
 from pegasus.tools.study.sampler import Progress
 from pegasus.tools.study.vary import Vary
 from pegasus.tools.tune import screen

@@ -13,7 +13,7 @@ import numpy as np
 
 from pegasus.engine.layout.rows import Array
 from pegasus.errors import PegasusError, RunError
-from pegasus.results.metrics import difference, estimate_from_values, find_metric, metrics_of
+from pegasus.results.metrics import difference_from_values, estimate_from_values, find_metric, metrics_of
 from pegasus.stats import UNKNOWN, is_clear
 from pegasus.tools.study.sampler import Sampler, make_variant
 from pegasus.tools.tune.design import Design, Knob, Target, change_size, overrides_of, settings_of
@@ -154,7 +154,7 @@ class Candidates:
         runs = min(one.runs, other.runs)
         columns = zip(self._metrics.values(), one.values[:runs].T, other.values[:runs].T, strict=True)
         return one.observed == other.observed and not any(
-            is_clear(difference(metric, a, b, _ALIKE_RISK)) for metric, a, b in columns if runs
+            is_clear(difference_from_values(metric, a, b, _ALIKE_RISK)) for metric, a, b in columns if runs
         )
 
     def _is_undecided(self, candidate: Candidate, margin: float) -> bool:

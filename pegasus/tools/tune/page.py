@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from pegasus.reporting import html, pictures
+from pegasus.reporting import html, palette
 from pegasus.reporting.charts import canvas
-from pegasus.reporting.pictures import Picture
+from pegasus.reporting.charts.pictures import Picture
 from pegasus.reporting.study import describe_sample, format_value
 from pegasus.reporting.wording import plural
 from pegasus.tools.study.page import Page
@@ -37,33 +37,35 @@ def _draw_designs(tuning: TuningData, at: int) -> Picture:
     target, one_knob = tuning.targets[at], len(tuning.settings) == 1
     name = target.measure.name
     before, after = tuning.before[at].value, tuning.summary.metrics[name].value
-    figure, axes = canvas.chart(f"{name} of each design tried", "Each grey dot is a design; larger ones had more runs")
+    figure, axes = canvas.new_chart(
+        f"{name} of each design tried", "Each grey dot is a design; larger ones had more runs"
+    )
     low, high = target.value - target.tolerance, target.value + target.tolerance
-    axes.axhspan(low, high, color=pictures.GREEN, alpha=0.25, lw=0)
-    axes.axhline(target.value, color=pictures.GREEN, lw=1, label=f"Target: {screen.format_band(target)}")
+    axes.axhspan(low, high, color=palette.GREEN, alpha=0.25, lw=0)
+    axes.axhline(target.value, color=palette.GREEN, lw=1, label=f"Target: {screen.format_band(target)}")
 
     positions = [candidate.design[0] if one_knob else candidate.change_size for candidate in tuning.tried]
     values = np.array([candidate.estimates[at].value for candidate in tuning.tried], float)
     sizes = [6 * (max(candidate.runs, 250) / 250) ** 0.4 for candidate in tuning.tried]
-    axes.scatter(positions, values, sizes, pictures.MUTED, alpha=0.55, linewidths=0)
+    axes.scatter(positions, values, sizes, palette.MUTED, alpha=0.55, linewidths=0)
 
     def mark(position: float, value: float | None, marker: str, colour: str, label: str) -> None:
         axes.plot(position, np.array(value, float), marker, color=colour, mec="white", ms=8, label=label)
 
     if tuning.present and tuning.present != tuning.chosen.design:
         now = f"Now: {format_value(target.measure, before)}"
-        mark(tuning.present[0] if one_knob else 0, before, "o", pictures.INK, now)
+        mark(tuning.present[0] if one_knob else 0, before, "o", palette.INK, now)
     chosen = f"{'Chosen' if tuning.reached else 'Closest'}, on fresh dice: {format_value(target.measure, after)}"
-    mark(tuning.chosen.design[0] if one_knob else tuning.chosen.change_size, after, "D", pictures.VERMILION, chosen)
+    mark(tuning.chosen.design[0] if one_knob else tuning.chosen.change_size, after, "D", palette.VERMILION, chosen)
 
     first = tuning.settings[0]
-    knob_label = canvas.fit(f"{first.path} {first.operator}=" if first.operator else first.path, 5, 9)
+    knob_label = canvas.fit_text(f"{first.path} {first.operator}=" if first.operator else first.path, 5, 9)
     axes.set_xlabel(knob_label if one_knob else "Size of the change, added up over the paths")
     if not one_knob or first.text.endswith("%"):
-        canvas.as_percent(axes.xaxis)
+        canvas.format_as_percent(axes.xaxis)
     if target.measure.is_share:
-        canvas.as_percent(axes.yaxis)
+        canvas.format_as_percent(axes.yaxis)
     axes.grid(axis="y")
     figure.legend(loc="outside lower center", ncols=3, columnspacing=1)
     alt = f"{name} of {plural(len(tuning.tried), 'design')}. {chosen}."
-    return canvas.finish(figure, f"tune-{at + 1}" if at else "tune", alt)
+    return canvas.to_picture(figure, f"tune-{at + 1}" if at else "tune", alt)

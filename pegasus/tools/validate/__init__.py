@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from pegasus.errors import Problem, WorldError
 from pegasus.reporting.charts import choice
+from pegasus.tools import PathLike
 from pegasus.tools.load import Overrides, as_texts, file_of, is_too_large, load, worlds_in
-from pegasus.tools.result import PathLike
 from pegasus.tools.validate.battles import battle_faults, lifeless_foes
 from pegasus.tools.validate.graph import MapGraph
 from pegasus.tools.validate.routes import UNDECIDED, route_faults
@@ -64,10 +64,10 @@ def validate(*worlds: PathLike, scenario: str | None = None, overrides: Override
         >>> problem.code, problem.message
         ('unwinnable-battle', 'the battle in vault can never be won: no hero can hurt ogre')
     """
-    return examine(worlds, scenario, as_texts(overrides)).problems
+    return analyse_files(worlds, scenario, as_texts(overrides)).problems
 
 
-def examine(worlds: Iterable[PathLike], scenario: str | None, overrides: tuple[str, ...]) -> Analysis:
+def analyse_files(worlds: Iterable[PathLike], scenario: str | None, overrides: tuple[str, ...]) -> Analysis:
     """Loads and analyses every world in these files and folders, under one scenario or else under each."""
     problems: list[Problem] = []
     accepted: list[Problem] = []
@@ -109,13 +109,13 @@ def analyse(world: World, budget: int = _BUDGET) -> Analysis:
 def warnings_before_a_run(world: World) -> list[str]:
     """The lines that `pegasus run` prints first: the first few faults that a much shorter search finds."""
     found = [problem for problem in analyse(world, _BUDGET_BEFORE_A_RUN).problems if problem.severity != NOTE]
-    lines = [described(problem) for problem in found[:_WARNINGS_BEFORE_A_RUN]]
+    lines = [format_problem(problem) for problem in found[:_WARNINGS_BEFORE_A_RUN]]
     if more := len(found) - len(lines):
         lines.append(f"{world.origin.file}: {more:,} more; pegasus validate lists them all")
     return lines
 
 
-def described(problem: Problem) -> str:
+def format_problem(problem: Problem) -> str:
     """The problem as a line to print. A warning or a note also shows its severity and its code."""
     if problem.severity == ERROR:
         return str(problem)
@@ -128,7 +128,7 @@ def _load_and_analyse(file: str, scenario: str, overrides: tuple[str, ...]) -> A
     except WorldError as error:
         return Analysis(list(error.problems), [])
     problems, accepted = analyse(world)
-    return Analysis([*choice.problems(world), *_expectation_errors(world), *problems], accepted)
+    return Analysis([*choice.setting_problems(world), *_expectation_errors(world), *problems], accepted)
 
 
 def _expectation_errors(world: World) -> tuple[Problem, ...]:

@@ -65,13 +65,13 @@ class Token:
 
 @lru_cache(maxsize=4096)
 def parse(text: str) -> Term:
-    parser = _Parser(tokens(text))
+    parser = _Parser(tokenize(text))
     term = parser.term(_OR)
     parser.expect("")
     return term
 
 
-def tokens(text: str) -> list[Token]:
+def tokenize(text: str) -> list[Token]:
     if len(text) > limits.FORMULA_LENGTH:
         raise FormulaError(f"a formula may be at most {limits.FORMULA_LENGTH:,} characters long")
     text = key(text).translate(_TYPOGRAPHY)

@@ -129,7 +129,7 @@ OPERATORS: dict[str, Callable[..., float]] = {
 }
 
 
-def parts(term: Term) -> Iterator[Term]:
+def walk_terms(term: Term) -> Iterator[Term]:
     """The term itself, and every term inside it."""
     waiting = [term]
     while waiting:

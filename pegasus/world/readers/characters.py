@@ -7,9 +7,9 @@ from typing import Any
 
 from pegasus.world import limits
 from pegasus.world.formula.scope import COUNT, FOE, HERO, LIVE, Scope
-from pegasus.world.formula.tree import Call, Formula, Number, Read, Term, parts
+from pegasus.world.formula.tree import Call, Formula, Number, Read, Term, walk_terms
 from pegasus.world.model import Character, Counted, Foes, Hero, Item, Odds, OneOf
-from pegasus.world.names import declaration_hint, key, keyword, numbered
+from pegasus.world.names import declaration_hint, key, keyword, name_repeat
 from pegasus.world.nodes import Node
 from pegasus.world.readers.effects import read_cans, read_triggers
 from pegasus.world.readers.reader import Reader, name_of
@@ -70,7 +70,7 @@ def read_party(reader: Reader, document: Node) -> tuple[Hero, ...]:
     for ref in (ref for ref, count in members for _ in range(count)):
         repeats[ref] += 1
         node = characters[ref]
-        id, name = numbered(node.text("id"), name_of(node), repeats[ref], characters)
+        id, name = name_repeat(node.text("id"), name_of(node), repeats[ref], characters)
         heroes.append(Hero(id, name, ref, "life" in node.values))
     if not any(hero.fights for hero in heroes):
         problems.add(party.source, "no-party", "the party needs a member with life")
@@ -151,7 +151,7 @@ class _RollOrder:
             implied = ["max_life"] if "life" in later and "max_life" not in self.written else []
             scope = replace(scope, unrolled=(*later, *implied))
         formula = self.reader.formula(value, scope)
-        terms = list(parts(formula.term))
+        terms = list(walk_terms(formula.term))
         read = [it.attribute for it in terms if isinstance(it, Read) and it.subject == "self"]
         for other in dict.fromkeys(read):
             if other in self.values:

@@ -13,31 +13,31 @@ from pegasus.world.formula.binding import Binder, BrokenParamError
 from pegasus.world.formula.parser import FormulaError, parse
 from pegasus.world.formula.scope import CONSTANT, STRIKE, Scope
 from pegasus.world.formula.tree import Formula, Name, Number
-from pegasus.world.model import BASE, Choice, Counted, Odds
+from pegasus.world.model import BASE, Counted, Odds, StrategyChoice
 from pegasus.world.names import declaration_hint, is_id, key, keyword
 from pegasus.world.nodes import Attributes, Node, Value
 from pegasus.world.problems import Problems
-from pegasus.world.schema import DEFINITIONS, TAGS, Kind
+from pegasus.world.schema import DEFINITIONS, TAGS, FieldKind
 
 _EASILY_CONFUSED = ("character", "team", "item", "action", "status")
 _FLAGS = {"true": True, "false": False}
 
 
-class Known(NamedTuple):
+class KnownStrategy(NamedTuple):
     """A strategy that a world may name."""
 
     scored: bool  # whether a formula follows the name
     file: str | None  # its plugin's file; None for a built-in one
 
 
-Strategies = Mapping[str, Mapping[str, Known]]  # by kind and name
+Strategies = Mapping[str, Mapping[str, KnownStrategy]]  # by kind and name
 
 
 class Reader:
     def __init__(self, document: Node, strategies: Strategies | None, problems: Problems) -> None:
         """Without `strategies`, their names are taken on trust."""
         self.problems, self.strategies, self.attributes = problems, strategies, Attributes(document)
-        self.used_strategies: dict[tuple[str, str], Known] = {}  # by kind and name
+        self.used_strategies: dict[tuple[str, str], KnownStrategy] = {}  # by kind and name
         self.definitions: dict[str, dict[str, Node]] = {tag: {} for tag in DEFINITIONS}  # by tag, then by key
         for node in document.children:
             if node.tag in self.definitions:
@@ -126,7 +126,7 @@ class Reader:
         """The node's formula or condition of that name, if it is written."""
         if name not in node.values:
             return None
-        condition = TAGS[node.tag].fields[name].kind is Kind.CONDITION
+        condition = TAGS[node.tag].fields[name].kind is FieldKind.CONDITION
         return self.formula(node[name], scope, condition=condition, share=name == "chance")
 
     def odds(self, node: Node, scope: Scope, chance_scope: Scope | None = None) -> Odds:
@@ -194,16 +194,16 @@ def is_formula_name(id: str) -> bool:
         return False
 
 
-def read_optional_strategy(reader: Reader, node: Node, kind: str, scope: Scope = STRIKE) -> Choice | None:
+def read_optional_strategy(reader: Reader, node: Node, kind: str, scope: Scope = STRIKE) -> StrategyChoice | None:
     """The node's own strategy of that kind, if it names one."""
     return read_strategy(reader, node[kind], kind, scope) if kind in node.values else None
 
 
-def read_strategy(reader: Reader, value: Value, kind: str, scope: Scope = STRIKE) -> Choice:
+def read_strategy(reader: Reader, value: Value, kind: str, scope: Scope = STRIKE) -> StrategyChoice:
     """The strategy that the value names, as in `random` or `lowest:life`."""
     written, colon, score = (part.strip() for part in value.text.partition(":"))
     name = keyword(written)
-    known = {name: Known(bool(colon), None)} if reader.strategies is None else reader.strategies[kind]
+    known = {name: KnownStrategy(bool(colon), None)} if reader.strategies is None else reader.strategies[kind]
     if name not in known:
         message = f"{value}: there is no such strategy"
         if difflib.get_close_matches(name[:100], known):
@@ -211,15 +211,15 @@ def read_strategy(reader: Reader, value: Value, kind: str, scope: Scope = STRIKE
         else:
             cause = f"{message}; write {', '.join(known)}, or load its plugin with --plugin FILE"
             reader.problems.add(value.source, "unknown-strategy", cause)
-        return Choice(name)
+        return StrategyChoice(name)
     reader.used_strategies[kind, name] = known[name]
     if known[name].scored and score:
-        return Choice(name, reader.formula(value, scope, text=_score_formula(reader, score)))
+        return StrategyChoice(name, reader.formula(value, scope, text=_score_formula(reader, score)))
     if known[name].scored:
         reader.refuse(value, "bad-value", f"say by what, as in {name}:life")
     elif colon:
         reader.refuse(value, "bad-value", f"nothing may follow '{name}'")
-    return Choice(name)
+    return StrategyChoice(name)
 
 
 def _score_formula(reader: Reader, score: str) -> str:

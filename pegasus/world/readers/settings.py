@@ -4,7 +4,7 @@ import re
 from pathlib import PureWindowsPath
 
 from pegasus.world import limits
-from pegasus.world.document import settings
+from pegasus.world.document import settings_node
 from pegasus.world.formula.scope import ARRIVAL, DAMAGE, END, OPENING, PACE, RECIPIENT, STRIKE
 from pegasus.world.formula.tree import Call, Formula, Name, Term
 from pegasus.world.model import Metric, Settings
@@ -19,7 +19,7 @@ _CONDITIONS = ("=", "!=", "<", "<=", ">", ">=", "and", "or", "not", "chance", "s
 
 
 def read_settings(reader: Reader, document: Node) -> Settings:
-    node, places = settings(document), len(document.all("place"))
+    node, places = settings_node(document), len(document.all("place"))
     max_moves = node.get("max-moves") or Value("max-moves", str(default_max_moves(places)), node.source)
     return Settings(
         runs=reader.whole_number(node["runs"], 1, limits.RUNS),
@@ -46,7 +46,7 @@ def read_settings(reader: Reader, document: Node) -> Settings:
 
 def written_settings(document: Node) -> dict[str, Value]:
     """Each setting that is written or has a default in the schema."""
-    node = settings(document)
+    node = settings_node(document)
     return {name: value for name in TAGS["settings"].fields if (value := node.get(name))}
 
 

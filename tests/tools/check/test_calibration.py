@@ -5,13 +5,15 @@ import pytest
 from support.gated import checks, expect, not_passed, trap
 
 import pegasus
-from pegasus.results.metrics import Metric
+from pegasus.results.metrics import MetricSpec
 from pegasus.stats import MetricKind, SampleStats
 from pegasus.tools.check.scenario import RunningStats
 
 
 def stats_of(values, kind, quantile=None):
-    running = RunningStats({"defeat": Metric(MetricKind.SHARE, 0, True), "it": Metric(kind, 1, False, quantile)})
+    running = RunningStats(
+        {"defeat": MetricSpec(MetricKind.SHARE, 0, True), "it": MetricSpec(kind, 1, False, quantile)}
+    )
     for chunk in np.array_split(values, 3):
         running.add(np.column_stack([np.zeros(len(chunk)), chunk]))
     return running

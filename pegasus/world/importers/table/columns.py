@@ -10,7 +10,7 @@ from pegasus.world.importers.table.cells import Row, Sheet
 from pegasus.world.names import keyword
 from pegasus.world.nodes import Attributes, Node
 from pegasus.world.problems import Problems, column_letters
-from pegasus.world.schema import TAGS, Kind
+from pegasus.world.schema import TAGS, FieldKind
 
 _NAMING = {"id", "name"}
 _ITEM_EFFECTS = ("heal", "battles")
@@ -33,7 +33,7 @@ class Columns:
         # Each meaning that a column may have, with whether its cells are formulas.
         self.meanings = dict.fromkeys((attribute.xml_name for attribute in attributes), True)
         self.meanings |= dict.fromkeys(_ITEM_EFFECTS if tag == "item" else (), True)
-        self.meanings |= {name: field.kind is not Kind.TEXT for name, field in TAGS[tag].fields.items()}
+        self.meanings |= {name: field.kind is not FieldKind.TEXT for name, field in TAGS[tag].fields.items()}
         self.mapped: dict[str, list[str]] = {}  # the meanings that <column> tags give to each heading
         for column in include.children:
             meaning, mapped = _folded(column.text("is")), self.mapped.setdefault(_folded(column.text("name")), [])

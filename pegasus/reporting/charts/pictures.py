@@ -4,17 +4,6 @@ from base64 import b64encode
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pegasus.reporting.palette import BLUE as BLUE
-from pegasus.reporting.palette import FAINT as FAINT
-from pegasus.reporting.palette import GREEN as GREEN
-from pegasus.reporting.palette import GREY as GREY
-from pegasus.reporting.palette import INK as INK
-from pegasus.reporting.palette import MUTED as MUTED
-from pegasus.reporting.palette import ORANGE as ORANGE
-from pegasus.reporting.palette import VERMILION as VERMILION
-from pegasus.reporting.palette import colour as colour
-from pegasus.reporting.palette import marker as marker
-
 
 @dataclass(frozen=True)
 class Picture:

@@ -28,7 +28,7 @@ MAX_SAMPLE = 50_000
 NOT_LISTED = -1  # the position of a name that is not among the ids asked for
 
 
-class Stored:
+class ResultReader:
     """A result's world, summary and tables, as the reports read them.
 
     The summary and the `runs` table cover every run. Whatever needs visits or events comes from the *sample*: the
@@ -77,7 +77,7 @@ class Stored:
 
     def read_table(self, table: str, *columns: str) -> Iterator[Any]:
         """Yields a table's rows in batches, with these columns, or with every column if none is named."""
-        return store.batches(self.manifest.parts(self._folder, table), list(columns) or None)
+        return store.read_batches(self.manifest.parts(self._folder, table), list(columns) or None)
 
     def read_sample(self, table: str, *columns: str) -> Iterator[tuple[Array, Any]]:
         """Yields the sample's rows in batches. With each batch comes the run of each row, counted from 0."""
@@ -155,7 +155,7 @@ def is_one_of(column: Any, ids: Sequence[str]) -> Array:
 
 
 def filter_rows(batch: Any, keep: Array) -> Any:
-    return batch.filter(store.booleans(keep))
+    return batch.filter(store.boolean_array(keep))
 
 
 def find_events(events: Any) -> Any:
@@ -163,7 +163,7 @@ def find_events(events: Any) -> Any:
     return filter_rows(events, is_one_of(events["event"], ["find"]))
 
 
-def rows(batches: Iterable[pa.Table]) -> Iterator[Any]:
+def iter_rows(batches: Iterable[pa.Table]) -> Iterator[Any]:
     """Yields each row as a named tuple."""
     for batch in batches:
         row = namedtuple("row", batch.column_names, rename=True)  # type: ignore[misc]
@@ -177,11 +177,11 @@ def _to_list(column: Any) -> list[Any]:
     return list(column.to_pylist())
 
 
-class Cursor:
+class RowCursor:
     """Moves forward through a table that is in order of run and visit, so that a log can read several side by side."""
 
     def __init__(self, batches: Iterable[pa.Table]) -> None:
-        self._rows = rows(batches)
+        self._rows = iter_rows(batches)
         self._next = next(self._rows, None)
 
     def take(self, run: int, visit: int | None = None) -> Iterator[Any]:
