@@ -109,10 +109,11 @@ def _squares_about_mean(tallies: Array) -> Array:
 @np.errstate(all="ignore")
 def estimates(kind: MetricKind, tallies: Array) -> list[Estimate]:
     """The share or the mean of each tally. One run gives a mean no interval."""
+    runs = tallies["runs"].astype(float)
     if kind is MetricKind.SHARE:
-        value, low, high = wilson(tallies)
+        value, low, high = wilson(tallies["first"] * runs + tallies["total"], runs)
     else:
-        runs, value = tallies["runs"].astype(float), means(tallies)
+        value = means(tallies)
         spread = student_spread(variances(tallies) / runs, runs - 1, 1 - _TAIL)
         low, high = value - spread, value + spread
     if kind is MetricKind.AMOUNT:
@@ -265,19 +266,23 @@ def unpaired_difference(before: Estimate, after: Estimate, risk: float = RISK) -
     return Estimate(value, value - below * factor, value + above * factor)
 
 
-def is_clear(difference: Estimate) -> bool:
-    """Whether the interval leaves out 0."""
-    return (difference.low or 0) > 0 or (difference.high or 0) < 0
+def is_clear(difference: Estimate, risk: float = RISK) -> bool:
+    """Whether a difference's interval leaves out 0, once it is widened from 95% to this risk."""
+    value, low, high = difference
+    if value is None or low is None or high is None:
+        return False
+    if risk != RISK:
+        low, high = value - (value - low) * widening(risk), value + (high - value) * widening(risk)
+    return low > 0 or high < 0
 
 
 # The textbook methods
 
 
 @np.errstate(all="ignore")
-def wilson(tallies: Array) -> tuple[Array, Array, Array]:
-    """Each tally's share, and the low and high ends of Wilson's 95% score interval."""
-    runs = tallies["runs"].astype(float)
-    value = (tallies["first"] * runs + tallies["total"]) / runs
+def wilson(hits: Array, runs: Array) -> tuple[Array, Array, Array]:
+    """The share of runs that are hits, and the low and high ends of Wilson's 95% score interval."""
+    value = hits / runs
     middle = value + _Z**2 / (2 * runs)
     spread = _Z * np.sqrt(value * (1 - value) / runs + _Z**2 / (4 * runs**2))
     low, high = ((middle + sign * spread) / (1 + _Z**2 / runs) for sign in (-1, 1))

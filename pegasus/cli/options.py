@@ -45,8 +45,7 @@ class Share(click.ParamType[float]):
 
 def _hide_progress_notices(context: click.Context, option: click.Parameter, quiet: bool) -> bool:
     """A notice that only says how the work is going, such as the one about compiling, goes to `pegasus.progress`."""
-    for name in ("pegasus.progress", "pegasus.strategies.compiler", "pegasus.engine.jit.cache"):
-        logging.getLogger(name).setLevel(logging.ERROR if quiet else logging.NOTSET)
+    logging.getLogger("pegasus.progress").setLevel(logging.ERROR if quiet else logging.NOTSET)
     return quiet
 
 

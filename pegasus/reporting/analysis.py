@@ -45,8 +45,7 @@ class Wins(NamedTuple):
 
     @property
     def interval(self) -> tuple[float, float]:
-        tally = np.array((self.runs, 0, self.won), [(name, int) for name in ("runs", "first", "total")])
-        _, low, high = stats.wilson(tally)
+        _, low, high = stats.wilson(np.array(self.won), np.array(self.runs))
         return float(low), float(high)
 
 

@@ -12,7 +12,6 @@ from pegasus.reporting.charts.pictures import Gallery
 from pegasus.reporting.reader import ResultReader, RowCursor, find_events, iter_rows
 from pegasus.reporting.wording import LockLabels
 from pegasus.stats import Estimate
-from pegasus.world import document
 from pegasus.world.schema import TAGS
 
 FILE = "report.html"
@@ -119,7 +118,7 @@ def _settings(result: ResultReader) -> Iterator[tuple[str, str]]:
     yield from (("plugin", plugin) for plugin in manifest.plugins)
     yield from (("seed", str(summary.seed)), ("runs", f"{summary.runs:,}"), ("recorded runs", f"{manifest.recorded:,}"))
     yield "played by", f"Pegasus {manifest.pegasus}"
-    settings = document.settings_node(result.world.document)
+    settings = result.world.written_settings
     for name in TAGS["settings"].fields:
         if name == "max-moves":
             yield name, str(result.world.settings.max_moves)

@@ -94,10 +94,7 @@ class Labels:
         self.items = {item.id: item.name for item in world.items.values()}
         self.actions = {action.id: action.name for action in world.actions.values()}
         self.statuses = {status.id: status.name for status in world.statuses.values()}
-        declared = {
-            key(node.text("id")): " ".join(node.text("name").split()) for node in world.document.all("attribute")
-        }
-        self.attributes = {id: declared.get(key(id)) or id for id in world.attributes}
+        self.attributes = world.attribute_names
         self.hero_ids = {hero.id for hero in world.party}
 
     def fighter(self, id: str) -> str:

@@ -8,8 +8,6 @@ from pegasus.version import FORMAT
 
 ROUTES_KEPT = 20  # how many of the commonest routes a summary keeps
 
-Setting = int | float | str  # what a study gives a path: a number, a formula or a keyword
-
 
 @dataclass(frozen=True)
 class Route:

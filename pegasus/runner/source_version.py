@@ -14,14 +14,14 @@ from pathlib import Path
 from pegasus.version import VERSION
 
 _PACKAGE = Path(__file__).parents[1]
-_FOLDERS = ("engine", "results", "runner", "strategies", "world")
+_ONLY_ON_THE_CLIENT = ("cli", "tools", "reporting")
 
 
 @cache
 def source_version() -> str:
     """The version number, with a hash of the code that shapes the figures, since two commits may share a number."""
-    files = [_PACKAGE / "stats.py", *(path for folder in _FOLDERS for path in (_PACKAGE / folder).rglob("*.py"))]
-    files.sort(key=Path.as_posix)
+    files = sorted(_PACKAGE.rglob("*.py"), key=Path.as_posix)
+    files = [path for path in files if path.relative_to(_PACKAGE).parts[0] not in _ONLY_ON_THE_CLIENT]
     sources = b"".join(path.read_bytes().replace(b"\r\n", b"\n") for path in files)
     return f"{VERSION} ({hashlib.sha256(sources).hexdigest()[:8]})"
 

@@ -66,7 +66,8 @@ def _built_in() -> dict[Function, Function]:
 
 
 def _announce() -> None:
-    logging.getLogger(__name__).warning("Compiling the engine. This happens once; editing a world never repeats it.")
+    notice = "Compiling the engine. This happens once; editing a world never repeats it."
+    logging.getLogger("pegasus.progress").warning(notice)
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,6 @@ from pegasus.tools.result import Result, contents_of
 from pegasus.tools.run import check_workers
 from pegasus.version import FORMAT, VERSION
 from pegasus.world import limits
-from pegasus.world.inheritance import by_id
 from pegasus.world.load import SEARCH_METRIC, with_sample, with_search
 from pegasus.world.model import World
 from pegasus.world.names import is_id, key, keyword, suggest
@@ -223,7 +222,7 @@ def _parse_search(world: World, find: str) -> tuple[World, list[_Test]]:
         )
     if tests and len(list(_split(formula, "or"))) > 1:
         raise PegasusError(f"--find {find}: next to a metric or a place, put brackets around an 'or' and its two sides")
-    if is_id(key(find)) and key(find) not in (*OUTCOMES, *RUN_TOTALS, *by_id(world.document, "param")):
+    if is_id(key(find)) and key(find) not in (*OUTCOMES, *RUN_TOTALS, *world.params):
         raise PegasusError(f"--find {find}: unknown outcome '{find}'{suggest(find, [*OUTCOMES, *world.metrics])}")
     return with_search(world, formula), [*tests, _Test(SEARCH_METRIC)]
 
@@ -240,7 +239,7 @@ def _split(text: str, word: str) -> Iterator[str]:
 
 def _is_metric(world: World, name: str) -> bool:
     """Whether only a metric has this name. One that a formula can read too, such as `turns`, is left to formulas."""
-    if key(name) in by_id(world.document, "param"):
+    if key(name) in world.params:
         return False
     return key(name).startswith(_METRIC_PREFIXES) or keyword(name) in ("turns-per-place", *map(keyword, world.metrics))
 

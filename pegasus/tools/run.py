@@ -192,9 +192,8 @@ def check_workers(workers: int | None) -> None:
 
 def _checked_precision(precision: float) -> float:
     if not isinstance(precision, Real) or not FINEST_PRECISION <= precision < 0.5:
-        raise PegasusError(
-            f"precision must be a share from {FINEST_PRECISION:f} ({FINEST_PRECISION:.4%}) to below 0.5, not {precision!r}"
-        )
+        finest = f"{FINEST_PRECISION:f} ({FINEST_PRECISION:.4%})"
+        raise PegasusError(f"precision must be a share from {finest} to below 0.5, not {precision!r}")
     return float(precision)
 
 

@@ -8,7 +8,7 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import count, pairwise
@@ -131,7 +131,7 @@ def _plan_edits(world: World, overrides: Sequence[str]) -> tuple[dict[str, _Edit
         raise problems.error()
     full_paths = {(slot.node, slot.name): slot.path for change in changes for slot in slots_at(world, change.path)}
     edits = {}
-    for old, new in zip(_walk(world.document), _walk(wanted), strict=True):
+    for old, new in zip(world.document.walk(), wanted.walk(), strict=True):
         for after, name in pairwise(["id", *new.values]):
             if (value := new.values[name]) != old.values.get(name):
                 new.values[name] = replace(value, text=simplify(value.text))
@@ -139,12 +139,6 @@ def _plan_edits(world: World, overrides: Sequence[str]) -> tuple[dict[str, _Edit
                     path = full_paths.get((old, name), f"{old.tag}.{old.text('id')}.{name}")
                     edits[path] = _within_scenario(world, path, _Edit(old, name, new.text(name), after))
     return edits, wanted
-
-
-def _walk(node: Node) -> Iterator[Node]:
-    yield node
-    for child in node.children:
-        yield from _walk(child)
 
 
 def _within_scenario(world: World, path: str, edit: _Edit) -> _Edit:
@@ -200,7 +194,7 @@ def _edited_xml(file: Path, document: Node, edits: Sequence[_Edit]) -> bytes:
     encoding = xml.exact_encoding(data)
     errors = "surrogateescape" if encoding == "utf-8" else "strict"
     text = data.decode(encoding, errors)
-    start_tags = dict(zip(_walk(root), (tag for tag in xml.MARKUP.finditer(text) if tag[1]), strict=True))
+    start_tags = dict(zip(root.walk(), (tag for tag in xml.MARKUP.finditer(text) if tag[1]), strict=True))
     splices = [_splice(start_tags[_node_in_file(root, document, edit)], edit) for edit in edits]
     for start, end, new in sorted(splices, reverse=True):
         text = text[:start] + new + text[end:]
@@ -221,7 +215,7 @@ def _node_in_file(root: Node, document: Node, edit: _Edit) -> Node:
         if not settings:
             raise PegasusError(f"{edit.source}: --write: there is no <settings/> to hold {edit.name}; add one")
         return settings[-1]
-    in_file, in_world = ([node for node in _walk(top) if looks_alike(node)] for top in (root, document))
+    in_file, in_world = ([node for node in top.walk() if looks_alike(node)] for top in (root, document))
     if len(in_file) != len(in_world):
         raise PegasusError(f"{edit.source}: --write: cannot tell where {edit.name} is written")
     return in_file[in_world.index(edit.node)]

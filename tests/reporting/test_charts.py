@@ -14,6 +14,7 @@ from pegasus.reporting import palette
 from pegasus.reporting.charts import canvas, choice, gallery, level_map, map_layout
 from pegasus.reporting.charts.parts import NothingToDraw
 from pegasus.reporting.reader import ResultReader
+from pegasus.tools.result import contents_of
 
 RUNS, RECORDED = 1500, 700
 PLACES, HEROES = list("1234567"), ["knight", "thief", "archer"]
@@ -25,7 +26,7 @@ def paper():
 
 
 def opened(result):
-    return ResultReader(result.world, result._summary, result._manifest, result.folder)
+    return ResultReader(result.world, contents_of(result).summary, contents_of(result).manifest, result.folder)
 
 
 def plot(result, *chart):

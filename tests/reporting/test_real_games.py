@@ -11,6 +11,7 @@ from support.worlds import ADA, battle, places, tag, world, write
 import pegasus
 from pegasus.reporting.charts import canvas, gallery
 from pegasus.reporting.reader import ResultReader
+from pegasus.tools.result import contents_of
 
 # Ada buys the key, and dies in the lair's second turn. She wakes in town with the life to win in three more.
 QUEST = (
@@ -50,7 +51,7 @@ def test_metrics_actions_and_retries_are_in_every_report():
 
 def test_the_map_has_jumps_conditions_and_keys_for_sale():
     result = pegasus.run(world(*QUEST), runs=2, reports=False)
-    stored = ResultReader(result.world, result._summary, result._manifest, result.folder)
+    stored = ResultReader(result.world, contents_of(result).summary, contents_of(result).manifest, result.folder)
     with canvas.style():
         axes, gold = (
             gallery.draw_chart(stored, "map").figure.axes[0],

@@ -9,8 +9,6 @@ from support.worlds import contents, play
 
 import pegasus
 from pegasus import stats
-from pegasus.engine.layout.output import Tally
-from pegasus.engine.layout.rows import dtype
 from pegasus.runner.chunks import split
 from pegasus.stats import margin
 
@@ -57,9 +55,7 @@ def exact_coverage(share, precision):
     playing, runs, covered = np.ones(1), 0, 0
     for chunk in split(10**9):
         playing, runs = np.convolve(playing, binom.pmf(range(chunk.runs + 1), chunk.runs, share)), runs + chunk.runs
-        tally = np.zeros(runs + 1, dtype(Tally))
-        tally["runs"], tally["total"] = runs, range(runs + 1)
-        value, low, high = stats.wilson(tally)
+        value, low, high = stats.wilson(np.arange(runs + 1), np.array(runs))
         stops = np.maximum(value - low, high - value) <= precision
         covered += playing[stops & (low <= share) & (share <= high)].sum()
         playing[stops] = 0

@@ -58,7 +58,7 @@ def _acquire_lock(folder: Path) -> AbstractContextManager[object]:
     with suppress(Timeout):
         return lock.acquire(blocking=False)
     if not (folder / _SEAL).is_file():  # otherwise the other job is only loading it, which takes a moment
-        logging.getLogger(__name__).warning("Waiting for another job that is compiling the engine.")
+        logging.getLogger("pegasus.progress").warning("Waiting for another job that is compiling the engine.")
     return lock.acquire()
 
 

@@ -59,12 +59,12 @@ def parse_charts(charts: Names | bool) -> tuple[str, ...]:
 
 def setting_problems(world: World) -> list[Problem]:
     """A problem for each name in the world's `charts` setting that is not a chart."""
-    value = world.document.children[0].get("charts")
+    value = world.written_settings["charts"]
     known = (*NAMES, "all", "none")
     return [
         Problem(value.source.file, value.source.line, "unknown-chart", f"{value}: {_unknown(name, NAMES, 'chart')}")
         for name in _split_names(world.settings.charts or ())
-        if value and keyword(name) not in known
+        if keyword(name) not in known
     ]
 
 

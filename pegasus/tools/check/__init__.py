@@ -3,11 +3,12 @@
 `validate` imports bands.py, and so this file. What only `check` needs is therefore imported where it is used.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 from pegasus.errors import PegasusError
+from pegasus.runner import Progress
 from pegasus.tools import PathLike
 from pegasus.tools.check.bands import Tolerance
 from pegasus.tools.check.verdicts import CheckResults
@@ -32,7 +33,7 @@ def check(
     update: bool = False,
     workers: int | None = None,
     scheduler: str | None = None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> "Verdicts":
     """Checks that levels are as hard as intended: within their `<expect>` bands, and close to their baselines.
 

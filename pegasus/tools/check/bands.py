@@ -16,9 +16,9 @@ from pegasus.tools.check.verdicts import BORDERLINE, FAIL, PASS
 from pegasus.world.formula.parser import FormulaError, parse
 from pegasus.world.formula.tree import Number, Percent
 from pegasus.world.limits import EPSILON
-from pegasus.world.model import BASE, World
+from pegasus.world.model import BASE, Expect, World
 from pegasus.world.names import key
-from pegasus.world.nodes import Node, Value
+from pegasus.world.nodes import Value
 from pegasus.world.problems import Problems, Source
 
 _JOB_RISK = 0.01  # the greatest chance that a job fails wrongly, and that it passes wrongly
@@ -61,33 +61,33 @@ class Band:
 def expectations_of(world: World) -> list[Band]:
     """The bands of the `<expect>`s for the world's own scenario. Raises `WorldError` with every mistake in them."""
     problems, scenario = Problems(), key(world.origin.scenario)
-    nodes = [node for node in world.document.all("expect") if _read_scenario(world, node, problems) == scenario]
-    metrics, bands = metrics_of(world) if nodes else {}, []
-    for node in nodes:
+    expects = [expect for expect in world.expectations if _read_scenario(world, expect, problems) == scenario]
+    metrics, bands = metrics_of(world) if expects else {}, []
+    for expect in expects:
         try:
-            name = match_metric_name(node["metric"].text, metrics)
+            name = match_metric_name(expect.metric.text, metrics)
         except PegasusError as error:
-            problems.add(node["metric"].source, "unknown-metric", str(error))
+            problems.add(expect.metric.source, "unknown-metric", str(error))
             continue
         try:
-            bands.append(Band(name, *_read_edges(node, metrics[name].kind), node.source))
+            bands.append(Band(name, *_read_edges(expect, metrics[name].kind), expect.source))
         except ValueError as error:
-            problems.add(node.source, "bad-band", str(error))
+            problems.add(expect.source, "bad-band", str(error))
     if problems:
         raise problems.error()
     return bands
 
 
-def _read_scenario(world: World, node: Node, problems: Problems) -> str:
+def _read_scenario(world: World, expect: Expect, problems: Problems) -> str:
     """The key of the scenario that an `<expect>` applies to."""
-    named, valid = node.get("scenario"), [BASE, *world.scenarios]
+    named, valid = expect.scenario, [BASE, *world.scenarios]
     if named and key(named.text) not in map(key, valid):
         problems.unknown(named.source, "unknown-id", f"there is no scenario '{named.text}'", named.text, valid)
     return key(named.text if named else BASE)
 
 
-def _read_edges(node: Node, kind: MetricKind) -> tuple[float | None, float | None]:
-    given = node.get("min"), node.get("max")
+def _read_edges(expect: Expect, kind: MetricKind) -> tuple[float | None, float | None]:
+    given = expect.min, expect.max
     least, most = (_read_edge(value, kind) if value else None for value in given)
     if least is None and most is None:
         raise ValueError("<expect> needs min, max or both")

@@ -1,13 +1,14 @@
 """The gate from start to end: loads each world, plans its checks, plays them, and writes any new baseline."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pegasus.errors import PegasusError, Problem, WorldError
+from pegasus.runner import Progress
 from pegasus.tools import PathLike
 from pegasus.tools.check.bands import Band, Tolerance, expectations_of
 from pegasus.tools.check.baseline import Baseline, DamagedBaselineError, baseline_path, read_baselines, write_baselines
@@ -36,7 +37,7 @@ class CheckOptions:
     update: bool
     workers: int | None
     scheduler: str | None
-    progress: Callable[[int, int], None] | None
+    progress: Progress | None
 
 
 @dataclass(frozen=True)

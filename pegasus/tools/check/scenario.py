@@ -4,7 +4,7 @@ A *look* is a pause, after some number of runs, at which every check that is sti
 """
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -17,6 +17,7 @@ from pegasus.engine.layout.codes import OUTCOMES
 from pegasus.engine.layout.rows import Array
 from pegasus.reporting.wording import Labels
 from pegasus.results.metrics import MetricSpec, metrics_of
+from pegasus.runner import Progress
 from pegasus.stats import MetricKind, SampleStats
 from pegasus.tools.check.bands import Band, Judgement, Look, Risks, Tolerance, baseline_band, judge
 from pegasus.tools.check.baseline import OVERALL, Baseline, baseline_metrics, lethality_of
@@ -64,7 +65,7 @@ class ScenarioChecker:
         max_runs: int | None,
         tolerance: Tolerance,
         pool: "WorkerPool",
-        progress: Callable[[int, int], None] | None,
+        progress: Progress | None,
     ) -> None:
         self._plan, self._world, self._pool, self._progress = plan, plan.world, pool, progress
         self._looks = _look_schedule(plan.world.settings.runs, max_runs)

@@ -12,13 +12,14 @@ from typing import TYPE_CHECKING, Any
 from pegasus.errors import PegasusError
 from pegasus.results.manifest import is_result
 from pegasus.results.metrics import match_metric_name, metrics_of
+from pegasus.runner import Progress
 from pegasus.stats import Estimate
 from pegasus.tools import PathLike, study
 from pegasus.tools.compare import screen
 from pegasus.tools.compare.variants import ComparisonData, Variant, compare_variants
 from pegasus.tools.load import Overrides, as_texts, is_folder, load, worlds_in
-from pegasus.tools.result import Result
-from pegasus.tools.study.sampler import Progress, make_variant
+from pegasus.tools.result import Result, contents_of
+from pegasus.tools.study.sampler import make_variant
 from pegasus.version import FORMAT, VERSION
 from pegasus.world.load import with_sample
 from pegasus.world.model import BASE, World
@@ -193,7 +194,7 @@ def _variants_of(source: World | Result | str, scenarios: Sequence[str], one_sou
 
 
 def _stored_variant(result: Result) -> Variant:
-    label, summary = str(result.folder), result._summary
+    label, summary = str(result.folder), contents_of(result).summary
     try:
         world = with_sample(result.world, summary.runs, summary.seed)
     except PegasusError as error:

@@ -1,7 +1,6 @@
 """The screen of `compare`. The page shows the same tables and notes, at greater length."""
 
 from collections.abc import Iterator
-from statistics import NormalDist
 
 from pegasus.reporting.escaping import printable
 from pegasus.reporting.study import (
@@ -17,7 +16,7 @@ from pegasus.reporting.study import (
 from pegasus.reporting.tables import Row
 from pegasus.reporting.wording import percent, plural
 from pegasus.results.metrics import Measure
-from pegasus.stats import Estimate, is_clear
+from pegasus.stats import RISK, Estimate, is_clear
 from pegasus.tools.compare.variants import ComparisonData, VariantResult
 
 CHANGED_VALUES_HEADER = ("Differs in", "Before", "After")
@@ -111,11 +110,7 @@ def _stands_out(difference: Estimate, among: int) -> bool:
 
     Without that, luck alone would pick out one place in twenty.
     """
-    value, low, high = difference
-    if value is None or low is None or high is None:
-        return False
-    widening = NormalDist().inv_cdf(0.025 / among) / NormalDist().inv_cdf(0.025)
-    return is_clear(Estimate(value, value - (value - low) * widening, value + (high - value) * widening))
+    return is_clear(difference, RISK / among)
 
 
 def notes(comparison: ComparisonData) -> Iterator[str]:

@@ -4,10 +4,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pegasus.results.metrics import find_metric
+from pegasus.runner import Progress
 from pegasus.tools import PathLike, study
 from pegasus.tools.explain import screen
 from pegasus.tools.explain.knobs import ExplanationData, rank_knobs
-from pegasus.tools.study.sampler import Progress
 from pegasus.version import FORMAT
 from pegasus.world.model import World
 

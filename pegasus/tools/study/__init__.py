@@ -21,11 +21,12 @@ from typing import TYPE_CHECKING, Any
 
 from pegasus.errors import PegasusError
 from pegasus.results.manifest import is_result
+from pegasus.runner import Progress
 from pegasus.tools import PathLike
 from pegasus.tools.batch import default_folder, require_inside_working_directory
 from pegasus.tools.load import load
 from pegasus.tools.run import check_workers
-from pegasus.tools.study.sampler import Progress, Sampler
+from pegasus.tools.study.sampler import Sampler
 from pegasus.world.load import with_sample
 from pegasus.world.model import World
 

@@ -8,14 +8,13 @@ import numpy as np
 from pegasus.engine.layout.rows import Array
 from pegasus.errors import PegasusError, RunError, WorldError
 from pegasus.results.summary import SampleInfo, Summary
+from pegasus.runner import Progress
 from pegasus.strategies.registry import vocabulary
 from pegasus.world.load import with_overrides
 from pegasus.world.model import World
 
 if TYPE_CHECKING:
     from pegasus.runner.pool import Sample, WorkerPool
-
-Progress = Callable[[int, int], None]  # is called with the runs done and the runs expected
 
 
 def make_variant(world: World, overrides: Sequence[str]) -> World:

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 from pegasus.reporting.escaping import as_csv
 from pegasus.results.summary import Summary
+from pegasus.runner import Progress
 from pegasus.tools import PathLike, study
-from pegasus.tools.study.sampler import Progress
 from pegasus.tools.study.vary import Vary
 from pegasus.tools.sweep import screen
 from pegasus.tools.sweep.grid import SweepData, VariantGrid

@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING, Any
 
 from pegasus.errors import PegasusError
 from pegasus.results.manifest import is_result
+from pegasus.runner import Progress
 from pegasus.stats import Estimate
 from pegasus.strategies.registry import vocabulary
 from pegasus.tools import PathLike, study
 from pegasus.tools.load import EXAMPLE
-from pegasus.tools.study.sampler import Progress
 from pegasus.tools.study.vary import Vary
 from pegasus.tools.tune import screen
 from pegasus.tools.tune.answer import TuningData, find_answer
