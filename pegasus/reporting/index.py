@@ -109,10 +109,7 @@ def _csv_row(entry: IndexEntry) -> list[object]:
 
 def _draw_curve(entries: Sequence[IndexEntry], svg: bool) -> Picture:
     """Draws victory across the worlds, with a line for each scenario. A lone world is drawn across its scenarios."""
-    from pegasus.reporting.charts import (
-        canvas,
-        parts,  # matplotlib is slow to import
-    )
+    from pegasus.reporting.charts import canvas, parts
 
     worlds = {entry.file: entry.world or entry.file for entry in entries}
     if len(set(worlds.values())) < len(worlds):  # two worlds have the same name, so their files tell them apart

@@ -20,7 +20,7 @@ _OPEN_PLACES, _FOLDED_PLACES = 15, 1000  # the most rows in the table of places,
 _BRIEF_LINES, _DETAILED_LINES, _LINE_LENGTH = 18, 600, 240  # the most that the page shows of a log
 
 
-class PlaceRow(NamedTuple):
+class PlaceSummary(NamedTuple):
     cells: tables.Row
     notes: str
     lethality: Estimate
@@ -67,7 +67,7 @@ def write(result: ResultReader, choice: ChartOptions, folder: Path, into: Path) 
     (into / FILE).write_bytes(page)
 
 
-def _place_rows(result: ResultReader, most: int) -> list[PlaceRow]:
+def _place_rows(result: ResultReader, most: int) -> list[PlaceSummary]:
     """The table of places, with notes on the start, the goals, and the locks and keys."""
     world, locks = result.world, LockLabels(result.world)
     ids = tables.places_where_most_end(result.labels, result.summary, most)
@@ -84,7 +84,7 @@ def _place_rows(result: ResultReader, most: int) -> list[PlaceRow]:
             notes[to].append(f"the way from {result.place_names[id]} needs {items}")
     _, *table = tables.places(result.labels, result.summary, ids)
     return [
-        PlaceRow(cells, "; ".join(notes[id]), result.place_metric(id, "lethality"))
+        PlaceSummary(cells, "; ".join(notes[id]), result.place_metric(id, "lethality"))
         for id, cells in zip(ids, table, strict=True)
     ]
 

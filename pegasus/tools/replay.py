@@ -178,10 +178,7 @@ class _Test(NamedTuple):
 def _first_match(world: World, find: str, workers: int | None, scheduler: str | None, progress: Progress | None) -> int:
     searched, tests = _parse_search(world, find)
 
-    from pegasus.runner.pool import (
-        Sample,
-        WorkerPool,  # Numba is slow to import, so mistakes are refused first
-    )
+    from pegasus.runner.pool import Sample, WorkerPool
 
     runs, first = world.settings.runs, 1
     sample = Sample(searched, tuple(test.metric for test in tests), runs)

@@ -105,10 +105,7 @@ def run(
     elif charts is None and attributes is None and not svg:
         chosen = ChartOptions()  # charts are slow, and nobody would see them in a temporary folder
 
-    from pegasus.runner.job import (
-        JobSpec,
-        run_job,  # Numba is slow to import, so mistakes are refused first
-    )
+    from pegasus.runner.job import JobSpec, run_job
 
     folder = Path(tempfile.mkdtemp(prefix="pegasus-") if out is None else out)
     job, earlier = JobSpec(world, record, precision), earlier_summary(folder, world)

@@ -57,6 +57,7 @@ def check_result(level, result):
     assert f"Outcome: {alone.outcome}" in str(alone)
 
 
+@pytest.mark.slow
 @settings(max_examples=settings().max_examples * 3 // 10, phases=[Phase.generate])
 @given(st.integers(0, 10**9))
 def test_events_add_up_to_the_metrics_and_each_run_stands_alone(seed):

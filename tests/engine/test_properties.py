@@ -86,6 +86,7 @@ def test_no_lock_is_passed_without_its_key(level, run):
         assert min(bag.values(), default=0) >= 0
 
 
+@pytest.mark.slow
 @given(levels(dice=True), st.integers(1, 260))
 def test_a_batch_adds_up_and_holds_each_run_as_it_is_alone(level, run):
     result = play(written(level), 260)

@@ -9,6 +9,7 @@ from support import glass_mine, harrowmere
 from support.worlds import play
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "game", "among"),
     [

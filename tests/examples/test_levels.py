@@ -13,6 +13,7 @@ import pegasus
 GAMES = ["quest", "d20", "gamebook", "tower", "dungeon"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("example", [name for name in EXAMPLES if name != "paper"])
 def test_the_manual_has_every_scenarios_victory(example):
     row = re.search(rf"^\| `{example}` .*\|(.*)\|(.*)\|$", PAGES["docs/examples.md"], re.MULTILINE)

@@ -29,6 +29,7 @@ def test_the_readme_shows_what_the_demo_prints():
     assert command("run example:paper --record 0").stdout.startswith(blocks("README.md", "text")[0])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", ["README.md", "docs/commands.md", "docs/examples.md"])
 def test_the_commands_run(page):
     for line in re.findall(r"^pegasus [^#\n]*", "".join(blocks(page, "sh")), re.MULTILINE):

@@ -11,6 +11,7 @@ import pegasus
 BLOCKS = re.findall(r"^```(\w+)\n(.*?)^```", (ROOT / "docs/balancing.md").read_text("utf-8"), re.DOTALL | re.MULTILINE)
 
 
+@pytest.mark.slow
 def test_the_papers_level_goes_from_10_to_45_percent():
     for language, block in BLOCKS:
         if language == "sh":

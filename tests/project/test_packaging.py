@@ -4,13 +4,15 @@ import sys
 import zipfile
 from pathlib import Path
 
+import pytest
 from support import EXAMPLES, ROOT
 from support.commands import process
 
 import pegasus
 
 
-def test_the_wheel_holds_every_module_and_finds_its_examples():
+@pytest.mark.slow
+def test_the_wheel_holds_every_file_and_finds_its_examples():
     for folder in ("pegasus", "worlds"):
         shutil.copytree(ROOT / folder, Path("source", folder), ignore=shutil.ignore_patterns("__pycache__"))
     for file in ("setup.cfg", "pyproject.toml", "README.md"):
@@ -18,8 +20,8 @@ def test_the_wheel_holds_every_module_and_finds_its_examples():
     build = "from setuptools.build_meta import build_wheel; build_wheel('../dist')"
     subprocess.run([sys.executable, "-c", build], cwd="source", check=True, capture_output=True)
     with zipfile.ZipFile(next(Path("dist").glob("*.whl"))) as wheel:
-        modules = {path.relative_to(ROOT).as_posix() for path in ROOT.glob("pegasus/**/*.py")}
-        assert {*modules, "pegasus/py.typed"} <= set(wheel.namelist())
+        files = {path.relative_to(ROOT).as_posix() for path in ROOT.glob("pegasus/**/*.*") if path.suffix != ".pyc"}
+        assert files <= set(wheel.namelist())
         wheel.extractall("installed")
 
     examples = " ".join(f"example:{name}" for name in EXAMPLES)

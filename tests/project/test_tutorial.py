@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import pytest
 from support.commands import command
 from support.manual import PAGES, with_fragment
 from support.worlds import write
@@ -18,6 +19,7 @@ def patched(text, diff):
     return text.replace(old, new)
 
 
+@pytest.mark.slow
 def test_the_tutorial_goes_as_it_says(monkeypatch):
     """All but the install, which is a `console` block."""
     printed = []

@@ -233,6 +233,7 @@ AWKWARD = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("level", AWKWARD)
 def test_labels_stay_apart_and_on_the_sheet(level):
     result = play(AWKWARD[level](), 60)

@@ -213,6 +213,7 @@ def test_a_users_index_is_not_replaced():
     assert Path("out/index.html").read_text() == "mine"
 
 
+@pytest.mark.slow
 def test_the_page_in_a_browser(paper):
     program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     if not program and not os.environ.get("PEGASUS_NEEDS_BROWSER"):

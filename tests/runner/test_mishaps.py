@@ -106,6 +106,7 @@ def no_file_above(size):
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 
 
+@pytest.mark.slow
 def test_a_disk_that_fills_at_any_stage(earlier):
     job = f"{JOB} --record all --detail all"
     shutil.copytree("out", "before")

@@ -36,6 +36,7 @@ def test_a_value_from_outside_the_file_counts(before, index, monkeypatch):
     assert under("0") == under("0") != under("1")
 
 
+@pytest.mark.slow
 def test_a_script_resumes_after_an_edit_to_anything_but_its_strategy():
     job = "pegasus.run('level.xml', runs=3000, out='{}', reports=False, workers=1, {})".format
     script(job("out", "progress=lambda done, runs: done > 1000 and os._exit(0)"))

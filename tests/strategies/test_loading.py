@@ -34,6 +34,7 @@ def test_a_world_knows_a_strategy_only_through_the_flag():
     assert "Victory" in command(f"{line} --plugin {file}").stdout
 
 
+@pytest.mark.slow
 def test_an_installed_package_needs_no_flag_and_a_broken_one_stops_nothing():
     plugin("first", "site/clever.py")
     write("site/clever-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: clever\nVersion: 1\n")

@@ -26,6 +26,7 @@ def test_the_manuals_example():
     assert [event["target"] for event in told if event["event"] == "damage"] == ["bat", "imp", "rat"]
 
 
+@pytest.mark.slow
 def test_the_manuals_other_examples_play():
     exec("\n".join(blocks("docs/plugins.md", "python")), {"__name__": "manual"})
     added = [it for it in pegasus.list_strategies() if it.plugin]

@@ -62,6 +62,7 @@ def test_the_paper_tells_its_story():
     assert refined["differences"].keys() == alone["metrics"].keys()
 
 
+@pytest.mark.slow
 def test_paired_intervals_cover_the_exact_answer():
     def exact(life):
         victory = sum(a + b < life for a in range(1, 101) for b in range(1, 41)) / 4000

@@ -71,6 +71,7 @@ FORMULAS = st.recursive(
 )
 
 
+@pytest.mark.slow
 @given(FORMULAS)
 def test_constants_come_to_what_the_engine_would_give(formula):
     def outcome(one):

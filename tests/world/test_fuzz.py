@@ -9,6 +9,7 @@ import re
 import zipfile
 from contextlib import suppress
 
+import pytest
 from hypothesis import event, given
 from hypothesis import strategies as st
 from lxml import etree
@@ -145,6 +146,7 @@ def test_a_damaged_file(seed, data):
     try_out(write("level.xml", data.draw(damaged(Fantasy(seed).write().read_bytes(), scraps))))
 
 
+@pytest.mark.slow
 @given(SEEDS, st.data())
 def test_an_edited_world(seed, data):
     """The schema for editors must accept each that the reader does."""
@@ -160,6 +162,7 @@ _PATHS = st.lists(IDS | _STEPS | TEXTS, min_size=1, max_size=4).map(".".join)
 _SURE = st.builds("{}.{}".format, st.sampled_from(["hero.*", "foe.*", *HEROES, *FOES]), st.sampled_from(STORED))
 
 
+@pytest.mark.slow
 @given(SEEDS, _SURE | _PATHS, st.sampled_from(["=", "+=", "-=", "*=", ""]), FORMULAS | IDS | st.text())
 def test_any_override(seed, path, operator, value):
     try_out(Fantasy(seed).write(), [path + operator + value])
@@ -194,6 +197,7 @@ def test_any_csv(rows, separator, encoding, kind, data):
     try_table("t.csv", data.draw(st.just(saved) | damaged(saved, [b'"', b"\r", b"\n", b",", b"\0", b"\xff"])), kind)
 
 
+@pytest.mark.slow
 @given(grids(), KINDS, st.data())
 def test_any_workbook(rows, kind, data):
     """Whole, with the archive damaged, or with one of the parts in it."""

@@ -16,7 +16,7 @@ from pegasus.world.model import Lock
 from pegasus.world.ranges import SOME
 
 
-class PartyState(NamedTuple):
+class RouteState(NamedTuple):
     """The party as it enters a place."""
 
     place: str
@@ -28,7 +28,7 @@ class PartyState(NamedTuple):
 
 
 class Move(NamedTuple):
-    state: PartyState
+    state: RouteState
     certain: bool
     origin: str  # the place that its last step leaves
     edge: Edge | None  # that of its last step; None for a <go>
@@ -141,15 +141,15 @@ class StepMoves:
         # A move counts for more in a world whose states are large, since it takes more time and memory.
         self._cost = 1 + len(graph.keys) // 50 + len(graph.locks) // 1000
 
-    def start(self) -> PartyState:
+    def start(self) -> RouteState:
         none = (0,) * len(self._enough)
-        return self._with_keys(PartyState(self.graph.start, None, 0, 0, none, none), self.graph.starting_keys)
+        return self._with_keys(RouteState(self.graph.start, None, 0, 0, none, none), self.graph.starting_keys)
 
-    def identity(self, state: PartyState) -> Hashable:
+    def identity(self, state: RouteState) -> Hashable:
         """States with equal identities count as one."""
         return state
 
-    def after(self, state: PartyState) -> tuple[list[Move], Iterable[str]]:
+    def after(self, state: RouteState) -> tuple[list[Move], Iterable[str]]:
         """The moves from a state, and the places that the party enters before it makes one."""
         here, vertex, looted = state.place, self.graph.vertices[state.place], self.with_loot(state, state.place)
         moves = [move for edge in vertex.edges if (move := self.through(looted, here, edge))]
@@ -157,11 +157,11 @@ class StepMoves:
         self.work += self._cost * (1 + len(vertex.edges) + len(vertex.gos.effects))
         return moves, (here,)
 
-    def route(self, state: PartyState, move: Move) -> list[str]:
+    def route(self, state: RouteState, move: Move) -> list[str]:
         """The places that the party enters in making the move."""
         return [move.state.place]
 
-    def _go_moves(self, state: PartyState, looted: PartyState) -> Iterator[Move]:
+    def _go_moves(self, state: RouteState, looted: RouteState) -> Iterator[Move]:
         """A `<go>` that is uncertain may happen either before the party gets the place's loot, or after."""
         here, vertex = state.place, self.graph.vertices[state.place]
         if vertex.gos.effects:
@@ -173,13 +173,13 @@ class StepMoves:
                     for bag in (looted,) if certain else (unlooted, looted):
                         yield Move(bag._replace(place=to, previous=self._previous(here, to)), certain, here, None)
 
-    def with_loot(self, state: PartyState, place: str) -> PartyState:
+    def with_loot(self, state: RouteState, place: str) -> RouteState:
         keys, bit = self.graph.vertices[place].keys, self._loot_bits.get(place)
         if not keys or (bit is not None and state.looted >> bit & 1):
             return state
         return self._with_keys(state if bit is None else state._replace(looted=state.looted | 1 << bit), keys)
 
-    def _with_keys(self, state: PartyState, pickups: Iterable[Pickup]) -> PartyState:
+    def _with_keys(self, state: RouteState, pickups: Iterable[Pickup]) -> RouteState:
         least, most = list(state.least), list(state.most)
         for pickup in pickups:
             column = self._columns[pickup.item]
@@ -187,7 +187,7 @@ class StepMoves:
                 held[column] = int(min(held[column] + count, self._enough[column]))
         return state._replace(least=tuple(least), most=tuple(most))
 
-    def through(self, state: PartyState, here: str, edge: Edge) -> Move | None:
+    def through(self, state: RouteState, here: str, edge: Edge) -> Move | None:
         """The move along an edge, or `None` if even the luckiest party lacks a key for it."""
         _, _, looted, opened, least, most = state
         certain, paid = edge.certain, tuple[Lock, ...]()
@@ -201,13 +201,13 @@ class StepMoves:
             if lock.consumes:
                 opened, paid = opened | 1 << self._lock_bits[id(lock)], (*paid, lock)
                 least, most = _after_spending(least, columns), _after_spending(most, columns)
-        arrival = PartyState(edge.to, self._previous(here, edge.to), looted, opened, least, most)
+        arrival = RouteState(edge.to, self._previous(here, edge.to), looted, opened, least, most)
         return Move(arrival, certain, here, edge, paid)
 
-    def is_unpaid(self, state: PartyState, lock: Lock) -> bool:
+    def is_unpaid(self, state: RouteState, lock: Lock) -> bool:
         return lock.consumes and not state.opened >> self._lock_bits[id(lock)] & 1
 
-    def lacking(self, state: PartyState, lock: Lock) -> list[str]:
+    def lacking(self, state: RouteState, lock: Lock) -> list[str]:
         return [item for item in lock.items if not state.least[self._columns[item]]]
 
     def _previous(self, here: str, to: str) -> str | None:
@@ -243,14 +243,14 @@ class ZoneMoves(StepMoves):
     walk to, and its only real choices are which lock to spend a key on next, and when to enter a goal.
     """
 
-    def identity(self, state: PartyState) -> Hashable:
+    def identity(self, state: RouteState) -> Hashable:
         return state.opened, state.place if self.graph.vertices[state.place].is_goal else None
 
-    def after(self, state: PartyState) -> tuple[list[Move], Iterable[str]]:
+    def after(self, state: RouteState) -> tuple[list[Move], Iterable[str]]:
         zone = self._zone(state)
         return zone.moves, zone.came_from
 
-    def route(self, state: PartyState, move: Move) -> list[str]:
+    def route(self, state: RouteState, move: Move) -> list[str]:
         """A walk that fetches each of the zone's keys, and then makes the move."""
         zone, route = self._zone(state), [state.place]
         for place in (*zone.key_places, move.origin):
@@ -261,7 +261,7 @@ class ZoneMoves(StepMoves):
             route += up[1:] + down[-2::-1]
         return [*route[1:], move.state.place]
 
-    def _zone(self, state: PartyState) -> _Zone:
+    def _zone(self, state: RouteState) -> _Zone:
         zone = _Zone({}, [], [])
         waiting = deque[tuple[str | None, Edge]]([(None, Edge(state.place, (), True))])
         shut = defaultdict[str, list[tuple[str, Edge]]](list)  # the edges that wait for each key

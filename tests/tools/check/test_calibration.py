@@ -19,6 +19,7 @@ def stats_of(values, kind, quantile=None):
     return running
 
 
+@pytest.mark.slow
 def test_no_false_alarm_and_every_shift_of_four_points_caught():
     level = trap()
     for seed in range(3):

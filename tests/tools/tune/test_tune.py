@@ -54,6 +54,7 @@ def test_of_two_answers_the_nearer_is_chosen(now, nearest):
     assert tuned(level, "victory=50%", "x=0..100", tolerance="5%")["set"] == {"x": nearest}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("bounds", "least"), [("1..5000", 400), ("1.0..5000", 375)])
 def test_on_a_plateau_the_near_end_is_chosen(bounds, least):
     # Any life above 300 and up to 400 takes four blows, so the battle has 8 turns and the keep's has 2.
@@ -62,6 +63,7 @@ def test_on_a_plateau_the_near_end_is_chosen(bounds, least):
     assert least <= tuned(world, "turns=10", f"imp.life={bounds}", runs=10)["set"]["imp.life"] <= 400
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("point", ["", ".0"])
 def test_what_need_not_change_is_left_alone(point):
     level = gauntlet(life=11, first="uniform(0, 100)")

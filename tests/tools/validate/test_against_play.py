@@ -4,6 +4,7 @@ import random
 from collections import Counter
 from itertools import product
 
+import pytest
 from support.worlds import play, tag, world
 
 import pegasus
@@ -115,6 +116,7 @@ def arena(seed):
     )
 
 
+@pytest.mark.slow
 def test_no_run_does_what_the_analysis_ruled_out():
     seen = Counter()
     pegasus.battle(heroes_only)
