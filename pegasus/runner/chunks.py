@@ -23,7 +23,7 @@ from pegasus.world.model import World
 # Pairs of how many runs come before a chunk, and its size. Chunks start small to keep every core busy, and grow to keep
 # the files few. Sums of floats depend on where chunks end, so the sizes must depend on nothing but the run numbers.
 _SIZES = ((200_000, 20_000), (20_000, 5_000), (2_000, 1_000), (0, 250))
-_RETRACED = 5_000  # the most turns and moves of a run that is played again in Python, at about a millisecond each
+_RETRACED = 5_000  # `_retrace` is not tried on a run of this many turns and moves, which take a millisecond each
 
 _Keep = Callable[[dict[str, Array]], None]
 
@@ -128,7 +128,9 @@ class Simulator:
                 if chunk.request["stop"][0] or (not halted and linked.strategies[run["last_strategy"]].built_in):
                     raise
                 if halted and (larger := tables.capacity.enlarged(halt_reason(game))):
-                    tables = self.tables = build(self.world, larger)  # later chunks start with this much room
+                    # Later chunks start with this much room. Another thread may overwrite it with less, which
+                    # costs only a replay, since each chunk holds on to its own `tables`.
+                    tables = self.tables = build(self.world, larger)
                     continue
                 keep(take_records(game))
                 problem, number = self._problem(tables, game, error), int(run["number"])

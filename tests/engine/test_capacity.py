@@ -58,3 +58,23 @@ def test_a_full_table_is_enlarged_and_nothing_else_changes(table, monkeypatch):
     played, grown = play(world, ALL_THE_ROOM._replace(**{table: 3}))
     assert 3 < getattr(grown, table) < getattr(ALL_THE_ROOM, table)
     assert played == play(world, ALL_THE_ROOM)[0]
+
+
+def test_a_fault_after_an_enlargement_keeps_its_line_its_run_and_the_records_before_it(monkeypatch):
+    monkeypatch.setattr(output, "_RECORDS", 16)
+    crowd = foe("rat", count="if(chance(20%), 12, 1)")
+    ada, faulty = character("ada", life=1000, attack=9), place("p", crowd, loot("herb", count="1 / (1d30 - 1)"))
+    world = pegasus.load(scene(ada, faulty, item("herb")))
+
+    def fail(capacity):
+        simulator, pieces = Simulator(world), []
+        simulator.tables = build(world, capacity)
+        with pytest.raises(pegasus.RunError) as raised:
+            simulator.play(Chunk(1, 1000), pieces.append, 1000)
+        events = pa.concat_tables(piece["events"] for piece in pieces).to_pydict()
+        return simulator.tables.capacity.fighters, raised.value.problem, raised.value.run, events
+
+    fighters, problem, run, events = fail(ALL_THE_ROOM._replace(fighters=2))
+    assert fighters > 2
+    assert (problem.line, problem.code) == (3, "division-by-zero")
+    assert (problem, run, events) == fail(ALL_THE_ROOM)[1:]

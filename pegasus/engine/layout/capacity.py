@@ -13,6 +13,7 @@ from pegasus.world.model import Change, Go, Place, World
 from pegasus.world.ranges import count_of
 
 _ROWS_EACH = 8  # for each kind of item, and for each timed change on each hero
+_A_FEW_FOES = 8
 _GROWTH = 8
 
 
@@ -54,9 +55,9 @@ def initial_capacity(world: World) -> Capacity:
 
 
 def _most_foes(place: Place) -> int:
-    """A count with no known bound, such as `party.level`, is taken for a few."""
+    """A count that might pass the limit, as `party.level` might for all that is known of it, is taken for a few."""
     counts = (count_of(foes.count).times(count_of(it.count)).high for foes in place.foes for it in foes.members)
-    return sum(int(count) if count <= limits.FIGHTERS else _ROWS_EACH for count in counts)
+    return sum(int(count) if count <= limits.FIGHTERS else _A_FEW_FOES for count in counts)
 
 
 def _within_limits(capacity: Capacity) -> Capacity:

@@ -107,7 +107,7 @@ def action_row(out: Writer, written: model.Action) -> level.ActionRow:
 def can_row(out: Writer, written: model.Can) -> level.CanRow:
     action = out.world.actions[written.action]
     conditions = [condition for condition in (action.condition, written.odds.condition) if condition]
-    # The built-in strike's own condition is rolled once, even if attack is live.
+    # A live attack may roll dice, but the built-in strike's condition reads it once, not once for each candidate.
     rolled = [it for it in conditions if out.rolls(it) and not (action.built_in and it is action.condition)]
     same_for_all = not (rolled or any(map(_reads_target, conditions)))
     once_for_free = not (action.costs or action.cooldown or action.times)
@@ -123,7 +123,7 @@ def can_row(out: Writer, written: model.Can) -> level.CanRow:
 
 
 def plain_strike_row(out: Writer, strike: level.CanRow) -> level.PlainStrike:
-    """The shortcut applies if the action `attack` is the built-in one, and each bonus is a number or one die."""
+    """The shortcut needs the built-in `attack`, no live attack or defense, and two bonuses that each fit a `Bonus`."""
     action, world, nothing = out.rows["actions"][strike.action], out.world, level.Bonus(0, 0)
     more, less = as_bonus(world.settings.attack_bonus), as_bonus(world.settings.defense_bonus)
     as_built_in = world.actions[model.STRIKE].built_in and world.live.isdisjoint(("attack", "defense"))

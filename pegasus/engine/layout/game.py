@@ -1,7 +1,7 @@
 """`Game`, the one argument through which the rules reach every table, and how to allocate one.
 
-The compiled rules check no bounds. Each size here is either one that they cannot pass, or a `Capacity` at which they
-halt.
+The compiled rules check no bounds. Each size here is either one that they cannot pass, or one that they test before
+adding a row: those of `Capacity`, and `listed_exits`.
 """
 
 from collections.abc import Mapping, Sequence
@@ -19,7 +19,8 @@ from pegasus.errors import Problem
 from pegasus.world import limits
 
 _LISTS_OF_EXITS = 16  # that a movement strategy may hold in one move
-_DEPTHS = limits.TRIGGER_DEPTH + 2  # a trigger that is one too deep is stopped only if its condition holds
+# Depths count from 0, and one past the limit is needed too: a trigger there halts the run only if its condition holds.
+_DEPTHS = limits.TRIGGER_DEPTH + 2
 
 
 class Request:

@@ -95,7 +95,7 @@ class CharacterRow(NamedTuple):
 class MemberRow(NamedTuple):
     character: int
     fighter: int
-    name: int
+    name: int  # see `Names`
     key: np.uint64  # of its stream of dice
 
 
@@ -113,7 +113,7 @@ class EffectRow(NamedTuple):
 
 class TriggerRow(NamedTuple):
     event: int
-    label: int
+    label: int  # an index into `Names.triggers`
     condition: Code
     chance: Code
     effects: Span
@@ -148,12 +148,12 @@ class CanRow(NamedTuple):
     chance: Code
     use: int
     free: bool
-    simple: bool  # whether it acts once, on one enemy, at no cost, and with no `if` but the action's own on `self`
+    simple: bool  # whether it needs no list of candidates; `effects.can_row` has the conditions
     same_for_all: bool  # whether its conditions come out the same for every candidate
 
 
 class Bonus(NamedTuple):
-    """An attack or defense bonus that is a number or one die."""
+    """An attack or defense bonus that is a number, a range of whole numbers or one die."""
 
     least: float
     sides: int  # a roll adds 0 to `sides - 1`; with no sides there is no roll
@@ -188,12 +188,12 @@ class ItemRow(NamedTuple):
     use: int  # its occasions, as bits of `Use`; 0 for an item that is only held, such as a key
     slot: int
     rank: float
-    held: int
+    held: int  # the first of its slot's columns in `State.held_changes`
     cans: Span
     triggers: int
-    only_heals: bool
+    only_heals: bool  # if so, it is used only on the wounded
     rolls: bool  # whether its condition rolls dice
-    opens_locks: bool
+    opens_locks: bool  # whether some lock takes it as a key
 
 
 class LockRow(NamedTuple):
@@ -269,15 +269,15 @@ class Rules(NamedTuple):
     damage_taken: Code
     resists: bool  # whether the world sets `damage-taken`
     incoming: int  # the cell from which that formula reads `amount`
-    locals: int  # the first cell of the locals
-    most_locals: int
+    locals: int  # the cell of a trigger's `amount`, which the cells of the `<let>`s follow
+    most_locals: int  # how many of those cells the world uses
     currency: int
-    slots: int
+    slots: int  # how many each fighter has for worn items
     events: int  # a bit for each `TriggerEvent` that some trigger waits for
     hero_triggers: int  # the world's own, in `Level.trigger_lists`
     foe_triggers: int
-    item_uses: int  # the occasions of every item together
-    can_uses: int
+    item_uses: int  # the occasions of every item together, as bits of `Use`
+    can_uses: int  # the same, for every `<can>`
     eventful_turns: bool  # whether a trigger, a stun or a worn item can affect anyone's turn
     can_go: bool  # whether the world has a `<go>`
     end_metrics: Span

@@ -1,7 +1,8 @@
 """The tables that a run changes.
 
-`State` is where the run stands. It holds nothing but numbers, so a copy of its arrays is a copy of the run. `Scratch`
-is working space, which the rules can always fill again.
+`State` is where the run stands. It holds nothing but numbers, so between two visits a copy of its arrays is a copy of
+the run. `Scratch` is working space within a visit or a move. It also keeps results that are tied to the state's stamps,
+such as path searches, so it must be zeroed if an earlier state is ever put back.
 
 Clearing every table for each run would cost more than a short run does. So a run lists the rows that it touches, or
 marks them with a stamp: a number that only ever counts up, which a later run can never mistake for its own.
@@ -25,7 +26,7 @@ class Cause:
 
 class RunState:
     number: int
-    recording: bool
+    recording: bool  # whether this run's events and visits are kept
     key: np.uint64  # a hash of the seed and the run's number, from which every stream of dice starts
     dice: np.uint64  # the state of the stream in use
 
@@ -36,14 +37,14 @@ class RunState:
     route: np.uint64  # a hash of those places, in order
     turns: int
     items: int  # how many were found
-    items_held: int  # keys and worn items included
+    items_held: int  # how many the party has now, keys and worn items included
     retries: int
     defeated: bool
     outcome: int
 
     fighters: int  # the party's members and the foes here, living or dead
     heroes_alive: int
-    alive: int  # of both sides; `State.living` lists them, heroes first
+    alive: int  # how many of both sides live; `State.living` lists them, heroes first
     turn: int  # of this battle; 0 outside one
     in_turn: bool
     last_actor: int
@@ -52,14 +53,14 @@ class RunState:
     won: bool  # whether this visit's battle was won
     undecided: bool  # whether that battle ended with both sides alive, which is a stalemate
 
-    snapshot_taken: bool  # whether `Scratch.hero_snapshot` already holds this visit's
+    snapshot_taken: bool  # whether a wipe has already filled `Scratch.hero_snapshot` for this visit
     reading_for_output: bool  # whether a formula is being read only for a record or a metric
     last_strategy: int  # the one that was called last, to be blamed for an exception
     distant_exits_read: bool  # whether the conditions of distant exits were read for this move
 
     cause: Cause
     depth: int  # how many triggers are running, one inside another
-    effects: int  # how many have run in this turn
+    effects: int  # how many have run in this turn, or in this step outside one: see `causes.begin_step`
 
     # How many rows are in use in the table of the same name.
     entered_places: int
@@ -79,7 +80,7 @@ class RunState:
 class FighterState:
     character: int
     name: int  # see `Names`
-    stamp: int  # of its entry into play
+    stamp: int  # taken as it entered play, which tells it from earlier fighters in this row
     alive: bool
     only_strikes: bool  # whether no trigger, stun, item or `<can>` can come before its strike
     slot: int  # its position in `State.living`
@@ -176,7 +177,7 @@ class State:
 
 
 class ExitState:
-    open: bool  # whether its `if` held when the party last left its place
+    open: bool  # whether its `if` held when the party last chose among its place's exits
     looks_open: bool  # whether its `if` held when it was last read from afar
     weight: float
 

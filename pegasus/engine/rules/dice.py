@@ -17,6 +17,8 @@ _11, _27, _30, _31, _53 = map(np.uint64, (11, 27, 30, 31, 53))
 
 
 class Stream(IntEnum):
+    """The steps that have dice of their own. The numbers go into the dice, so changing one changes the figures."""
+
     HERO = 0
     SPAWN = 1
     PRECONFLICT = 2

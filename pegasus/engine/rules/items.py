@@ -32,7 +32,10 @@ from pegasus.world.limits import BAG
 
 @compiled
 def add_items(game: Game, item: int, count: int, owner: int, site: int) -> int:
-    """Adds items and returns their stack's stamp, or `NONE` for keys. Those without an `owner` count as found."""
+    """Adds items, which count as found unless they have an `owner`.
+
+    Returns their stack's stamp, or `NONE` for items that are only held, such as keys, which get no stack.
+    """
     run, state = game.run, game.item_states[item]
     if run.items_held + count > BAG:
         halt(game, HaltReason.TOO_MANY_ITEMS, site, 0, 0)
@@ -56,7 +59,8 @@ def adjust_held(game: Game, item: int, more: int) -> None:
 
 @inlined
 def add_stack(game: Game, item: int, count: int, owner: int) -> int:
-    if game.run.bag == len(game.bag):  # only below the limit, which `add_items` checks: see `layout/capacity.py`
+    # This halt only asks for a larger bag, so it needs no site: at the limit, `add_items` has halted first.
+    if game.run.bag == len(game.bag):
         halt(game, HaltReason.TOO_MANY_ITEMS, ANYWHERE, 0, 0)
     new = game.bag[game.run.bag]
     game.run.bag += 1
@@ -222,6 +226,7 @@ def use_stack(game: Game, stamp: int, occasions: int) -> None:
 
 @inlined
 def _is_for(game: Game, stamp: int, occasions: int) -> bool:
+    """Whether that stack is still in the bag, and its item is for one of these occasions."""
     return next_stack(game, stamp - 1, stamp, occasions) == stamp
 
 

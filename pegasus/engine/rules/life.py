@@ -38,7 +38,7 @@ def _apply_resistance(game: Game, actor: int, target: int, amount: float) -> flo
 
 @compiled
 def _resolve_blow(game: Game, actor: int, target: int, amount: float, fatal: bool, site: int) -> None:
-    """Runs what follows damage. A trigger's own damage fires no `hit` or `hurt`, so they cannot answer for ever."""
+    """Runs what follows damage. A trigger's own damage fires no `hit` or `hurt`, or they could loop for ever."""
     if fatal:
         _die(game, target)
     if amount > 0 and game.run.cause.trigger == NONE:

@@ -91,7 +91,7 @@ def record_go(game: Game, actor: int, to: int) -> None:
 
 @compiled
 def snapshot_heroes(game: Game) -> None:
-    """Copies the heroes' attributes, for `record_conflict` to take down."""
+    """Copies the heroes' attributes, for `record_conflict` to write out."""
     for hero in range(game.rules.heroes):
         for attribute in range(game.rules.attributes):
             game.hero_snapshot[hero, attribute] = read_for_output(game, hero, attribute)
@@ -99,7 +99,7 @@ def snapshot_heroes(game: Game) -> None:
 
 @inlined
 def record_conflict(game: Game) -> None:
-    """Takes down the heroes' attributes as a conflict ends: in the metrics on a first visit, and in the records."""
+    """Writes out the heroes' attributes as a conflict ends: in the metrics on a first visit, and in the records."""
     run, is_first = game.run, game.place_states[game.run.here].visits == 1
     if (is_first or run.recording) and not run.snapshot_taken:
         snapshot_heroes(game)

@@ -97,7 +97,7 @@ def _remember_foe(game: Game, foe: int, site: int) -> None:
 
 @inlined
 def mark_foes_beaten(game: Game) -> None:
-    """Frees the place's waiting foes. Unless it respawns, it has no foes from now on."""
+    """Unless the place respawns, it has no foes from now on. Its waiting foes' rows are freed if they are the last."""
     run, here = game.run, game.place_states[game.run.here]
     if here.encounter == Encounter.WAITING and here.end_waiting == run.waiting_foes:
         run.waiting_foes = here.first_waiting
