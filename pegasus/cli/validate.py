@@ -1,6 +1,5 @@
 """`pegasus validate`."""
 
-from collections import Counter
 from dataclasses import asdict
 
 import click
@@ -24,31 +23,19 @@ def validate(
     \b
     pegasus validate levels/ --strict
     """
-    from pegasus.reporting.wording import plural
-    from pegasus.tools.validate import ERROR, NOTE, WARNING, analyse_files, format_problem
+    from pegasus.tools.validate import ERROR, WARNING, analyse_files, conclusion, format_problem
 
-    problems, accepted = analyse_files(worlds, scenario, overrides)
-    counts = Counter(problem.severity for problem in problems)
+    analysis = analyse_files(worlds, scenario, overrides)
+    severities = {problem.severity for problem in analysis.problems}
     if as_json:
-        output.print_json({"problems": [asdict(problem) for problem in problems]})
+        output.print_json({"problems": [asdict(problem) for problem in analysis.problems]})
     else:
-        for problem in problems:
+        for problem in analysis.problems:
             output.print_stderr(format_problem(problem))
-        nouns = {ERROR: "error", WARNING: "design fault", NOTE: "open question"}
-        found = ", ".join(plural(counts[severity], noun) for severity, noun in nouns.items() if counts[severity])
-        if counts[ERROR]:
-            output.print_stderr(f"{found}.")
-        else:
-            output.print_text(f"No load errors. {found}." if found else "No load errors, and no design fault found.")
-            if accepted:
-                output.print_text(
-                    f"Accepted by allow: {', '.join(dict.fromkeys(problem.code for problem in accepted))}."
-                )
-            elif not found:
-                output.print_text(
-                    "Proved, if battles are won: every place can be reached, and no route shuts out the goal."
-                )
-    if counts[ERROR]:
+        print_line = output.print_stderr if ERROR in severities else output.print_text
+        for line in conclusion(analysis):
+            print_line(line)
+    if ERROR in severities:
         raise click.exceptions.Exit(BAD_INPUT)
-    if strict and counts[WARNING]:
+    if strict and WARNING in severities:
         raise click.exceptions.Exit(FAILED)

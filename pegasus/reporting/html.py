@@ -25,6 +25,6 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.globals |= {"version": VERSION, "palette": palette}
-    for name in ("average", "number", "percent", "plural", "share_interval", "with_interval"):
+    for name in ("average", "percent", "plural", "share_interval"):
         environment.filters[name] = getattr(wording, name)
     return environment

@@ -296,9 +296,9 @@ class _PartyCondition:
         """
         world = self._world
         rows = [dict(zip(world.attributes, hero[-len(world.attributes) :], strict=True)) for hero in heroes]
-        for hero, stored, member in zip(heroes, rows, world.heroes, strict=False):
+        for hero, recorded, member in zip(heroes, rows, world.heroes, strict=False):
             changed = self._own[hero.hero]
-            row = stored | changed
+            row = recorded | changed
             zeros = {name for name, value in world.characters[member.character].values if value.constant == 0}
             hidden = {"life", "max_life", *world.live, *world.shared, *(zeros - changed.keys())}
             life = f"life {number(row['life'])}"

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from pegasus.reporting import tables
 from pegasus.reporting.escaping import printable
-from pegasus.reporting.wording import NO_FIGURE, Labels, average, percent, plural, share_interval
+from pegasus.reporting.wording import NO_FIGURE, Labels, average, percent, plural, share_interval, title_of
 from pegasus.results.manifest import Manifest
 from pegasus.results.summary import Summary
 from pegasus.world.model import BASE, World
@@ -115,17 +115,13 @@ def batch_table(rows: Sequence[tables.Row]) -> Iterator[str]:
 
 def batch_row(world: World, summary: Summary, folder: Path, earlier: Summary | None = None) -> tables.Row:
     victory, deadliest = summary.metrics["victory"], deadliest_place(world, summary) or NO_FIGURE
-    name = _batch_name(summary.file, summary.scenario)
+    name = title_of(summary.file, summary.scenario)
     was = percent(earlier.value("victory")) if earlier else NO_FIGURE
     return name, f"{summary.runs:,}", percent(victory.value), share_interval(victory), was, deadliest, str(folder)
 
 
 def broken_row(file: str, scenario: str) -> tables.Row:
-    return _batch_name(file, scenario), NO_FIGURE, "broken", NO_FIGURE, NO_FIGURE, NO_FIGURE, NO_FIGURE
-
-
-def _batch_name(file: str, scenario: str) -> str:
-    return file if scenario == BASE else f"{file} ({scenario})"
+    return title_of(file, scenario), NO_FIGURE, "broken", NO_FIGURE, NO_FIGURE, NO_FIGURE, NO_FIGURE
 
 
 def deadliest_place(world: World, summary: Summary) -> str | None:

@@ -11,9 +11,7 @@ from pegasus.reporting import log, tables
 from pegasus.reporting.escaping import printable
 from pegasus.reporting.reader import ResultReader, RowCursor, find_events, iter_rows
 from pegasus.reporting.wording import Labels, percent, plural, route, share_interval, with_interval
-from pegasus.results.manifest import Manifest
 from pegasus.results.summary import Summary
-from pegasus.world.model import World
 
 _AVERAGES = {
     "places": "Places visited per run",
@@ -25,10 +23,10 @@ _AVERAGES = {
 _MAX_STEPS = 100  # a longer route is cut in the middle
 
 
-def write(world: World, summary: Summary, manifest: Manifest, stored: Path, into: Path) -> None:
-    """Reads the tables in the folder `stored`, and writes both reports `into` a folder."""
-    result = ResultReader(world, summary, manifest, stored)
-    consolidated = list(_consolidated_results(result.labels, summary))
+def write(result: ResultReader, into: Path) -> None:
+    """Writes both reports `into` a folder."""
+    manifest = result.manifest
+    consolidated = list(_consolidated_results(result.labels, result.summary))
     detail = min(manifest.detail, manifest.recorded)
     _save(into / "summary.txt", _heading(result, "Summary", manifest.recorded), _brief_logs(result), consolidated)
     _save(into / "detailed.txt", _heading(result, "Detailed", detail), _detailed_logs(result, detail), consolidated)

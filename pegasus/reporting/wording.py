@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from pegasus.stats import Estimate
 from pegasus.world.formula.tree import Number
-from pegasus.world.model import Give, Place, World
+from pegasus.world.model import BASE, Give, Place, World
 from pegasus.world.names import key, with_number
 
 NO_FIGURE = "-"  # stands where there is no figure to show
@@ -80,6 +80,11 @@ def route(places: Sequence[str], longest: int) -> str:
     if len(places) <= longest:
         return " > ".join(places)
     return f"{' > '.join(places[: longest - 3])} > ... > {places[-1]} ({len(places):,} places)"
+
+
+def title_of(file: str, scenario: str) -> str:
+    """What to call one scenario of one world: `crypt.xml`, or `crypt.xml (easy)`."""
+    return file if scenario == BASE else f"{file} ({scenario})"
 
 
 class Labels:

@@ -6,11 +6,8 @@ from pegasus import stats
 from pegasus.engine.layout.codes import OUTCOMES
 from pegasus.engine.layout.rows import Array
 
-RUN_COLUMNS = {
-    "run": np.int64,
-    "outcome": np.int8,
-    "route": np.uint64,
-}  # the columns that `Totals.add` reads of each run
+# The columns that `Totals.add` reads of each run.
+RUN_COLUMNS = {"run": np.int64, "outcome": np.int8, "route": np.uint64}
 
 # A percentile is taken from a count of the runs that gave each value. Past this many different values, their last
 # binary digits are dropped until they fit. What is left does not depend on the order of the runs, and whole numbers up

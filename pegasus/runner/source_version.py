@@ -40,10 +40,10 @@ def pickled_call(function: Callable[..., object], *arguments: object) -> bytes:
     return pickle.dumps(Call())
 
 
-def perform(wanted: str, *parcel: bytes) -> tuple[str, bytes | None]:
+def perform(wanted: str, *packed: bytes) -> tuple[str, bytes | None]:
     """Runs on a worker. Returns the worker's version and, only if that is the one `wanted`, the task's result."""
     if wanted != source_version():
         return source_version(), None
     from pegasus.runner import remote
 
-    return source_version(), remote.perform(*parcel)
+    return source_version(), remote.perform(*packed)

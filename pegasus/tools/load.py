@@ -9,14 +9,15 @@ from pathlib import Path
 from pegasus.errors import PegasusError, Problem, WorldError
 from pegasus.results.manifest import is_result
 from pegasus.strategies.registry import vocabulary
-from pegasus.tools import PathLike
+from pegasus.tools import PathLike, as_list
 from pegasus.world import xml
 from pegasus.world.load import load as load_file
+from pegasus.world.load import with_sample
 from pegasus.world.model import BASE, Origin, World
 from pegasus.world.names import key, suggest
 from pegasus.world.schema import LIBRARIES
 
-EXAMPLE = "example:"
+_EXAMPLE = "example:"
 _PACKAGE = Path(__file__).parents[1]
 
 Overrides = str | Iterable[str] | Mapping[str, object]
@@ -49,18 +50,27 @@ def load(source: PathLike, *, scenario: str = BASE, overrides: Overrides = ()) -
     return load_file(path, origin, vocabulary())
 
 
+def open_world(world: World | PathLike, runs: int | None, seed: int | None) -> World:
+    """Loads the world if it is a path, and gives it these runs and this seed."""
+    return with_sample(world if isinstance(world, World) else load(world), runs, seed)
+
+
 def as_texts(overrides: Overrides) -> tuple[str, ...]:
     """Each override as it would be written after `--set`."""
     if isinstance(overrides, Mapping):
         return tuple(f"{path}={value}" for path, value in overrides.items())
-    return (overrides,) if isinstance(overrides, str) else tuple(overrides)
+    return tuple(as_list(overrides))
+
+
+def is_example(source: str) -> bool:
+    return source.lower().startswith(_EXAMPLE)
 
 
 def example_folder(name: str) -> Path:
     # A wheel carries the checkout's worlds/ as pegasus/examples/.
     home = _PACKAGE / "examples" if (_PACKAGE / "examples").is_dir() else _PACKAGE.parent / "worlds"
     examples = {path.parent.name: path.parent for path in sorted(home.glob("*/world.xml"))}
-    wanted = key(name).removeprefix(EXAMPLE)
+    wanted = key(name).removeprefix(_EXAMPLE)
     if wanted not in examples:
         raise WorldError([Problem(name, None, "no-file", f"there is no example '{wanted}'{suggest(wanted, examples)}")])
     return examples[wanted]
@@ -68,7 +78,7 @@ def example_folder(name: str) -> Path:
 
 def file_of(source: str) -> Path:
     """The one world file that `source` names."""
-    if source.lower().startswith(EXAMPLE):
+    if is_example(source):
         return example_folder(source) / "world.xml"
     if not is_folder(source):
         return Path(source)

@@ -1,4 +1,4 @@
-"""`load_plugin` adds strategies, and `list_strategies` lists them. The built-in ones are in `strategies/`."""
+"""`load_plugin` adds strategies, and `list_strategies` lists them. The built-in ones are in `pegasus.strategies`."""
 
 import inspect
 import textwrap

@@ -9,7 +9,7 @@ from pegasus.reporting.charts import choice
 from pegasus.reporting.charts.choice import ChartOptions, Names
 from pegasus.reporting.reader import ResultReader
 from pegasus.results import folder as folders
-from pegasus.results import manifest as manifests
+from pegasus.results.manifest import Manifest, read_manifest
 from pegasus.results.summary import Summary
 from pegasus.tools import PathLike
 from pegasus.tools.result import Result, contents_of
@@ -54,7 +54,7 @@ def report(
     chosen = choice.choose(world, choice.default_for_stored(world) if charts is None else charts, attributes, svg)
     with folders.staging(folder) as staging:
         contents.refuse_if_replaced()
-        manifest = manifests.read_manifest(folder)
+        manifest = read_manifest(folder)
         if detail is not None:
             manifest = replace(manifest, detail=count_of_runs("detail", detail, manifest.runs))
         write_reports(world, contents.summary, manifest, staging, chosen=chosen, shown_as=result.folder, tables=folder)
@@ -67,7 +67,7 @@ def report(
 def write_reports(
     world: World,
     summary: Summary,
-    manifest: manifests.Manifest,
+    manifest: Manifest,
     into: Path,
     *,
     chosen: ChartOptions,
@@ -78,9 +78,9 @@ def write_reports(
 
     `shown_as` is the result's folder as the user knows it, for the commands that the page suggests.
     """
-    tables = tables or into
-    text.write(world, summary, manifest, tables, into)
-    page.write(ResultReader(world, summary, manifest, tables), chosen, shown_as, into)
+    reader = ResultReader(world, summary, manifest, tables or into)
+    text.write(reader, into)
+    page.write(reader, chosen, shown_as, into)
 
 
 def count_of_runs(argument: str, wanted: CountOrAll, runs: int) -> int:

@@ -23,7 +23,7 @@ from pegasus.results.summary import Summary
 from pegasus.runner import Progress
 from pegasus.stats import FINEST_PRECISION, margin
 from pegasus.tools import PathLike
-from pegasus.tools.load import load
+from pegasus.tools.load import open_world
 from pegasus.tools.report import CountOrAll, count_of_runs, report, write_reports
 from pegasus.tools.result import Result, ResultContents, contents_of
 from pegasus.world import limits
@@ -93,7 +93,7 @@ def run(
     if precision is not None:
         precision = _checked_precision(precision)
         runs = limits.RUNS if runs is None else runs
-    world = with_sample(world if isinstance(world, World) else load(world), runs, seed)
+    world = open_world(world, runs, seed)
     record = count_of_runs("record", record, world.settings.runs)
     detail = count_of_runs("detail", detail, world.settings.runs)
     check_workers(workers)

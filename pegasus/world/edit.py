@@ -19,6 +19,7 @@ from lxml import etree
 
 from pegasus.errors import PegasusError, WorldError
 from pegasus.world import xml
+from pegasus.world.document import settings_node
 from pegasus.world.importers.table.csvfile import with_cells
 from pegasus.world.load import load
 from pegasus.world.model import BASE, World
@@ -210,7 +211,7 @@ def _node_in_file(root: Node, document: Node, edit: _Edit) -> Node:
             return False
         return value is not None or (node.source, node.text("id")) == (edit.node.source, edit.node.text("id"))
 
-    if edit.node is document.children[0]:  # the document's settings, which may be merged from several tags
+    if edit.node is settings_node(document):  # it may be merged from several tags
         settings = [node for node in root.all("settings") if value is None or looks_alike(node)]
         if not settings:
             raise PegasusError(f"{edit.source}: --write: there is no <settings/> to hold {edit.name}; add one")

@@ -11,10 +11,10 @@ from pegasus.world.formula.tree import Percent
 from pegasus.world.model import STRIKE, World
 from pegasus.world.names import key, keyword, suggest
 from pegasus.world.nodes import Node, Value
+from pegasus.world.schema import LABELS
 
 _MAY_BE_UNUSED = ("param", "character", "team", "item", "action", "status")
-# An id in one of these values is no use of such a definition: they hold labels, places, or the path that a <set> edits.
-_LABELS = ("id", "name", "note")
+# These values name a place, or the path that a <set> edits, so an id in one does not count as a use.
 _NOT_USES = {("exit", "to"), ("go", "to"), ("world", "start"), ("world", "goal"), ("set", "path")}
 _BETWEEN_WORDS = re.compile(r"""[\s,:'"\u2018\u2019\u201c\u201d()+*/^=<>!.%\u2212\u00d7]+""")
 
@@ -24,7 +24,7 @@ def unused_definitions(world: World) -> Iterator[Problem]:
     mentioned = {STRIKE}
     for node in world.document.walk():
         for name, value in node.values.items():
-            if name not in _LABELS and (node.tag, name) not in _NOT_USES:
+            if name not in LABELS and (node.tag, name) not in _NOT_USES:
                 words = _BETWEEN_WORDS.split(key(value.text))
                 mentioned.update(words, *(word.split("-") for word in words))  # a - may be in an id, or be a minus
     for node in world.document.children:

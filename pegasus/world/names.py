@@ -1,10 +1,10 @@
-"""How ids and keywords are compared, what is suggested for a misspelt one, and how repeats are numbered."""
+"""How ids and keywords are compared, how messages list and suggest them, and how repeats are numbered."""
 
 import difflib
 import heapq
 import re
 import unicodedata
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Sequence
 from itertools import pairwise
 
 _MOST_LISTED = 20  # a message lists all the valid names if there are no more than this
@@ -55,6 +55,12 @@ def suggest(name: str, valid: Iterable[str], otherwise: str = "") -> str:
         others = [spelling[it] for it in difflib.get_close_matches(wanted, likely, n=_NEAREST_LISTED, cutoff=0)]
         last = f"one of {len(spelling) - len(others):,} more"
     return f"; expected {', '.join(others)}{' or ' if others else ''}{last}{otherwise}"
+
+
+def join_some(names: Sequence[str], most: int, between: str = ", ") -> str:
+    """The first `most` names and a count of the rest, as in `a, b, c and 9 more`."""
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return between.join(names[:most]) + rest
 
 
 def declaration_hint(attribute: str) -> str:

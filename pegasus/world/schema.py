@@ -7,6 +7,7 @@ from enum import Enum, auto
 ATTRIBUTES = ("life", "max_life", "attack", "defense", "agility")
 DEFINITIONS = ("param", "attribute", "character", "team", "item", "action", "status", "place", "metric", "scenario")
 LIBRARIES = ("teams", "items", "library")  # the root tags of included files
+LABELS = ("id", "name", "note")  # the XML attributes in which a word refers to nothing
 EFFECTS = ("damage", "heal", "change", "let", "apply", "cure", "revive", "give", "go")
 WHO = ("target", "self", "allies", "enemies")
 TARGETS = ("enemy", "all-enemies", "ally", "all-allies", "dead-ally", "self")

@@ -15,6 +15,7 @@ from pegasus.world.model import World
 from pegasus.world.names import key
 from pegasus.world.nodes import Node
 from pegasus.world.overrides import EffectiveValues
+from pegasus.world.schema import LABELS
 
 Setting = int | float | str  # a number, a formula or a keyword
 
@@ -24,7 +25,6 @@ ROUNDED_DOWN = ("count", "battles", "turns", "times", "cooldown")  # the engine 
 _OPERATION = re.compile(r"\((.*)\) ([-+*]) \((-?[0-9.]+%?)\)", re.DOTALL)  # what `+=`, `-=` and `*=` make of a value
 _IN_PLAY_IF_NAMED = ("character", "team", "item", "param", "action", "status")
 _NEVER_IN_PLAY = ("scenario", "expect", "metric")
-_LABELS = ("id", "name", "note")  # a word in one of these does not refer to anything
 _UNCOMPARED_TAGS = ("scenario", "expect")
 _UNCOMPARED_VALUES = ("id", "note", "format", "runs", "seed", "output", "charts")
 
@@ -145,7 +145,7 @@ def _tags_in_play(world: World) -> Iterator[Node]:
         yield node
         waiting += node.children
         waiting += [unreached.pop(place) for place in _destinations(world, node) if place in unreached]
-        text = key(" ".join(value.text for name, value in node.values.items() if name not in _LABELS))
+        text = key(" ".join(value.text for name, value in node.values.items() if name not in LABELS))
         # The text is split both as a list of ids, which may have hyphens, and as a formula.
         for word in {*re.split(r"[\s,'\"]+", text), *re.split(r"[-+*/^=<>!(),.:\s]+", text)}:
             waiting += unnamed.pop(word, [])

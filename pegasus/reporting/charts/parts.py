@@ -1,4 +1,4 @@
-"""The parts that several charts are built from: labelled rows and columns, legends, and columns of dots."""
+"""The parts that several charts are built from: labelled rows and columns, legends, dots and error bars."""
 
 import math
 from collections.abc import Sequence
@@ -14,6 +14,7 @@ from pegasus.engine.layout.rows import Array
 from pegasus.reporting import palette
 from pegasus.reporting.charts import canvas
 from pegasus.reporting.reader import ResultReader
+from pegasus.stats import Estimate
 
 LABEL_SIZE = 9  # points
 MAX_PLACES = 12  # a chart with no room for every place shows this many
@@ -80,12 +81,17 @@ def evenly_spaced(count: int, most: int) -> list[int]:
     return list(range(0, count, math.ceil(count / most)))
 
 
-def label_rows(axes: Axes, names: Sequence[str], at: Sequence[int] | None = None) -> None:
-    """Names the rows from the top down: all of them, or only those `at` some positions."""
+def label_rows(
+    axes: Axes, names: Sequence[str], at: Sequence[int] | None = None, *, room: float = 1.9, spines: bool = False
+) -> None:
+    """Names the rows from the top down: all of them, or only those `at` some positions.
+
+    Each name is cut to `room` inches. The lines along the two axes are hidden, unless `spines` is true.
+    """
     at = range(len(names)) if at is None else at
-    axes.set_yticks(at, [canvas.fit_text(names[row], 1.9, LABEL_SIZE) for row in at])
+    axes.set_yticks(at, [canvas.fit_text(names[row], room, LABEL_SIZE) for row in at])
     axes.set_ylim(len(names) - 0.4, -0.6)
-    axes.spines[["left", "bottom"]].set_visible(False)
+    axes.spines[["left", "bottom"]].set_visible(spines)
     axes.grid(axis="x")
 
 
@@ -138,3 +144,9 @@ def draw_dots(axes: Axes, values: Array, at: Array, room: float, colours: Sequen
 def label_bar(axes: Axes, x: float, y: float, text: str) -> None:
     """Writes the text just past the end of a bar."""
     axes.annotate(text, (x, y), (4, 0), textcoords="offset points", va="center", size=LABEL_SIZE, color=palette.INK)
+
+
+def error_bars(estimates: Sequence[Estimate]) -> tuple[list[float], list[list[float]]]:
+    """The values, and how far the intervals reach below and above them, as matplotlib's `xerr` takes it."""
+    value, low, high = np.array(estimates, float).T
+    return value.tolist(), np.maximum([value - low, high - value], 0).tolist()

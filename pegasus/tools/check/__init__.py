@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from pegasus.errors import PegasusError
 from pegasus.runner import Progress
-from pegasus.tools import PathLike
+from pegasus.tools import PathLike, as_list
 from pegasus.tools.check.bands import Tolerance
 from pegasus.tools.check.verdicts import CheckResults
 from pegasus.tools.load import Overrides, as_texts
@@ -79,7 +79,7 @@ def check(
         if number is not None:
             limits.require_whole(name, number, least, most)
     options = CheckOptions(
-        scenarios=(scenarios,) if isinstance(scenarios, str) else tuple(scenarios),
+        scenarios=tuple(as_list(scenarios)),
         overrides=as_texts(overrides),
         runs=runs,
         max_runs=max_runs,

@@ -8,9 +8,10 @@ from pathlib import Path
 from lxml import etree
 
 from pegasus.reporting.escaping import printable
+from pegasus.reporting.wording import title_of
 from pegasus.tools.check.baseline import SUFFIX
 from pegasus.tools.check.screen import COLUMNS, conclusion, explanation, headline, rows
-from pegasus.tools.check.verdicts import FAIL, PASS, Check, CheckResults, title_of
+from pegasus.tools.check.verdicts import FAIL, PASS, Check, CheckResults
 from pegasus.world.schema import LIBRARIES
 from pegasus.world.xml import as_xml_text, root_tag
 

@@ -14,7 +14,7 @@ from pegasus.tools.check.bands import Band, Tolerance, expectations_of
 from pegasus.tools.check.baseline import Baseline, DamagedBaselineError, baseline_path, read_baselines, write_baselines
 from pegasus.tools.check.scenario import ScenarioChecker, ScenarioPlan, missing_from_world
 from pegasus.tools.check.verdicts import Check, CheckResults, Unchecked
-from pegasus.tools.load import EXAMPLE, file_of, is_too_large, load, worlds_in
+from pegasus.tools.load import file_of, is_example, is_too_large, load, worlds_in
 from pegasus.world.load import scenarios_in, with_sample
 from pegasus.world.model import BASE, World
 from pegasus.world.names import key
@@ -140,7 +140,7 @@ def _baselines_to_keep(world: World, path: Path, is_whole_file: bool) -> dict[st
     """The stored baselines that an update starts from. Raises if this world's baseline must not be written."""
     if world.origin.overrides:
         raise PegasusError(f"{world.origin.file}: a baseline is of the world as it is written; leave out --set")
-    if world.origin.file.lower().startswith(EXAMPLE):
+    if is_example(world.origin.file):
         raise PegasusError(f"{world.origin.file}: an example keeps no baseline; copy it first, with pegasus init")
     if not is_whole_file:
         return read_baselines(path)

@@ -15,15 +15,15 @@ import numpy as np
 from pegasus import stats
 from pegasus.engine.layout.codes import OUTCOMES
 from pegasus.engine.layout.rows import Array
-from pegasus.reporting.wording import Labels
+from pegasus.reporting.wording import Labels, title_of
 from pegasus.results.metrics import MetricSpec, metrics_of
 from pegasus.runner import Progress
 from pegasus.stats import MetricKind, SampleStats
 from pegasus.tools.check.bands import Band, Judgement, Look, Risks, Tolerance, baseline_band, judge
 from pegasus.tools.check.baseline import OVERALL, Baseline, baseline_metrics, lethality_of
-from pegasus.tools.check.verdicts import BORDERLINE, FAIL, PASS, Check, Lethality, title_of
+from pegasus.tools.check.verdicts import BORDERLINE, FAIL, PASS, Check, Lethality
 from pegasus.world.model import World
-from pegasus.world.names import key
+from pegasus.world.names import join_some, key
 from pegasus.world.problems import Source
 
 if TYPE_CHECKING:
@@ -108,8 +108,7 @@ class ScenarioChecker:
         title = title_of(self._world.origin.file, self._plan.name)
         for text, names in notes:
             if names:
-                more = f" and {len(names) - _NAMES_IN_A_NOTE:,} more" if len(names) > _NAMES_IN_A_NOTE else ""
-                yield f"{title}: {text}: {', '.join(names[:_NAMES_IN_A_NOTE])}{more}"
+                yield f"{title}: {text}: {join_some(names, _NAMES_IN_A_NOTE)}"
 
     def _add_baseline_bands(self, baseline: Baseline, tolerance: Tolerance) -> None:
         """Adds a band for each metric that both the baseline and the world have, and accounts for the rest."""

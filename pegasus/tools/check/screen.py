@@ -7,8 +7,8 @@ from rich.text import Text
 
 from pegasus.reporting import tables
 from pegasus.reporting.escaping import printable
-from pegasus.reporting.wording import NO_FIGURE, number, percent, plural
-from pegasus.tools.check.verdicts import BORDERLINE, FAIL, PASS, Check, CheckResults, title_of
+from pegasus.reporting.wording import NO_FIGURE, number, percent, plural, title_of
+from pegasus.tools.check.verdicts import BORDERLINE, FAIL, PASS, Check, CheckResults
 
 COLUMNS = ("Verdict", "Metric", "Value", "Interval", "Band", "Runs")
 _SHOWN_ONCE = ("Moved", "Deadliest", "Replay")  # one edit often fails several checks, and these lines would repeat

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from pegasus.version import FORMAT
-from pegasus.world.model import BASE
 from pegasus.world.problems import Source
 
 PASS, FAIL, BORDERLINE = "pass", "fail", "borderline"
@@ -90,8 +89,3 @@ class CheckResults:
             "notes": self.notes,
             "updated": self.updated,
         }
-
-
-def title_of(file: str, scenario: str) -> str:
-    """What to call one scenario of one world: `crypt.xml`, or `crypt.xml (easy)`."""
-    return file if scenario == BASE else f"{file} ({scenario})"

@@ -14,7 +14,7 @@ from pegasus.results.manifest import is_result
 from pegasus.results.metrics import match_metric_name, metrics_of
 from pegasus.runner import Progress
 from pegasus.stats import Estimate
-from pegasus.tools import PathLike, study
+from pegasus.tools import PathLike, as_list, study
 from pegasus.tools.compare import screen
 from pegasus.tools.compare.variants import ComparisonData, Variant, compare_variants
 from pegasus.tools.load import Overrides, as_texts, is_folder, load, worlds_in
@@ -66,11 +66,11 @@ def compare(
         >>> pegasus.compare("example:tutorial", overrides={"ogre.life": 50}, scenarios="base", runs=200).verdicts
         {'ogre.life=50': 'easier'}
     """
-    variants, shared_overrides = _choose_variants(list(_expand(sources)), _as_list(scenarios), as_texts(overrides))
+    variants, shared_overrides = _choose_variants(list(_expand(sources)), as_list(scenarios), as_texts(overrides))
     _share_dice(variants, runs, seed)
     first = variants[0]
     known = first.stored.metrics if first.stored else metrics_of(first.world) if first.world else {}
-    requested = tuple(dict.fromkeys(match_metric_name(metric, known) for metric in _as_list(metrics)))
+    requested = tuple(dict.fromkeys(match_metric_name(metric, known) for metric in as_list(metrics)))
     with study.output_folder(out, "compare") as folder:
         with study.open_sampler(workers, scheduler, progress) as sampler:
             data = compare_variants(variants, requested, shared_overrides, sampler)
@@ -134,10 +134,6 @@ def folder_for(first_source: str) -> Path:
     if is_folder(first_source):
         return Path("reports", f"{Path(first_source).resolve().name}-compare")
     return study.folder_for(load(first_source), "compare")
-
-
-def _as_list(names: Iterable[str]) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)
 
 
 def _expand(sources: Iterable[World | Result | PathLike]) -> Iterator[World | Result | str]:

@@ -4,12 +4,13 @@ import numpy as np
 
 from pegasus.reporting import html, palette
 from pegasus.reporting.charts import canvas
+from pegasus.reporting.charts.parts import error_bars, label_rows
 from pegasus.reporting.charts.pictures import Picture
 from pegasus.reporting.wording import percent, plural
 from pegasus.stats import UNKNOWN
 from pegasus.tools.compare import screen
 from pegasus.tools.compare.variants import ComparisonData
-from pegasus.tools.study.page import Page, error_bars, label_rows
+from pegasus.tools.study import Page
 
 _MAX_PLACES, _MAX_CHANGED_VALUES = 8, 20  # in each variant's tables
 _VICTORY_BARS, _LETHALITY_SERIES, _LETHALITY_ROWS = 40, 8, 12  # the most that the charts draw
@@ -55,7 +56,7 @@ def _draw_victory(comparison: ComparisonData) -> Picture:
     axes.bar_label(bars, labels, padding=5, size=9)
     axes.set_xlim(0, min(max(np.add(values, errors[1])) * 1.35, 1))
     canvas.format_as_percent(axes.xaxis)
-    label_rows(axes, [variant.label for variant in variants], 2.2)
+    label_rows(axes, [variant.label for variant in variants], room=2.2, spines=True)
     alt = "; ".join(f"{variant.label}: {label}" for variant, label in zip(variants, labels, strict=True))
     return canvas.to_picture(figure, "compare", f"Victory by variant. {alt}.")
 
@@ -81,16 +82,20 @@ def _draw_lethality(comparison: ComparisonData, metrics: list[str]) -> Picture:
         values, errors = error_bars([variant.summary.metrics.get(name, UNKNOWN) for name in metrics])
         rows = np.arange(len(metrics)) + (at - (len(variants) - 1) / 2) * 0.7 / len(variants)
         colour = palette.colour(at - 1) if at else palette.MUTED
-        label = " " + canvas.fit_text(
-            variant.label, 1.5, 9
-        )  # the space keeps a leading `_` from hiding it in the legend
+        # The space is there because matplotlib leaves out of the legend any label that starts with `_`.
+        label = " " + canvas.fit_text(variant.label, 1.5, 9)
         marker = palette.marker(at)
         axes.errorbar(values, rows, xerr=errors, fmt=marker, color=colour, ms=5, label=label, clip_on=False)
     for row in range(1, len(metrics), 2):
         axes.axhspan(row - 0.5, row + 0.5, color=palette.FAINT, alpha=0.5, lw=0, zorder=0)
     axes.set_xlim(0, min(axes.get_xlim()[1], 1))
     canvas.format_as_percent(axes.xaxis)
-    label_rows(axes, [comparison.place_names.get(id, id) for id in (name.split(".")[1] for name in metrics)], 2.0)
+    label_rows(
+        axes,
+        [comparison.place_names.get(id, id) for id in (name.split(".")[1] for name in metrics)],
+        room=2.0,
+        spines=True,
+    )
     axes.tick_params(axis="y", pad=8)
     figure.legend(loc="outside lower center", ncols=4 if len(variants) == 4 else 3, handletextpad=0)
     return canvas.to_picture(figure, "lethality", f"The lethality of {plural(len(metrics), 'place')} in each variant.")

@@ -8,6 +8,7 @@ from pegasus.runner import Progress
 from pegasus.tools import PathLike, study
 from pegasus.tools.explain import screen
 from pegasus.tools.explain.knobs import ExplanationData, rank_knobs
+from pegasus.tools.load import open_world
 from pegasus.version import FORMAT
 from pegasus.world.model import World
 
@@ -49,7 +50,7 @@ def explain(
         >>> knobs.loc["ogre.life", ["from", "to"]].tolist()
         ['(100 * toughness) * 0.9', '(100 * toughness) * 1.1']
     """
-    world = study.open_world(world, runs, seed)
+    world = open_world(world, runs, seed)
     name, _ = find_metric(world, metric)
     with study.output_folder(out, "explain") as folder:
         with study.open_sampler(workers, scheduler, progress) as sampler:

@@ -18,7 +18,7 @@ from pegasus.results.summary import SampleInfo
 from pegasus.stats import NO_CHANGE, RISK, Estimate, MetricKind, is_clear
 from pegasus.tools.study.sampler import Sampler, make_variant, sample_info
 from pegasus.world.formula.parser import parse, tokenize
-from pegasus.world.formula.tree import Call, Number, Term
+from pegasus.world.formula.tree import LOGICAL_OPERATORS, Call, Number, Term
 from pegasus.world.model import World
 from pegasus.world.values import (
     ROUNDED_DOWN,
@@ -33,7 +33,6 @@ from pegasus.world.values import (
 _STEP = Decimal("0.1")  # the size of a nudge, as a share of the value
 _NOT_KNOBS = ("runs", "seed", "max-turns", "max-moves", "rank")
 _CHANCES = ("chance", "share")  # attributes that cannot pass 100%
-_CONDITIONS = ("=", "!=", "<", "<=", ">", ">=", "and", "or", "not")
 _TESTS_PER_KNOB = 3  # down, up, and from one to the other
 
 
@@ -182,7 +181,7 @@ def _nudges(text: str, attribute: str) -> tuple[str | None, str | None]:
         down, up = _nudges(text[text.index("(") + 1 : text.rindex(")")].strip(), "chance")
         return down and f"chance({down})", up and f"chance({up})"
     has_number = any(token.kind in ("number", "percent", "dice") for token in tokenize(text))
-    if not has_number or (isinstance(term, Call) and term.function in _CONDITIONS):
+    if not has_number or (isinstance(term, Call) and term.function in LOGICAL_OPERATORS):
         return None, None
     mean = None if is_chance else _mean_of_whole_roll(term)
     if mean is not None or is_whole:

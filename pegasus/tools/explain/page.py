@@ -6,12 +6,13 @@ from matplotlib.ticker import FuncFormatter
 
 from pegasus.reporting import html, palette
 from pegasus.reporting.charts import canvas
+from pegasus.reporting.charts.parts import error_bars, label_rows
 from pegasus.reporting.charts.pictures import Picture
 from pegasus.reporting.study import describe_sample, format_signed, format_value
 from pegasus.reporting.wording import plural
 from pegasus.tools.explain import screen
 from pegasus.tools.explain.knobs import ExplanationData
-from pegasus.tools.study.page import Page, error_bars, label_rows
+from pegasus.tools.study import Page
 
 _MAX_DRAWN = 25  # knobs in the chart
 _MAX_NAMED = 20  # paths in one note
@@ -62,7 +63,7 @@ def _draw_tornado(explanation: ExplanationData) -> Picture:
     unit, scale = (", in points", 100) if measure.is_share else ("", 1)
     axes.set_xlabel(f"Change in {canvas.fit_text(measure.name, 3, 9)}{unit}, with 95% intervals")
     axes.xaxis.set_major_formatter(FuncFormatter(lambda x, _: f"{round(x * scale, 9):+g}" if x else "0"))
-    label_rows(axes, [effect.path for effect in effects], 2.6)
+    label_rows(axes, [effect.path for effect in effects], room=2.6, spines=True)
     axes.spines["left"].set_visible(False)
     nudges = axes.secondary_yaxis("right")
     nudges.set_yticks(

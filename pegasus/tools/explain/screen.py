@@ -18,6 +18,7 @@ from pegasus.reporting.study import (
 from pegasus.reporting.tables import Row
 from pegasus.reporting.wording import plural
 from pegasus.tools.explain.knobs import ExplanationData, KnobEffect, Nudge
+from pegasus.world.names import join_some
 
 _MAX_ROWS = 20
 _MAX_NAMED = 12  # paths in one note
@@ -71,7 +72,7 @@ def cautions(explanation: ExplanationData, max_named: int) -> Iterator[str]:
         for effect in sorted(same_way, key=lambda effect: -effect.largest_change):
             down, up = (format_signed(measure, nudge.change.value) for nudge in (effect.down, effect.up))
             entries.append(f"{effect.path} ({down}, {up})")
-        yield f"Down and up go the same way, so down to up understates these: {_join_some(entries, max_named)}."
+        yield f"Down and up go the same way, so down to up understates these: {join_some(entries, max_named)}."
     if not explanation.paired:
         yield "A percentile is not paired, so its intervals are wider."
 
@@ -79,15 +80,10 @@ def cautions(explanation: ExplanationData, max_named: int) -> Iterator[str]:
 def _notes_on_the_rest(explanation: ExplanationData) -> Iterator[str]:
     """Names the knobs that are not in the table, and the nudges that were left out."""
     if noisy := [effect.path for effect in explanation.effects if not (effect.clear or effect.inert)]:
-        yield f"Cannot be told from noise, allowing for how many were tried: {_join_some(noisy, _MAX_NAMED)}."
+        yield f"Cannot be told from noise, allowing for how many were tried: {join_some(noisy, _MAX_NAMED)}."
     if inert := [effect.path for effect in explanation.effects if effect.inert]:
-        yield f"Changed {explanation.measure.name} in no run: {_join_some(inert, _MAX_NAMED)}."
+        yield f"Changed {explanation.measure.name} in no run: {join_some(inert, _MAX_NAMED)}."
     for override, cause in list(explanation.skipped.items())[:_MAX_NAMED]:
         yield f"Left out {override}: {cause}."
     if len(explanation.skipped) > _MAX_NAMED:
         yield f"Left out {len(explanation.skipped) - _MAX_NAMED:,} more; the page has them."
-
-
-def _join_some(entries: Sequence[str], at_most: int) -> str:
-    rest = f" and {len(entries) - at_most:,} more" if len(entries) > at_most else ""
-    return ", ".join(entries[:at_most]) + rest

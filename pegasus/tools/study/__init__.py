@@ -17,30 +17,23 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pegasus.errors import PegasusError
+from pegasus.reporting.charts.pictures import Picture
 from pegasus.results.manifest import is_result
 from pegasus.runner import Progress
 from pegasus.tools import PathLike
 from pegasus.tools.batch import default_folder, require_inside_working_directory
-from pegasus.tools.load import load
 from pegasus.tools.run import check_workers
 from pegasus.tools.study.sampler import Sampler
-from pegasus.world.load import with_sample
 from pegasus.world.model import World
 
-if TYPE_CHECKING:
-    from pegasus.tools.study.page import Page
+Page = tuple[bytes, list[Picture]]  # the HTML, and the charts in it
 
 _PAGE = "report.html"
 _HIDDEN_PREFIX = ".pegasus-"
 _FILE_LIST = f"{_HIDDEN_PREFIX}files.json"
-
-
-def open_world(world: World | PathLike, runs: int | None, seed: int | None) -> World:
-    """Loads the world if it is a path, and gives it these runs and this seed."""
-    return with_sample(world if isinstance(world, World) else load(world), runs, seed)
 
 
 @contextmanager
@@ -88,7 +81,7 @@ def save_json(folder: Path, command: str, document: dict[str, Any]) -> None:
     (folder / f"{command}.json").write_text(json.dumps(document, indent=1) + "\n", "utf-8")
 
 
-def save_page(folder: Path, page: "Page") -> None:
+def save_page(folder: Path, page: Page) -> None:
     html, charts = page
     (folder / _PAGE).write_bytes(html)
     for chart in charts:

@@ -8,6 +8,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from pegasus.errors import PegasusError
+from pegasus.tools import as_list
 from pegasus.world.model import World
 from pegasus.world.paths import PathError, Slot
 from pegasus.world.values import PLAIN_NUMBER, covers, format_number, parse_number, slots_at
@@ -107,7 +108,7 @@ def _as_texts(vary: Vary) -> list[str]:
             f"{path}={values if isinstance(values, str) else ','.join(map(str, values))}"
             for path, values in vary.items()
         ]
-    return [vary] if isinstance(vary, str) else list(vary)
+    return as_list(vary)
 
 
 def _read_varied_path(world: World, text: str) -> VariedPath:

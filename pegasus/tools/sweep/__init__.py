@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING, Any, TextIO
 from pegasus.reporting.escaping import as_csv
 from pegasus.results.summary import Summary
 from pegasus.runner import Progress
-from pegasus.tools import PathLike, study
+from pegasus.tools import PathLike, as_list, study
+from pegasus.tools.load import open_world
 from pegasus.tools.study.vary import Vary
 from pegasus.tools.sweep import screen
 from pegasus.tools.sweep.grid import SweepData, VariantGrid
@@ -63,8 +64,7 @@ def sweep(
         >>> table["ogre.life"].tolist()
         [80, 100, 120]
     """
-    metrics = [metrics] if isinstance(metrics, str) else list(metrics)
-    grid = VariantGrid(study.open_world(world, runs, seed), vary, metrics or ["victory"])
+    grid = VariantGrid(open_world(world, runs, seed), vary, as_list(metrics) or ["victory"])
     with study.output_folder(out, "sweep") as folder, ExitStack() as on_failure:
         # Every metric of every variant may not fit in memory, so the JSON goes to a file as each variant ends.
         json_file = on_failure.enter_context(tempfile.TemporaryFile("w+", encoding="ascii"))

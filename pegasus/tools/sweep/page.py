@@ -18,7 +18,7 @@ from pegasus.reporting.charts.pictures import Picture
 from pegasus.reporting.study import describe_sample, format_value
 from pegasus.reporting.wording import plural
 from pegasus.results.metrics import Measure
-from pegasus.tools.study.page import Page
+from pegasus.tools.study import Page
 from pegasus.tools.sweep import screen
 from pegasus.tools.sweep.grid import SweepData
 

@@ -16,7 +16,7 @@ from pegasus.runner import Progress
 from pegasus.stats import Estimate
 from pegasus.strategies.registry import vocabulary
 from pegasus.tools import PathLike, study
-from pegasus.tools.load import EXAMPLE
+from pegasus.tools.load import is_example, open_world
 from pegasus.tools.study.vary import Vary
 from pegasus.tools.tune import screen
 from pegasus.tools.tune.answer import TuningData, find_answer
@@ -70,7 +70,7 @@ def tune(
         >>> tuning.reached, tuning.overrides
         (True, ('ogre.attack=8',))
     """
-    world = study.open_world(world, runs, seed)
+    world = open_world(world, runs, seed)
     wanted, knobs = read_targets(world, targets, tolerance), read_knobs(world, vary)
     if write:
         _check_writable(world, knobs)
@@ -141,7 +141,7 @@ class Tuning:
 
 def _check_writable(world: World, knobs: Sequence[Knob]) -> None:
     """Refuses, before the search, a `--write` that could only fail after it."""
-    if world.origin.file.lower().startswith(EXAMPLE):
+    if is_example(world.origin.file):
         copy = f"pegasus init DIR --from {Path(world.source.file).parent.name}"
         raise PegasusError(f"--write: an example is part of Pegasus; tune a copy of it, from {copy}")
     if is_result(Path(world.source.file).parent):

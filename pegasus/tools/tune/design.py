@@ -15,6 +15,7 @@ from typing import NamedTuple
 from pegasus.errors import PegasusError
 from pegasus.results.metrics import Measure, find_metric
 from pegasus.stats import Estimate, MetricKind
+from pegasus.tools import as_list
 from pegasus.tools.study.sampler import make_variant
 from pegasus.tools.study.vary import VariedPath, Vary, read_varied_paths
 from pegasus.world.model import World
@@ -55,7 +56,7 @@ def read_targets(world: World, targets: Targets, tolerance: float | str | None) 
     if isinstance(targets, Mapping):
         targets = [f"{name}={_as_text(value)}" for name, value in targets.items()]
     within = None if tolerance is None else _read_tolerance(_as_text(tolerance))
-    wanted = [_read_target(world, text, within) for text in ([targets] if isinstance(targets, str) else targets)]
+    wanted = [_read_target(world, text, within) for text in as_list(targets)]
     if not wanted:
         raise PegasusError("say what to aim for, as in --target victory=45%")
     names = [target.measure.name for target in wanted]

@@ -7,7 +7,7 @@ from pegasus.reporting.charts import canvas
 from pegasus.reporting.charts.pictures import Picture
 from pegasus.reporting.study import describe_sample, format_value
 from pegasus.reporting.wording import plural
-from pegasus.tools.study.page import Page
+from pegasus.tools.study import Page
 from pegasus.tools.tune import screen
 from pegasus.tools.tune.answer import TuningData
 

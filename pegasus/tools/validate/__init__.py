@@ -6,7 +6,8 @@ says what all this proves, and what it assumes.
 """
 
 import os
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -120,6 +121,23 @@ def format_problem(problem: Problem) -> str:
     if problem.severity == ERROR:
         return str(problem)
     return str(replace(problem, message=f"{problem.severity}: {problem.message} [{problem.code}]"))
+
+
+def conclusion(analysis: Analysis) -> Iterator[str]:
+    """The lines that `pegasus validate` prints last: how many problems it found, and what it accepted or proved."""
+    from pegasus.reporting.wording import plural  # it imports NumPy, which is slow
+
+    counts = Counter(problem.severity for problem in analysis.problems)
+    nouns = {ERROR: "error", WARNING: "design fault", NOTE: "open question"}
+    found = ", ".join(plural(counts[severity], noun) for severity, noun in nouns.items() if counts[severity])
+    if counts[ERROR]:
+        yield f"{found}."
+        return
+    yield f"No load errors. {found}." if found else "No load errors, and no design fault found."
+    if analysis.accepted:
+        yield f"Accepted by allow: {', '.join(dict.fromkeys(problem.code for problem in analysis.accepted))}."
+    elif not found:
+        yield "Proved, if battles are won: every place can be reached, and no route shuts out the goal."
 
 
 def _load_and_analyse(file: str, scenario: str, overrides: tuple[str, ...]) -> Analysis:

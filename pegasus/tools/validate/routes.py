@@ -8,6 +8,7 @@ from pegasus.errors import Problem
 from pegasus.tools.validate.graph import Edge, MapGraph
 from pegasus.tools.validate.search import Move, RouteSearch
 from pegasus.world.model import Lock
+from pegasus.world.names import join_some
 from pegasus.world.problems import Source
 from pegasus.world.schema import default_max_moves
 
@@ -175,6 +176,5 @@ def _route_text(graph: MapGraph, route: list[str]) -> str:
 
 
 def _short_list(names: Iterable[str], between: str = ", ") -> str:
-    unique = list(dict.fromkeys(names))
-    more = f" and {len(unique) - _MOST_LISTED:,} more" if len(unique) > _MOST_LISTED else ""
-    return between.join(unique[:_MOST_LISTED]) + more
+    """Lists the first few names, each only once."""
+    return join_some(list(dict.fromkeys(names)), _MOST_LISTED, between)

@@ -88,10 +88,8 @@ class _Binding:
         self.definitions, self.broken_params, self.scope = binder.definitions, binder.broken_params, scope
         self.open_params: list[str] = []  # the params being written out, outermost first
         self.open_bases: list[tuple[str, str]] = []  # the character and attribute of each base() being written out
-        self.attributes, self.mistakes = (
-            binder.attributes,
-            _LikelyMistakes(self.definitions["param"], self.broken_params),
-        )
+        self.attributes = binder.attributes
+        self.mistakes = _LikelyMistakes(self.definitions["param"], self.broken_params)
         self.suggest, self.term_count = binder.problems.suggest, 0
 
     def term(self, term: Term, depth: int) -> Term:

@@ -73,6 +73,7 @@ class Formula:
 
 Term: TypeAlias = Number | Percent | Name | Local | Quoted | Read | Call | Formula
 ROLLS = ("rand", "uniform", "dice", "chance")  # the functions that are random
+LOGICAL_OPERATORS = ("=", "!=", "<", "<=", ">", ">=", "and", "or", "not")  # each gives 0 or 1
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from pathlib import PureWindowsPath
 from pegasus.world import limits
 from pegasus.world.document import settings_node
 from pegasus.world.formula.scope import ARRIVAL, DAMAGE, END, OPENING, PACE, RECIPIENT, STRIKE
-from pegasus.world.formula.tree import Call, Formula, Name, Term
+from pegasus.world.formula.tree import LOGICAL_OPERATORS, Call, Formula, Name, Term
 from pegasus.world.model import Metric, Settings
 from pegasus.world.names import key, keyword
 from pegasus.world.nodes import Node, Value
@@ -15,7 +15,7 @@ from pegasus.world.schema import OUTCOMES, RUN_TOTALS, TAGS, default_max_moves
 
 _PERCENTILE = re.compile(r"p([0-9]{1,2}(?:\.[0-9]{1,6})?)")
 # The operators and functions that give only 0 or 1.
-_CONDITIONS = ("=", "!=", "<", "<=", ">", ">=", "and", "or", "not", "chance", "self.has")
+_CONDITIONS = (*LOGICAL_OPERATORS, "chance", "self.has")
 
 
 def read_settings(reader: Reader, document: Node) -> Settings:

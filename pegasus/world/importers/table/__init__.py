@@ -16,7 +16,7 @@ from pegasus.world import files, inheritance, limits
 from pegasus.world.importers.table import cells, csvfile
 from pegasus.world.importers.table.cells import Row, Sheet, TableError
 from pegasus.world.importers.table.columns import Column, Columns
-from pegasus.world.names import is_letter, key, keyword
+from pegasus.world.names import is_letter, join_some, key, keyword
 from pegasus.world.nodes import Attributes, Node, Value
 from pegasus.world.problems import Problems, Source
 from pegasus.world.schema import TAGS
@@ -70,8 +70,7 @@ class TableImporter:
             message = 'no column gives life, so none of these could fight; name it, as in <column name="HP" is="life"/>'
             self.problems.add(self.header, "missing-attribute", message)
         elif lifeless and not self.problems:
-            more = f" and {len(lifeless) - 5:,} more" if len(lifeless) > 5 else ""
-            self._warn(f"these have no life, and so never fight: {', '.join(lifeless[:5])}{more}.")
+            self._warn(f"these have no life, and so never fight: {join_some(lifeless, 5)}.")
 
     def _check_include(self) -> bool:
         """Reports a mistake in the `<include>` itself, and returns whether it has none."""
@@ -181,7 +180,7 @@ class TableImporter:
 
 @cache  # one command may load a world many times
 def _warn_once(file: str, notice: str) -> None:
-    """`file` only tells the cache apart two files that have the same relative path."""
+    """Logs the notice. `file` is only a key for the cache, since two files may have the same relative path."""
     logging.getLogger(__name__).warning("%s", notice)
 
 
