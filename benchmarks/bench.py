@@ -16,7 +16,7 @@ SUBJECTS = sorted(path.stem.removeprefix("bench_") for path in Path(__file__).pa
 
 
 def show(figures: Iterable[Figure]) -> bool:
-    """Returns whether a target was missed."""
+    """Prints the figures, and returns whether any missed its target."""
     missed = False
     for figure in figures:
         print(figure, flush=True)
@@ -25,7 +25,7 @@ def show(figures: Iterable[Figure]) -> bool:
 
 
 def cold_start() -> Iterator[Figure]:
-    """Leaves the engine compiled for the other subjects."""
+    """Measures a job that has to compile the engine, and leaves it compiled for the other subjects."""
     os.environ["PEGASUS_CACHE_DIR"] = str(Path.cwd() / "cache")
     seconds, _ = command("run", "example:paper", "--runs", "1", "--no-charts")
     yield Figure("Cold start: compile, and play one run", [seconds], "s", 30)
@@ -43,7 +43,7 @@ def main(subjects: list[str]) -> int:
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         missed = not subjects and show(cold_start())
-        # A process for each, since a command's peak memory starts from its parent's.
+        # Each subject gets its own process, since a command's peak memory starts from its parent's.
         for subject in subjects or SUBJECTS:
             with ProcessPoolExecutor(1) as process:
                 missed |= process.submit(measure, subject).result()

@@ -38,7 +38,7 @@ def _world(name: str, content: str) -> Path:
 
 
 def _load(path: Path) -> float:
-    load = pegasus.load  # imports what it needs
+    load = pegasus.load  # the first use imports it, which must not be timed
     started = time.process_time()
     load(path)
     return time.process_time() - started
@@ -46,7 +46,7 @@ def _load(path: Path) -> float:
 
 def _growth(what: str, write: Callable[[int], Path]) -> Iterator[Figure]:
     paths = write(SMALL), write(LARGE)
-    # A process for each load, since parsed formulas are cached.
+    # Each load gets its own process, since parsed formulas are cached.
     with ProcessPoolExecutor(1, max_tasks_per_child=1) as process:
         seconds = list(process.map(_load, paths * REPEATS))
     small, large = seconds[::2], seconds[1::2]

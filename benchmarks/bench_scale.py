@@ -28,14 +28,14 @@ def long_jobs() -> Iterator[Figure]:
 
 
 def seconds(workers: int) -> tuple[float, float]:
-    """On the clock, and of processor time."""
+    """The seconds that one job takes on the clock, and in processor time."""
     started, used = time.perf_counter(), time.process_time()
     pegasus.run("example:paper", runs=RUNS, record=0, reports=False, workers=workers)
     return time.perf_counter() - started, time.process_time() - used
 
 
 def threads() -> Iterator[Figure]:
-    """Two virtual cores may share one real one. Then both are busy, and yet gain little."""
+    """Compares two threads with one. Two virtual cores that share a real one are both busy, yet gain little."""
     seconds(2)
     pairs = [(seconds(1), seconds(2)) for _ in range(9)]
     yield Figure("Two threads' speed over one's", [one[0] / two[0] for one, two in pairs], "x", at_least=1.8)
@@ -43,7 +43,7 @@ def threads() -> Iterator[Figure]:
 
 
 def per_million(scheduler: str, meters: Callable[[], list[float]]) -> list[float]:
-    """What each meter gains. Subtracting a job of 200,000 runs leaves out starting and the small chunks."""
+    """How far each meter moves in a million runs. A shorter job is subtracted, to leave out the fixed costs."""
     readings = []
     for runs in (RUNS, RUNS, RUNS + MILLION):  # the first warms the workers
         flags = "--record", "0", "--no-reports", "--out", "costs", "--scheduler", scheduler
@@ -54,20 +54,20 @@ def per_million(scheduler: str, meters: Callable[[], list[float]]) -> list[float
 
 
 def idle_share() -> float:
-    """Of a core. A scheduler watches its workers even when they have no work."""
+    """The share of a core that the scheduler uses with no work to do, since it still watches its workers."""
     started, used = time.perf_counter(), time.process_time()
     time.sleep(10)
     return (time.process_time() - used) / (time.perf_counter() - started)
 
 
 def cluster() -> Iterator[Figure]:
-    """What docs/cluster.md plans from. The scheduler runs in this process, and the client is its child."""
+    """The costs that docs/cluster.md plans from. The scheduler runs in this process, and the client is its child."""
     local: Any = import_module("distributed").LocalCluster
     with (
         local(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as dask,
         dask.get_client() as client,
     ):
-        client.get_task_stream()  # starts the record
+        client.get_task_stream()  # Dask records tasks only from the first call
         idle = idle_share()
 
         def meters() -> list[float]:

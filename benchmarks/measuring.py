@@ -46,8 +46,8 @@ def command(*words: str) -> tuple[float, float]:
 
 
 def ns_per_turn(world: "pegasus.World", runs: int) -> float:
-    """Processor time on one thread with `--record 0`, less that of a job that only starts, ends and lists routes."""
-    from pegasus.results.summary import ROUTES_KEPT  # a job plays one run again for each
+    """The processor time of a turn, on one thread with `--record 0`. A job's fixed costs are subtracted."""
+    from pegasus.results.summary import ROUTES_KEPT  # a job replays one run for each route that it keeps
 
     spent = []
     for size in (1, ROUTES_KEPT, ROUTES_KEPT + runs):  # the first may compile
@@ -58,5 +58,5 @@ def ns_per_turn(world: "pegasus.World", runs: int) -> float:
 
 
 def ratios(one: tuple["pegasus.World", int], other: tuple["pegasus.World", int], rounds: int) -> list[float]:
-    """Of the cost of a turn in two worlds, each with its runs, played by turns."""
+    """For each round, the cost of a turn in one world over its cost in the other. Each comes with its runs."""
     return [ns_per_turn(*one) / ns_per_turn(*other) for _ in range(rounds)]

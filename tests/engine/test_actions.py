@@ -28,7 +28,7 @@ JAB, KICK = action("jab", damage(2)), action("kick", damage(3))
 
 
 def sparring(*content, turns=4, against="ogre", **settings):
-    """Alone, Ada has so many turns."""
+    """A battle in which Ada, if she is the only hero, gets the given number of turns."""
     return scene(*content, rooms=[foes(against)], max_turns=2 * turns - 1, **settings)
 
 

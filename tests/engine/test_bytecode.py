@@ -72,7 +72,7 @@ def grow(dice, depth=4):
     return Formula(text.format(*(it.text for it in parts)), python.format(*(it.python for it in parts)))
 
 
-def trial(effects, *content):
+def world_with_effects(effects, *content):
     """Each hero runs its effects once, against the ogre."""
     return scene(
         *DEFINITIONS,
@@ -98,7 +98,8 @@ def test_formulas_as_values_and_as_conditions(dice):
             expected[hero, f"value{at}", formula.text] = pytest.approx(value)
             expected[hero, f"holds{at}", formula.text] = bool(value)
     result = play(
-        trial(effects, *(attribute(f"{use}{at}") for use in ("value", "holds") for at in range(40))), record=0
+        world_with_effects(effects, *(attribute(f"{use}{at}") for use in ("value", "holds") for at in range(40))),
+        record=0,
     )
     assert {key: result[f"hero.{key[0]}.{key[1]}"].value for key in expected} == expected
 
@@ -108,7 +109,7 @@ def test_formulas_as_values_and_as_conditions(dice):
 def test_a_division_by_zero_that_is_reached_stops_the_job(dice):
     formula = next(it for it in iter(lambda: grow(dice), None) if it.value("hero1") is None)
     with pytest.raises(pegasus.RunError, match="by zero"):
-        play(trial({"hero1": [change("mana", to=1, if_=formula.text)]}))
+        play(world_with_effects({"hero1": [change("mana", to=1, if_=formula.text)]}))
 
 
 SUMMANDS = {"self.mana": [2], "target.mana": [3], "1.5": [1.5], "d2": [1, 2], "(0..2)": [0, 1, 2], "(3..4)": [3, 4]}

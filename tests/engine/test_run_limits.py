@@ -136,7 +136,7 @@ def test_ten_thousand_effects_in_every_turn(times, allowed):
 
 
 def chain(deaths):
-    """Each death is one deeper."""
+    """Each death sets off the next, one level of triggers deeper."""
     again = when("death", change("gold", by=1, who="enemies"), revive(), damage(1), if_=f"{deaths} > party.gold")
     return scene(character("rat", again))
 

@@ -34,5 +34,5 @@ def test_an_example_plays_as_its_xml_reads(name, game, among):
 
 
 def is_of_a_visit(metric):
-    """Such a mean leaves out the runs that never came."""
+    """Whether the metric's mean leaves out the runs that never entered its place."""
     return metric.startswith("place.") and not metric.endswith(".reached")

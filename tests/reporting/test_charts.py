@@ -235,7 +235,7 @@ AWKWARD = {
 
 @pytest.mark.slow
 @pytest.mark.parametrize("level", AWKWARD)
-def test_labels_stay_apart_and_on_the_sheet(level):
+def test_labels_stay_apart_and_inside_the_figure(level):
     result = play(AWKWARD[level](), 60)
     for kind in choice.NAMES:
         with canvas.style():

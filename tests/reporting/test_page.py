@@ -38,7 +38,7 @@ def charts(folder="out"):
 
 @pytest.fixture(scope="module")
 def paper(tmp_path_factory):
-    """With the charts that a user gets by default."""
+    """The paper's result, with the charts that a user gets by default."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(choice, "DEFAULT", DEFAULT)
         return pegasus.run("example:paper", runs=500, out=tmp_path_factory.mktemp("paper") / "my result")

@@ -51,11 +51,11 @@ def test_metrics_actions_and_retries_are_in_every_report():
 
 def test_the_map_has_jumps_conditions_and_keys_for_sale():
     result = pegasus.run(world(*QUEST), runs=2, reports=False)
-    stored = ResultReader(result.world, contents_of(result).summary, contents_of(result).manifest, result.folder)
+    reader = ResultReader(result.world, contents_of(result).summary, contents_of(result).manifest, result.folder)
     with canvas.style():
         axes, gold = (
-            gallery.draw_chart(stored, "map").figure.axes[0],
-            gallery.draw_chart(stored, "means", "gold").figure,
+            gallery.draw_chart(reader, "map").figure.axes[0],
+            gallery.draw_chart(reader, "means", "gold").figure,
         )
     roads = {shape.get_label(): shape.get_linestyle() for shape in axes.patches if " " in (shape.get_label() or "")}
     assert {name: style == "solid" for name, style in roads.items()} == {

@@ -19,7 +19,7 @@ JOB = "run level.xml -n 260 --record 3 --no-charts --workers 1 --out out"
 
 @pytest.fixture
 def earlier():
-    """It has parts that the next result has not."""
+    """An earlier result, with parts that the next one lacks."""
     play(coin(), 600, out="out", record=251)
     for file, data in MINE.items():
         write(f"out/{file}", data)

@@ -37,10 +37,10 @@ def test_the_contract(kind, name):
         assert_legal(world, events(alone))
 
 
-def assert_legal(world, happenings):
+def assert_legal(world, log):
     """The dead neither strike nor are struck, and each step follows an exit."""
     dead, here = set(), None
-    for event in happenings:
+    for event in log:
         if event.event == "death":
             dead.add(event.target)
         elif event.event in ("join", "revive"):

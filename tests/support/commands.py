@@ -14,7 +14,7 @@ from pegasus.cli.group import pegasus
 
 
 def command(line, status=0):
-    """In this process. An exception that would have shown a traceback fails the test."""
+    """Runs a command in this process. An exception that would have shown a traceback fails the test."""
     result = CliRunner().invoke(pegasus, shlex.split(line.removeprefix("pegasus ")), catch_exceptions=False)
     assert result.exit_code == status, result.output
     return result
@@ -26,7 +26,7 @@ def document(line, status=0):
 
 @contextmanager
 def start(line, streams=None, **environment):
-    """In a process of its own, without bounds checks."""
+    """Starts a command in a process of its own, without bounds checks."""
     environment = {name: value for name, value in os.environ.items() if name != "NUMBA_BOUNDSCHECK"} | environment
     arguments = [sys.executable, "-m", "pegasus", *shlex.split(line)]
     streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | (streams or {})

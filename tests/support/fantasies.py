@@ -155,12 +155,14 @@ class Fantasy(random.Random):
     def place(self, id):
         at = PLACES.index(id)
         ways = [PLACES[at + 1], *self.sample((*PLACES[at + 2 :], id), 1)] if id != PLACES[-1] else []
-        tolls = ({"if": self.maybe(0.15, self.condition("self")), "weight": self.maybe(0.3, "0..3")} for _ in ways)
+        exit_values = (
+            {"if": self.maybe(0.15, self.condition("self")), "weight": self.maybe(0.3, "0..3")} for _ in ways
+        )
         lock = self.maybe(0.2, {"requires": self.pick(*ITEMS), "consumes": self.random() < 0.7}) or {}
         return tag(
             "place",
             self.entries("foe", "loot"),
-            *(tag("exit", to=to, **toll) for to, toll in zip(ways, tolls, strict=True)),
+            *(tag("exit", to=to, **values) for to, values in zip(ways, exit_values, strict=True)),
             *self.some(1, lambda: tag("offer", ref=self.pick(*ITEMS), price=self.number("self"), count="0..3")),
             *self.some(2, lambda: self.trigger(self.pick("enter", "cleared"), target=self.maybe(0.5, "all-allies"))),
             id=id,

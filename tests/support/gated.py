@@ -34,7 +34,7 @@ def expect(metric="victory", **band):
 
 
 def checks(source, **options):
-    """By metric."""
+    """The checks, keyed by metric."""
     found = pegasus.check(source, **options).to_json()
     assert found["errors"] == []
     return {check["metric"]: check for check in found["checks"]}

@@ -66,7 +66,7 @@ def play(source, runs=1, **options):
 
 
 def figures(source, *metrics):
-    """Of the first run."""
+    """The figures of the first run."""
     result = play(source)
     return tuple(result[metric].value for metric in metrics)
 

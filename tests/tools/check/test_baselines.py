@@ -22,16 +22,16 @@ def update(level, runs=20_000, **options):
 
 
 @pytest.fixture
-def stored():
+def released_baseline():
     """A baseline that the first release wrote."""
     shutil.copytree(ROOT / "tests/cases/baseline-1", ".", dirs_exist_ok=True)
     return Path("world.baseline.json")
 
 
-def test_a_baseline_of_format_1_opens_whole(stored):
+def test_a_baseline_of_format_1_opens_whole(released_baseline):
     found = document("check world.xml --strict")
     compared = {(check["scenario"], check["metric"]): check["baseline"] for check in found["checks"]}
-    scenarios = json.loads(stored.read_bytes())["scenarios"]
+    scenarios = json.loads(released_baseline.read_bytes())["scenarios"]
     written = {(name, metric): it["value"] for name in scenarios for metric, it in scenarios[name]["metrics"].items()}
     assert compared == {name: value for name, value in written.items() if value is not None}
     assert len(compared) == 18
@@ -51,9 +51,9 @@ def test_a_baseline_of_format_1_opens_whole(stored):
         lambda text: json.dumps(json.loads(text), indent="\t").encode(),
     ],
 )
-def test_a_baseline_opens_as_people_save_it(stored, saved):
+def test_a_baseline_opens_as_people_save_it(released_baseline, saved):
     clean = checks("world.xml", scenarios="easy")
-    stored.write_bytes(saved(stored.read_text("utf-8")))
+    released_baseline.write_bytes(saved(released_baseline.read_text("utf-8")))
     assert checks("world.xml", scenarios="easy") == clean
 
 
@@ -74,8 +74,8 @@ def test_a_baseline_opens_as_people_save_it(stored, saved):
         ('"scenarios"', '"scenarios": {}, "other"', '"scenarios" is missing or empty'),
     ],
 )
-def test_a_damaged_or_newer_baseline_is_refused(stored, old, new, words):
-    write(stored, stored.read_text("utf-8").replace(old, new, 1))
+def test_a_damaged_or_newer_baseline_is_refused(released_baseline, old, new, words):
+    write(released_baseline, released_baseline.read_text("utf-8").replace(old, new, 1))
     assert words in command("check world.xml", 2).stderr
 
 

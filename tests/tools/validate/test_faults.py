@@ -6,7 +6,6 @@ from support.commands import command, document
 from support.worlds import ADA, ARENA, battle, places, play, tag, world, write
 
 import pegasus
-from pegasus.tools import validate as validating
 from pegasus.tools.validate import FAULT_CODES, analyse, warnings_before_a_run
 
 WRONG_DOOR = ROOT / "tests/cases/known/wrong-door.xml"
@@ -173,7 +172,9 @@ def test_a_fault_of_one_scenario_names_it():
 
 def test_a_world_past_a_limit_is_refused_once_for_all_its_scenarios(monkeypatch):
     loads = []
-    monkeypatch.setattr(validating, "load", lambda *given, **named: loads.append(1) or pegasus.load(*given, **named))
+    monkeypatch.setattr(
+        "pegasus.tools.validate.load", lambda *given, **named: loads.append(1) or pegasus.load(*given, **named)
+    )
     chain = (f'<scenario id="s{at}" like="s{at + 1}"/>' for at in range(60))
     assert set(codes(world(ADA, ARENA, *chain, '<scenario id="s60"/>'))) == {"limit"}
     assert len(loads) == 1
