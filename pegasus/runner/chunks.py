@@ -9,7 +9,7 @@ import numpy as np
 
 from pegasus.engine.layout.build import Tables, build
 from pegasus.engine.layout.codes import HaltReason
-from pegasus.engine.layout.game import Request, allocate, describe_failure, halt_reason
+from pegasus.engine.layout.game import Request, allocate, capacity_of, describe_failure, halt_reason
 from pegasus.engine.layout.output import take_records
 from pegasus.engine.layout.rows import Array, dtype
 from pegasus.engine.rules.causes import HaltError
@@ -83,7 +83,7 @@ class Simulator:
         return self._linked
 
     @cached_property
-    def _translator(self) -> RecordConverter:
+    def _converter(self) -> RecordConverter:
         return RecordConverter(self.tables.names)
 
     def play(
@@ -95,28 +95,27 @@ class Simulator:
         def keep(records: dict[str, Array]) -> None:
             finished.append(records["runs"][list(RUN_COLUMNS)].astype(list(RUN_COLUMNS.items())))
             if sink:
-                sink(self._translator.tables(records))
+                sink(self._converter.tables(records))
 
-        game = self._run(chunk, record_until, watched, keep)
+        game = self._run(allocate(self.tables, chunk.runs, watched), chunk, record_until, keep)
         return ChunkResult(game["tallies"], np.concatenate(finished), game["observations"], game["ranked_values"])
 
     def routes(self, chunk: Chunk, runs: Sequence[int]) -> list[tuple[str, ...]]:
         """Returns the places that each of these runs enters. `chunk`, of one run, is moved to each in turn."""
-        routes = []
+        game, routes = allocate(self.tables, 1, ()), []
         entered: list[int] = []
         for run in runs:
             chunk.request["first"] = run
-            self._run(chunk, run, (), lambda records: entered.extend(records["visits"]["place"].tolist()))
+            game = self._run(game, chunk, run, lambda records: entered.extend(records["visits"]["place"].tolist()))
             routes.append(tuple(self.tables.names.places[place] for place in entered))
             entered.clear()
         return routes
 
-    def _run(self, chunk: Chunk, record_until: int, watched: Sequence[int], keep: _Keep) -> dict[str, Array]:
-        """Plays the chunk, again with more room whenever a run outgrows its state, and returns the game's tables."""
-        linked, tables, flusher = self.compile(), self.tables, _Flusher(chunk, keep)
+    def _run(self, game: dict[str, Array], chunk: Chunk, record_until: int, keep: _Keep) -> dict[str, Array]:
+        """Plays the chunk in `game`, or again in a larger one if a run outgrows it. Returns the game that finished."""
+        linked, flusher = self.compile(), _Flusher(chunk, keep)
         chunk.request["seed"], chunk.request["record_until"] = self.world.settings.seed, record_until
         while True:
-            game = allocate(tables, chunk.runs, watched)
             chunk.rewind()
             try:
                 with linked.program.callback(flusher.callback_for(game)) as chunk.request["flush"]:
@@ -127,31 +126,32 @@ class Simulator:
                 halted, (run,) = isinstance(error, HaltError), game["run"]
                 if chunk.request["stop"][0] or (not halted and linked.strategies[run["last_strategy"]].built_in):
                     raise
-                if halted and (larger := tables.capacity.enlarged(halt_reason(game))):
+                if halted and (larger := capacity_of(game).enlarged(halt_reason(game))):
                     # Later chunks start with this much room. Another thread may overwrite it with less, which
-                    # costs only a replay, since each chunk holds on to its own `tables`.
+                    # costs only a replay, since each chunk has a game of its own.
                     tables = self.tables = build(self.world, larger)
+                    game = allocate(tables, chunk.runs, game["watched"].tolist())
                     continue
                 keep(take_records(game))
-                problem, number = self._problem(tables, game, error), int(run["number"])
+                problem, number = self._problem(game, error), int(run["number"])
                 raise RunError(problem, number, self.world.replay_command(number)) from None
             keep(take_records(game))
             return game
 
-    def _problem(self, tables: Tables, game: dict[str, Array], error: Exception) -> Problem:
+    def _problem(self, game: dict[str, Array], error: Exception) -> Problem:
         (run,) = game["run"]
         strategy = self.compile().strategies[run["last_strategy"]]
         code = strategy.function.__code__
         if not isinstance(error, HaltError):
             line = plugins.line_in(code.co_filename, error)
             if line is None and run["turns"] + run["turn"] + run["places"] < _RETRACED:
-                line = self._retrace(tables, int(run["number"]), code.co_filename)
+                line = self._retrace(build(self.world, capacity_of(game)), int(run["number"]), code.co_filename)
             cause = f"'{strategy.name}' raised {type(error).__name__}: {error}"
             return Problem(code.co_filename, line or code.co_firstlineno, "plugin-raised", cause)
         if halt_reason(game) == HaltReason.NOT_OFFERED:
             cause = f"'{strategy.name}' returned a fighter that it was not offered"
             return Problem(code.co_filename, code.co_firstlineno, "not-offered", cause)
-        return describe_failure(tables, game)
+        return describe_failure(self.tables, game)
 
     def _retrace(self, tables: Tables, run: int, file: str) -> int | None:
         """Finds the line at which a plugin raised, by playing the run in plain Python, which keeps a traceback."""

@@ -12,6 +12,7 @@ from pegasus.engine.layout.capacity import Capacity
 from pegasus.engine.layout.game import new_state
 from pegasus.engine.layout.rows import columns
 from pegasus.engine.layout.state import State
+from pegasus.results.metrics import metrics_of
 from pegasus.runner.chunks import Chunk, Simulator
 from pegasus.world import limits
 
@@ -78,3 +79,18 @@ def test_a_fault_after_an_enlargement_keeps_its_line_its_run_and_the_records_bef
     assert fighters > 2
     assert (problem.line, problem.code) == (3, "division-by-zero")
     assert (problem, run, events) == fail(ALL_THE_ROOM)[1:]
+
+
+def test_routes_and_watched_metrics_survive_an_enlargement():
+    world = pegasus.load("example:paper")
+
+    def cramped():
+        simulator = Simulator(world)
+        simulator.tables = build(world, ALL_THE_ROOM._replace(fighters=len(world.party), bag=0))
+        return simulator
+
+    roomy, runs = Simulator(world), [9, 2, 14]
+    assert cramped().routes(Chunk(1, 1), runs) == roomy.routes(Chunk(1, 1), runs)
+    turns = [metrics_of(world)["turns"].tally]
+    observed = [it.play(Chunk(1, RUNS), watched=turns).observations.tolist() for it in (cramped(), roomy)]
+    assert observed[0] == observed[1]

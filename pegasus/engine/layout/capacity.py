@@ -18,6 +18,8 @@ _GROWTH = 8
 
 
 class Capacity(NamedTuple):
+    """How many rows each of these tables of `State` has."""
+
     fighters: int
     bag: int
     timed_changes: int

@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from pegasus.engine.layout.build import Tables
+from pegasus.engine.layout.capacity import Capacity
 from pegasus.engine.layout.codes import BattleNote, HaltReason, PathTarget, Whose
 from pegasus.engine.layout.level import Level
 from pegasus.engine.layout.names import IdEntry
@@ -130,6 +131,10 @@ _CAUSES = {
     HaltReason.TOO_MANY_PURCHASES: f"the party may buy at most {limits.BAG:,} of one offer in a visit",
     HaltReason.TOO_MANY_WAITING: f"at most {limits.WAITING_FOES:,} foes may wait in the places that the party has left",
 }
+
+
+def capacity_of(game: Mapping[str, Array]) -> Capacity:
+    return Capacity(*(len(game[table]) for table in Capacity._fields))
 
 
 def halt_reason(game: Mapping[str, Array]) -> HaltReason:
