@@ -1,9 +1,11 @@
 """Fills in the template of a page. Every value is escaped, and templates/base.html lets a page load nothing else."""
 
+import re
 from functools import cache
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 from pegasus.reporting import palette, wording
 from pegasus.reporting.escaping import printable
@@ -27,4 +29,17 @@ def _environment() -> Environment:
     environment.globals |= {"version": VERSION, "palette": palette}
     for name in ("average", "percent", "plural", "share_interval"):
         environment.filters[name] = getattr(wording, name)
+    environment.filters["with_anchors"] = _with_anchors
     return environment
+
+
+def _with_anchors(content: Markup) -> tuple[Markup, dict[str, Markup]]:
+    """Gives each `<h2>` an id, and also returns the headings by id. A designer's text is escaped, so it has no tags."""
+    headings: dict[str, Markup] = {}
+
+    def anchor(found: re.Match[str]) -> str:
+        id = f"part-{len(headings) + 1}"
+        headings[id] = Markup(found[1])
+        return f'<h2 id="{id}">{found[1]}</h2>'
+
+    return Markup(re.sub("<h2>(.*?)</h2>", anchor, str(content), flags=re.DOTALL)), headings

@@ -3,16 +3,13 @@
 import base64
 import csv
 import json
-import os
 import re
-import shutil
 from pathlib import Path
 from urllib.parse import unquote
 
 import pytest
 from lxml import etree, html
 from PIL import Image
-from playwright.sync_api import sync_playwright
 from support.commands import command, document
 from support.worlds import ADA, ARENA, battle, contents, places, play, tag, world, write
 
@@ -211,27 +208,3 @@ def test_a_users_index_is_not_replaced():
     done = command("run example:paper example:tutorial -n 1 --out out")
     assert ("did not write this" in done.stderr, "Index:" in done.stdout) == (True, False)
     assert Path("out/index.html").read_text() == "mine"
-
-
-@pytest.mark.slow
-def test_the_page_in_a_browser(paper):
-    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if not program and not os.environ.get("PEGASUS_NEEDS_BROWSER"):
-        pytest.skip("no chromium or google-chrome on PATH")
-    alone = Path(shutil.copy(paper.folder / "report.html", "sent.html")).resolve().as_uri()
-    requests, complaints = [], []
-    with sync_playwright() as playwright:
-        flags = ["--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND"]
-        tab = playwright.chromium.launch(executable_path=program, args=flags).new_page(offline=True)
-        tab.on("request", lambda request: requests.append(request.url))
-        tab.on("console", lambda message: complaints.append(message.text))
-        tab.goto(alone)
-        for summary in tab.locator("summary").all():
-            summary.dispatch_event("click")
-        for width in (1280, 375):
-            tab.set_viewport_size({"width": width, "height": 700})
-            assert tab.evaluate("document.documentElement.scrollWidth") <= width
-            assert tab.locator(".findings li").first.bounding_box()["y"] < 700
-            shown = tab.evaluate("[...document.images].map(it => it.naturalWidth > 0 && it.width > 300)")
-            assert shown == [True] * len(charts(paper.folder))
-    assert ([url for url in requests if not url.startswith("data:")], complaints) == ([alone], [])

@@ -20,6 +20,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
 from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 from matplotlib.transforms import BboxTransformTo, ScaledTranslation
@@ -30,7 +31,7 @@ from pegasus.reporting.charts.pictures import Picture
 from pegasus.reporting.escaping import printable
 
 WIDTH, WIDE, MARGIN = 6.4, 11.0, 0.16  # a chart with many columns is WIDE
-TEXT, SMALL, TITLE = 10, 8.5, 12
+TEXT, SMALL, TITLE = 10, 9, 12  # text below SMALL would make the page show its chart larger than the others
 _DPI, _HEADING_HEIGHT = 150, 0.62
 _BUNDLED_FONT = "DejaVu Sans"
 _LETTERS_NAMED = 8  # the most that a warning about missing letters lists
@@ -109,7 +110,8 @@ def to_picture(figure: Figure, name: str, alt: str, svg: bool = False) -> Pictur
         figure.savefig(content, format="svg", metadata={"Date": None})
     else:
         _in_256_colours(figure).save(content, "png")
-    return Picture(name, alt, svg, (figure.get_figwidth(), figure.get_figheight()), content.getvalue())
+    smallest = min(text.get_fontproperties().get_size() for text in figure.findobj(Text) if text.get_text())
+    return Picture(name, alt, svg, (figure.get_figwidth(), figure.get_figheight()), smallest, content.getvalue())
 
 
 def _in_256_colours(figure: Figure) -> Image.Image:

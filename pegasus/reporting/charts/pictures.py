@@ -1,8 +1,11 @@
 """Finished charts, as image files in memory. A page can hold these without importing matplotlib."""
 
+import math
 from base64 import b64encode
 from dataclasses import dataclass, field
 from pathlib import Path
+
+_LEAST_TEXT = 11  # pixels
 
 
 @dataclass(frozen=True)
@@ -11,7 +14,13 @@ class Picture:
     alt: str  # what it shows, for a reader who cannot see it
     svg: bool
     inches: tuple[float, float]
+    smallest_text: float  # in points
     content: bytes = field(repr=False)
+
+    @property
+    def least_width(self) -> int:
+        """The fewest pixels across at which a page may show it, if all its text is to be readable."""
+        return math.ceil(self.inches[0] * 72 * _LEAST_TEXT / self.smallest_text)
 
     @property
     def file(self) -> str:
