@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 import pegasus
-from pegasus.cli import BAD_INPUT, FAILED, options, output
+from pegasus.cli import BAD_INPUT, ENVIRONMENT, FAILED, options, output
 
 _FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
 
@@ -24,10 +24,12 @@ def _tolerance(context: click.Context, option: click.Parameter, text: str | None
 
 
 def _report_file(context: click.Context, option: click.Parameter, path: Path | None) -> Path | None:
-    """Refuses a world's file, which `--junit levels/*.xml` would otherwise write over."""
+    """Refuses a world's file, which `--junit levels/*.xml` would otherwise write over, and a link."""
     if path is not None:
-        from pegasus.tools.check.exports import belongs_to_a_world
+        from pegasus.tools.check.exports import belongs_to_a_world, passes_a_link
 
+        if passes_a_link(path):
+            raise click.BadParameter(f"{path} would be written through a link; name the file itself")
         if belongs_to_a_world(path):
             raise click.BadParameter(f"{path} belongs to a world; name a file for the report")
     return path
@@ -43,6 +45,7 @@ def _report_file(context: click.Context, option: click.Parameter, path: Path | N
 @options.seed
 @click.option("--scenario", "scenarios", metavar="ID", multiple=True, help="Check only this scenario. Repeatable.")
 @options.overrides
+@options.root
 @click.option("--junit", type=_FILE, callback=_report_file, help="Also write a JUnit report.")
 @click.option("--markdown", type=_FILE, callback=_report_file, help="Also write a summary in Markdown.")
 @options.workers
@@ -76,10 +79,14 @@ def check(
             write_report(junit, verdicts.to_junit())
         if markdown:
             write_report(markdown, verdicts.to_markdown())
-    finally:  # the verdicts are printed even if a report cannot be written
-        if as_json:
-            output.print_json(document)
-        else:
-            output.print_styled(styled_lines(verdicts))
+    except OSError as error:  # the verdicts are printed all the same
+        document["error"] = output.describe_os_error(error)
+        output.print_stderr(document["error"])
+    if as_json:
+        output.print_json(document)
+    else:
+        output.print_styled(styled_lines(verdicts))
+    if "error" in document:
+        raise click.exceptions.Exit(ENVIRONMENT)
     if not verdicts.passed:
         raise click.exceptions.Exit(BAD_INPUT if document["errors"] else FAILED)

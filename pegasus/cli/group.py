@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from typing import Any, NoReturn
 
 import click
@@ -72,18 +71,9 @@ def _without_traceback(as_json: bool) -> Iterator[None]:
     except BrokenPipeError:
         raise click.exceptions.Exit(CLOSED_PIPE) from None  # click's own 1 would mean that a check failed
     except OSError as error:
-        _fail(as_json, _describe_os_error(error), ENVIRONMENT)
+        _fail(as_json, output.describe_os_error(error), ENVIRONMENT)
     except MemoryError:
         _fail(as_json, "out of memory", ENVIRONMENT)
-
-
-def _describe_os_error(error: OSError) -> str:
-    try:
-        Path.cwd()
-    except FileNotFoundError:
-        return "the working directory no longer exists; change to another"
-    where = f"{error.filename}: " if error.filename else ""
-    return f"{where}{error.strerror or error}"
 
 
 def _fail(as_json: bool, message: str, status: int) -> NoReturn:

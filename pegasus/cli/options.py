@@ -102,9 +102,22 @@ def charts(command: Callable[..., None]) -> Callable[..., None]:
     return decorated
 
 
+def root(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds `--root`, which holds for all that the command reads."""
+
+    @wraps(command)
+    def within_root(root: str | None, **others: Any) -> None:
+        from pegasus.world.outside import confined_to
+
+        with confined_to(root):
+            command(**others)
+
+    return click.option("--root", metavar="DIR", help="Read no world or table from outside this folder.")(within_root)
+
+
 def study(command: Callable[..., None]) -> Any:
     """Adds the options that `compare`, `sweep`, `explain` and `tune` share."""
     out = click.option("--out", metavar="DIR", help=f"The page's folder. Default: reports/NAME-{command.__name__}.")
-    for option in reversed((seed, overrides, out, workers, scheduler, plugin, as_json, quiet)):
+    for option in reversed((seed, overrides, root, out, workers, scheduler, plugin, as_json, quiet)):
         command = option(command)
     return command

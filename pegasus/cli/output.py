@@ -46,6 +46,15 @@ def print_json(document: dict[str, Any]) -> None:
     click.echo(json.dumps({"format": FORMAT} | document, allow_nan=False))
 
 
+def describe_os_error(error: OSError) -> str:
+    try:
+        Path.cwd()
+    except FileNotFoundError:
+        return "the working directory no longer exists; change to another"
+    where = f"{error.filename}: " if error.filename else ""
+    return f"{where}{error.strerror or error}"
+
+
 class NoticeHandler(logging.Handler):
     """Prints what Pegasus logs."""
 

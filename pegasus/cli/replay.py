@@ -21,6 +21,7 @@ from pegasus.cli import BAD_INPUT, options, output
 @options.seed
 @click.option("--scenario", metavar="ID", help="Play this scenario.")
 @options.overrides
+@options.root
 @options.workers
 @options.scheduler
 @options.plugin

@@ -22,6 +22,7 @@ from pegasus.cli import BAD_INPUT, options, output
 @options.seed
 @click.option("--scenario", "scenarios", metavar="ID", multiple=True, help="Play this scenario. Repeatable.")
 @options.overrides
+@options.root
 @click.option("--out", metavar="DIR", help="The result folder, or in a batch their parent. Default: reports/NAME.")
 @click.option("--resume", is_flag=True, help="Finish the job that was interrupted in that folder.")
 @click.option("--record", type=options.Count(0, or_all=True), help="Store events for the first N runs (10000), or all.")

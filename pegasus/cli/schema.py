@@ -8,6 +8,7 @@ from pegasus.cli import options, output
 
 @click.command()
 @click.argument("world", metavar="[WORLD]", required=False)
+@options.root
 @options.plugin
 @options.as_json
 @options.quiet

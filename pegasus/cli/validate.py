@@ -12,6 +12,7 @@ from pegasus.cli import BAD_INPUT, FAILED, options, output
 @click.option("--strict", is_flag=True, help="Exit with 1 on a design fault.")
 @click.option("--scenario", metavar="ID", help="Check only this scenario. Default: the base world and every scenario.")
 @options.overrides
+@options.root
 @options.plugin
 @options.as_json
 @options.quiet

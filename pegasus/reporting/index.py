@@ -15,6 +15,7 @@ from pegasus.reporting.charts.pictures import Picture
 from pegasus.reporting.escaping import as_csv
 from pegasus.reporting.wording import percent
 from pegasus.results.summary import Summary
+from pegasus.saving import hidden_folder, move_in
 from pegasus.stats import UNKNOWN, Estimate
 from pegasus.world.model import World
 
@@ -82,14 +83,15 @@ def write(entries: Sequence[IndexEntry], folder: Path, curve: bool, svg: bool) -
         TABLE: as_csv([_COLUMNS, *map(_csv_row, entries)]),
     }
     folder.mkdir(parents=True, exist_ok=True)
-    for name, content in files.items():
-        if os.path.lexists(folder / name) and not is_ours(folder / name):
-            message = "%s: Pegasus did not write this and will not replace it; move it away to get the batch's index"
-            logging.getLogger(__name__).warning(message, folder / name)
-        else:
-            unfinished = folder / f".{name}.{os.getpid()}.tmp"
-            unfinished.write_bytes(content)
-            unfinished.replace(folder / name)
+    with hidden_folder(folder) as staging:
+        for name, content in files.items():
+            if os.path.lexists(folder / name) and not is_ours(folder / name):
+                advice = "move it away to get the batch's index"
+                message = "%s: Pegasus did not write this and will not replace it; %s"
+                logging.getLogger(__name__).warning(message, folder / name, advice)
+            else:
+                (staging / name).write_bytes(content)
+        move_in(staging, folder, sorted(path.name for path in staging.iterdir()))
 
 
 def is_ours(path: Path) -> bool:

@@ -11,6 +11,7 @@ from pegasus.reporting.charts.choice import ChartOptions
 from pegasus.reporting.charts.pictures import Gallery
 from pegasus.reporting.reader import ResultReader, RowCursor, find_events, iter_rows
 from pegasus.reporting.wording import LockLabels
+from pegasus.results.budget import DETAILED_EVENTS
 from pegasus.stats import Estimate
 from pegasus.world.schema import TAGS
 
@@ -27,7 +28,7 @@ class PlaceSummary(NamedTuple):
 
 
 class ExampleLog(NamedTuple):
-    """The logs of the first run with an outcome. Both are `None` if that run was not recorded."""
+    """The logs of the first run with an outcome. Both are `None` if that run was not recorded, or is very long."""
 
     outcome: str
     run: int
@@ -93,6 +94,8 @@ def _example_log(result: ResultReader, outcome: str, run: int) -> ExampleLog:
     if run > result.manifest.recorded:
         return ExampleLog(outcome, run, None, None)
     row, events = next(iter_rows(result.read_run("runs", run))), list(result.read_run("events", run))
+    if sum(map(len, events)) > DETAILED_EVENTS:
+        return ExampleLog(outcome, run, None, None)
     brief = log.brief(
         result.labels, row, RowCursor(result.read_run("visits", run)), RowCursor(map(find_events, events))
     )

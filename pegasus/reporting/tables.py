@@ -116,4 +116,4 @@ def routes(summary: Summary, how_many: int, longest: int) -> Iterator[str]:
     """The commonest routes, as finished lines rather than rows."""
     yield "Commonest routes"
     for taken in summary.routes[:how_many]:
-        yield f"{percent(taken.runs / summary.runs):>7}  {route(taken.places, longest)}"
+        yield f"{percent(taken.runs / summary.runs):>7}  {route(taken, longest)}"

@@ -3,9 +3,12 @@
 Each has a heading, then a log for each run, and then the consolidated results of all the runs.
 """
 
+import logging
+import time
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 from pegasus.reporting import log, tables
 from pegasus.reporting.escaping import printable
@@ -21,6 +24,9 @@ _AVERAGES = {
     "deaths": "Heroes dead at the end",
 }
 _MAX_STEPS = 100  # a longer route is cut in the middle
+_SILENT_SECONDS = 5.0
+
+_progress_log = logging.getLogger("pegasus.progress")  # --quiet hides its notices
 
 
 def write(result: ResultReader, into: Path) -> None:
@@ -28,7 +34,8 @@ def write(result: ResultReader, into: Path) -> None:
     manifest = result.manifest
     consolidated = list(_consolidated_results(result.labels, result.summary))
     detail = min(manifest.detail, manifest.recorded)
-    _save(into / "summary.txt", _heading(result, "Summary", manifest.recorded), _brief_logs(result), consolidated)
+    brief = manifest.recorded if manifest.brief is None else manifest.brief
+    _save(into / "summary.txt", _heading(result, "Summary", brief), _brief_logs(result, brief), consolidated)
     _save(into / "detailed.txt", _heading(result, "Detailed", detail), _detailed_logs(result, detail), consolidated)
 
 
@@ -46,23 +53,33 @@ def _heading(result: ResultReader, kind: str, runs_shown: int) -> Iterator[str]:
     yield from (f"With {override}" for override in result.manifest.overrides)
     if runs_shown < summary.runs:
         which = f"The first {runs_shown:,}" if runs_shown else "None"
-        flag = "--record" if runs_shown == result.manifest.recorded else "--detail"
+        flag = "--record" if kind == "Summary" or runs_shown == result.manifest.recorded else "--detail"
         yield f"{which} of the runs are shown; {flag} sets how many."
     yield "The consolidated results at the end cover every run."
     yield ""
 
 
-def _brief_logs(result: ResultReader) -> Iterator[str]:
+def _first_runs(result: ResultReader, how_many: int, file: str) -> Iterator[Any]:
+    """Yields the rows of the runs that a file shows, and says now and then how far it has come."""
+    due = time.monotonic() + _SILENT_SECONDS
+    for done, run in enumerate(islice(iter_rows(result.read_table("runs")), how_many)):
+        if time.monotonic() >= due:
+            _progress_log.warning("Writing %s: %s of %s", file, f"{done:,}", plural(how_many, "run"))
+            due = time.monotonic() + _SILENT_SECONDS
+        yield run
+
+
+def _brief_logs(result: ResultReader, how_many: int) -> Iterator[str]:
     visits = RowCursor(result.read_table("visits"))
     finds = RowCursor(map(find_events, result.read_table("events", "run", "visit", "event", "item", "amount")))
-    for run in islice(iter_rows(result.read_table("runs")), result.manifest.recorded):
+    for run in _first_runs(result, how_many, "summary.txt"):
         yield from log.brief(result.labels, run, visits, finds)
         yield ""
 
 
 def _detailed_logs(result: ResultReader, how_many: int) -> Iterator[str]:
     events, heroes = RowCursor(result.read_table("events")), RowCursor(result.read_table("heroes"))
-    for run in islice(iter_rows(result.read_table("runs")), how_many):
+    for run in _first_runs(result, how_many, "detailed.txt"):
         yield from log.detailed(result.labels, run.run, run, events.take(run.run), heroes)
         yield ""
 
@@ -76,7 +93,7 @@ def _consolidated_results(labels: Labels, summary: Summary) -> Iterator[str]:
     if summary.value("retries"):
         yield f"  Retries per run: {with_interval(summary.metrics['retries'])}"
     yield (
-        f"  Most common order of places: {route(commonest.places, _MAX_STEPS)}, "
+        f"  Most common order of places: {route(commonest, _MAX_STEPS)}, "
         f"in {plural(commonest.runs, 'run')} ({percent(commonest.runs / summary.runs)})"
     )
     for table in (

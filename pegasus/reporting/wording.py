@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 
+from pegasus.results.summary import Route
 from pegasus.stats import Estimate
 from pegasus.world.formula.tree import Number
 from pegasus.world.model import BASE, Give, Place, World
@@ -75,11 +76,13 @@ def item_list(things: Iterable[tuple[str, int]]) -> str:
     return ", ".join(name if count == 1 else f"{name} x{count}" for name, count in counts.items())
 
 
-def route(places: Sequence[str], longest: int) -> str:
+def route(taken: Route | Sequence[str], longest: int) -> str:
     """A route as `a > b > c`. One with more than `longest` places is cut in the middle."""
-    if len(places) <= longest:
-        return " > ".join(places)
-    return f"{' > '.join(places[: longest - 3])} > ... > {places[-1]} ({len(places):,} places)"
+    if not isinstance(taken, Route):
+        taken = Route(tuple(taken), 0, len(taken), taken[-1])
+    if taken.length <= longest:
+        return " > ".join(taken.places)
+    return f"{' > '.join(taken.places[: longest - 3])} > ... > {taken.last} ({taken.length:,} places)"
 
 
 def title_of(file: str, scenario: str) -> str:

@@ -75,12 +75,15 @@ def staging(folder: Path) -> Iterator[Path]:
     with _locked(folder):
         _resolve_staged(folder)
         _refuse_foreign(folder)
-        (folder / _NEW).mkdir()
         try:
+            (folder / _NEW).mkdir()
             yield folder / _NEW
         except OSError as error:
             if error.errno in _NO_ROOM:  # each library has its own words for a full disk, and none names the folder
-                raise OSError(error.errno, os.strerror(error.errno), str(folder)) from error
+                cause = os.strerror(error.errno)
+                if has_unfinished(folder):
+                    cause += f"; an unfinished job takes room in the hidden folder {folder / _WORK}"
+                raise OSError(error.errno, cause, str(folder)) from error
             raise
         finally:
             _resolve_staged(folder)
@@ -92,6 +95,11 @@ def restore_unfinished(folder: Path) -> None:
     """Makes the files of the interrupted job the staged files again. Call it within `staging`."""
     (folder / _NEW).rmdir()
     (folder / UNFINISHED).replace(folder / _NEW)
+
+
+def discard_unfinished(folder: Path) -> None:
+    """Frees the room that the interrupted job takes. Call it within `staging`."""
+    _discard(folder / UNFINISHED)
 
 
 def staged_files(new: Path) -> list[str]:
@@ -175,7 +183,7 @@ def _move_in(new: Path, folder: Path) -> None:
     if is_result(folder):
         old = read_manifest(folder)
         _refuse_links(folder, old.files)
-        replace(old, complete=False).write(folder / MANIFEST)
+        replace(old, complete=False).write(folder / MANIFEST, via=new)
         for file in set(old.files) - set(files):
             (folder / file).unlink(missing_ok=True)
     for file in files:

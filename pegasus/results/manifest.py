@@ -6,6 +6,7 @@ from dataclasses import MISSING, asdict, dataclass, fields
 from pathlib import Path, PureWindowsPath
 
 from pegasus.errors import PegasusError
+from pegasus.saving import replace_file
 from pegasus.version import FORMAT
 
 MANIFEST = "manifest.json"
@@ -28,6 +29,8 @@ class Manifest:
     runs: int
     precision: float | None = None  # set when `--precision` decided the number of runs
     recorded: int
+    over_budget: bool = False  # whether the budget, and not `--record`, ended the recording
+    brief: int | None = None  # how many runs summary.txt shows, if not all the recorded ones
     detail: int
     examples: dict[str, int]  # the first run with each outcome
     files: list[str]
@@ -36,12 +39,9 @@ class Manifest:
         """The Parquet files of one table."""
         return [folder / file for file in self.files if file.startswith(f"{table}/")]
 
-    def write(self, path: Path) -> None:
-        """Replaces the file whole or not at all."""
-        unfinished = path.with_name(f".{path.name}.tmp")
-        unfinished.unlink(missing_ok=True)  # if a link has this name, writing would follow it
-        unfinished.write_text(json.dumps(asdict(self), indent=1) + "\n", "utf-8")
-        unfinished.replace(path)
+    def write(self, path: Path, via: Path | None = None) -> None:
+        """Replaces the file whole or not at all. It is first written in the folder `via`, or else beside it."""
+        replace_file(path, (json.dumps(asdict(self), indent=1) + "\n").encode(), via)
 
 
 def world_digest(xml: bytes) -> str:

@@ -7,12 +7,24 @@ from pegasus.stats import Estimate
 from pegasus.version import FORMAT
 
 ROUTES_KEPT = 20  # how many of the commonest routes a summary keeps
+ROUTE_PLACES = 5_000  # and how many places of each
 
 
 @dataclass(frozen=True)
 class Route:
-    places: tuple[str, ...]
+    places: tuple[str, ...]  # up to `ROUTE_PLACES` of them
     runs: int
+    length: int  # how many places the whole route has
+    last: str
+
+    def to_json(self, all_runs: int) -> dict[str, Any]:
+        rest = {"length": self.length, "last": self.last} if self.length > len(self.places) else {}
+        return {"places": list(self.places), "runs": self.runs, "share": self.runs / all_runs, **rest}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Route":
+        places = tuple(stored["places"])
+        return cls(places, stored["runs"], stored.get("length", len(places)), stored.get("last", places[-1]))
 
 
 @dataclass(frozen=True)
@@ -39,7 +51,7 @@ class Summary:
             "format": FORMAT,
             **vars(self),
             "metrics": {name: estimate._asdict() for name, estimate in self.metrics.items()},
-            "routes": [{"places": list(r.places), "runs": r.runs, "share": r.runs / self.runs} for r in self.routes],
+            "routes": [route.to_json(self.runs) for route in self.routes],
         }
 
     @classmethod
@@ -47,7 +59,7 @@ class Summary:
         return cls(
             **{name: stored[name] for name in ("pegasus", "file", "world", "scenario", "runs", "seed")},
             metrics={name: Estimate(**figures) for name, figures in stored["metrics"].items()},
-            routes=tuple(Route(tuple(route["places"]), route["runs"]) for route in stored["routes"]),
+            routes=tuple(map(Route.from_json, stored["routes"])),
         )
 
 

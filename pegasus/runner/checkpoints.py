@@ -29,6 +29,8 @@ class Checkpoint:
     terms: dict[str, Any]  # `JobSpec.terms`, which must be unchanged for the job to be resumed
     totals: Totals = field(default_factory=Totals)
     stored: int = 0  # the tables' size in bytes, which shows on resuming whether they are all still there
+    recorded_values: int = 0  # how much of the budget for recording is spent
+    last_recorded: int | None = None  # the last run that fits in that budget, once a run has not
     seconds: float = 0  # how long the job has played
 
     def write(self, path: Path) -> None:
@@ -61,6 +63,8 @@ class Checkpointer:
     With `resume`, it starts from the checkpoint of the folder's unfinished job, and takes over that job's tables.
     """
 
+    enabled = True  # a process whose jobs nobody will resume switches this off
+
     def __init__(self, terms: dict[str, Any], folder: Path, staging: Path, resume: bool) -> None:
         self._folder, self._staging = folder, staging
         self._saved_runs = 0
@@ -71,7 +75,7 @@ class Checkpointer:
         if earlier.is_file() and resume:
             self._resume(Checkpoint.read(earlier))
         elif earlier.is_file():
-            self._protect_if_long(Checkpoint.read(earlier))
+            self._discard_unless_long(Checkpoint.read(earlier))
         elif resume:
             _log.warning("%s has no unfinished job, so this one starts from run 1.", folder)
         self.save()
@@ -91,7 +95,7 @@ class Checkpointer:
         started = time.monotonic()
         self.checkpoint.seconds += started - self._timed_until
         self._timed_until = started
-        if self.checkpoint.totals.runs >= self._runs_to_beat:
+        if self.enabled and self.checkpoint.totals.runs >= self._runs_to_beat:
             self.checkpoint.write(self._staging / folders.CHECKPOINT)
             self._saved_runs = self.checkpoint.totals.runs
         self._next_save = started + max(EVERY_SECONDS, (time.monotonic() - started) / SHARE_OF_TIME)
@@ -123,10 +127,12 @@ class Checkpointer:
         self.remove_uncounted_files()
         _log.warning("Resuming %s after run %s.", self._folder, f"{earlier.totals.runs:,}")
 
-    def _protect_if_long(self, earlier: Checkpoint | None) -> None:
+    def _discard_unless_long(self, earlier: Checkpoint | None) -> None:
         if earlier and earlier.seconds > LONG_JOB_SECONDS:
             self._runs_to_beat = earlier.totals.runs
             message = (
                 "%s holds %s runs of an unfinished job, which --resume finishes. They stay until a job plays more."
             )
             _log.warning(message, self._folder / folders.UNFINISHED, f"{earlier.totals.runs:,}")
+        else:
+            folders.discard_unfinished(self._folder)  # now, since it may be what fills the disk

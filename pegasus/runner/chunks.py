@@ -15,6 +15,7 @@ from pegasus.engine.layout.rows import Array, dtype
 from pegasus.engine.rules.causes import HaltError
 from pegasus.errors import Problem, RunError
 from pegasus.results.store import RecordConverter, Sink
+from pegasus.results.summary import ROUTE_PLACES, Route
 from pegasus.results.totals import RUN_COLUMNS
 from pegasus.strategies import compiler, plugins, snapshot
 from pegasus.strategies.compiler import LinkedEngine, link
@@ -100,14 +101,16 @@ class Simulator:
         game = self._run(allocate(self.tables, chunk.runs, watched), chunk, record_until, keep)
         return ChunkResult(game["tallies"], np.concatenate(finished), game["observations"], game["ranked_values"])
 
-    def routes(self, chunk: Chunk, runs: Sequence[int]) -> list[tuple[str, ...]]:
-        """Returns the places that each of these runs enters. `chunk`, of one run, is moved to each in turn."""
+    def routes(self, chunk: Chunk, counts: Sequence[tuple[int, int]]) -> list[Route]:
+        """Traces routes, given a run that took each and how many did. `chunk`, of one run, is moved to each in turn."""
+        names = self.tables.names.places
         game, routes = allocate(self.tables, 1, ()), []
         entered: list[int] = []
-        for run in runs:
+        for run, runs in counts:
             chunk.request["first"] = run
             game = self._run(game, chunk, run, lambda records: entered.extend(records["visits"]["place"].tolist()))
-            routes.append(tuple(self.tables.names.places[place] for place in entered))
+            places = tuple(names[place] for place in entered[:ROUTE_PLACES])
+            routes.append(Route(places, runs, len(entered), names[entered[-1]]))
             entered.clear()
         return routes
 
@@ -151,7 +154,7 @@ class Simulator:
         if halt_reason(game) == HaltReason.NOT_OFFERED:
             cause = f"'{strategy.name}' returned a fighter that it was not offered"
             return Problem(code.co_filename, code.co_firstlineno, "not-offered", cause)
-        return describe_failure(self.tables, game)
+        return self.world.secrets.conceal([describe_failure(self.tables, game)])[0]
 
     def _retrace(self, tables: Tables, run: int, file: str) -> int | None:
         """Finds the line at which a plugin raised, by playing the run in plain Python, which keeps a traceback."""

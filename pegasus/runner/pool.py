@@ -160,20 +160,18 @@ def add_chunk(totals: Totals, result: ChunkResult) -> None:
     totals.add(result.tallies, result.runs, result.ranked)
 
 
-def routes_task(simulator: Simulator, totals: Totals) -> Task[list[tuple[str, ...]]]:
+def routes_task(simulator: Simulator, totals: Totals) -> Task[list[Route]]:
     """The totals know a route only by its hash. This task replays one run of each common route to find its places."""
-    runs = [run for run, _ in totals.commonest_routes(ROUTES_KEPT)]
-    return Task(partial(Simulator.routes, runs=runs), simulator, Chunk(1, 1))
+    return Task(partial(Simulator.routes, counts=totals.commonest_routes(ROUTES_KEPT)), simulator, Chunk(1, 1))
 
 
-def summarise(simulator: Simulator, totals: Totals, places: Sequence[tuple[str, ...]]) -> Summary:
-    """`places` is the result of `routes_task`: the places along each of the commonest routes."""
+def summarise(simulator: Simulator, totals: Totals, routes: Sequence[Route]) -> Summary:
+    """`routes` is the result of `routes_task`."""
     world, origin = simulator.world, simulator.world.origin
-    routes = tuple(
-        Route(each, runs) for each, (_, runs) in zip(places, totals.commonest_routes(ROUTES_KEPT), strict=True)
-    )
     figures = metrics.estimate_all(simulator.tables.names, totals)
-    return Summary(VERSION, origin.file, world.name, origin.scenario, totals.runs, world.settings.seed, figures, routes)
+    return Summary(
+        VERSION, origin.file, world.name, origin.scenario, totals.runs, world.settings.seed, figures, tuple(routes)
+    )
 
 
 def record_run(world: World, run: int) -> tuple[dict[str, pa.Table], RunError | None]:

@@ -10,8 +10,9 @@ from pegasus.errors import PegasusError
 from pegasus.reporting import index, screen
 from pegasus.reporting.charts import choice
 from pegasus.results.manifest import is_result
+from pegasus.saving import is_inside, leaves_through_link
 from pegasus.tools import PathLike
-from pegasus.tools.load import Overrides, as_texts, file_of, is_folder, load, worlds_in
+from pegasus.tools.load import Overrides, as_texts, file_of, identity_of, is_folder, load, worlds_in
 from pegasus.tools.result import Result, contents_of
 from pegasus.tools.run import is_stored_in, run
 from pegasus.world.load import short_name
@@ -87,6 +88,8 @@ def run_batch(
             entries.append(index.IndexEntry(result.file, result.scenario, str(result.error)))
         yield result
     if options.get("reports", True) and any(entry.error is None for entry in entries):
+        if out is None and not is_inside(folder, Path()):
+            raise PegasusError(f"{folder} leads out of the working directory; if you mean that, name it with --out")
         index.write(entries, folder, curve=bool(charts), svg=options.get("svg", False))
 
 
@@ -118,7 +121,10 @@ def _run_each(
     out: PathLike | None,
     options: dict[str, Any],
 ) -> Iterator[Result | Broken]:
-    found = [entry for source in sources for entry in _world_files(os.fspath(source))]
+    unique: dict[object, _WorldFile | Broken] = {}  # a file may be named both directly and through its folder
+    for entry in (entry for source in sources for entry in _world_files(os.fspath(source))):
+        unique.setdefault(identity_of(entry.file) if isinstance(entry, _WorldFile) else entry.file, entry)
+    found = list(unique.values())
     parents = {parent for entry in found if isinstance(entry, _WorldFile) for parent in entry.name.parents}
     taken: set[str] = set()
     for entry in found:
@@ -172,13 +178,18 @@ def default_folder(
     if taken is not None:
         folder = _take_unique(folder, taken)
     # Only the final name can be checked, since any name above may be a link that leads elsewhere.
-    return require_inside_working_directory(world, folder) if below is None else folder
+    if below is None:
+        return require_inside_working_directory(world, folder)
+    if leaves_through_link(folder, Path(below)):
+        raise PegasusError(f"{folder}: a link leads this out of {os.fspath(below)}; move the link away")
+    return folder
 
 
 def require_inside_working_directory(world: World, folder: Path) -> Path:
-    """Returns the folder, or refuses it if the world's `output` setting leads out of the working directory."""
-    if world.settings.output and not folder.resolve().is_relative_to(Path.cwd().resolve()):
-        raise PegasusError(f"{world.origin.file}: its output, {folder}, leads out of the working directory")
+    """Returns the folder, or refuses it if it leads out of the working directory. Only the user's own `--out` may."""
+    if not is_inside(folder, Path()):
+        cause = f"its output, {folder}, leads out of the working directory"
+        raise PegasusError(f"{world.origin.file}: {cause}; if you mean that, name it with --out")
     return folder
 
 

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from pegasus.errors import PegasusError
+from pegasus.saving import hidden_folder, move_in
 from pegasus.strategies.registry import vocabulary
 from pegasus.tools import PathLike
 from pegasus.tools.load import example_folder
@@ -47,9 +48,13 @@ def init(folder: PathLike = ".", *, example: str = "tutorial") -> Path:
     if not os.path.lexists(folder / _SCHEMA):
         files[_SCHEMA] = xsd(vocabulary()).encode()
     folder.mkdir(parents=True, exist_ok=True)
-    for name, content in files.items():
-        with (folder / name).open("xb") as copy:
-            copy.write(content)
+    with hidden_folder(folder) as staging:  # a half-written file would be in the way of the next attempt
+        try:
+            for name, content in files.items():
+                (staging / name).write_bytes(content)
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, str(folder)) from None
+        move_in(staging, folder, list(files))
     return folder / "world.xml"
 
 

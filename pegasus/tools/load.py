@@ -15,6 +15,7 @@ from pegasus.world.load import load as load_file
 from pegasus.world.load import with_sample
 from pegasus.world.model import BASE, Origin, World
 from pegasus.world.names import key, suggest
+from pegasus.world.outside import confined_to, why_forbidden
 from pegasus.world.schema import LIBRARIES
 
 _EXAMPLE = "example:"
@@ -23,14 +24,17 @@ _PACKAGE = Path(__file__).parents[1]
 Overrides = str | Iterable[str] | Mapping[str, object]
 
 
-def load(source: PathLike, *, scenario: str = BASE, overrides: Overrides = ()) -> World:
+def load(
+    source: PathLike, *, scenario: str | None = BASE, overrides: Overrides = (), root: PathLike | None = None
+) -> World:
     """Reads a world, applies a scenario to it, and then the overrides.
 
     Args:
         source: A world's file, a folder that holds one world, or "example:NAME".
-        scenario: The id of one of the world's scenarios. "base" is the world without one.
+        scenario: The id of one of the world's scenarios. "base" or `None` is the world without one.
         overrides: Changes written as for `--set`, such as `["boss.life*=2"]`, or a mapping from paths to new values,
             such as `{"boss.life": 200}`.
+        root: A folder outside which no file is read. By default, a world may include any file.
 
     Returns:
         A `World`, which `run` and the other functions take in place of a path.
@@ -45,9 +49,10 @@ def load(source: PathLike, *, scenario: str = BASE, overrides: Overrides = ()) -
         'Seven places'
     """
     source = os.fspath(source)
-    path = file_of(source)
-    origin = Origin(str(path) if is_folder(source) else source, scenario, as_texts(overrides))
-    return load_file(path, origin, vocabulary())
+    with confined_to(root):
+        path = file_of(source)
+        file = str(path) if is_folder(source) else source
+        return load_file(path, Origin(file, BASE if scenario is None else scenario, as_texts(overrides)), vocabulary())
 
 
 def open_world(world: World | PathLike, runs: int | None, seed: int | None) -> World:
@@ -97,6 +102,8 @@ def worlds_in(source: str) -> list[str]:
     if not is_folder(source):
         file_of(source)  # refuses an unknown example
         return [source]
+    if forbidden := why_forbidden(Path(source)):
+        raise WorldError([Problem(source, None, "outside-root", f"cannot read this folder: {forbidden}")])
     if is_result(Path(source)):
         cause = f"this is a result; for the world that it played, name {Path(source, 'world.xml')}"
     elif found := [str(path) for path in _worlds_below(Path(source))]:
@@ -104,6 +111,12 @@ def worlds_in(source: str) -> list[str]:
     else:
         cause = "there is no <world> file in this folder or below it"
     raise WorldError([Problem(source, None, "no-file", cause)])
+
+
+def identity_of(source: str) -> Path:
+    """What is the same for each way to name one world. A link to a world is another: its includes lie beside it."""
+    file = file_of(source)
+    return Path(os.path.realpath(file.parent), file.name)
 
 
 def _worlds_below(folder: Path) -> Iterator[Path]:

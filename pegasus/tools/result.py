@@ -1,6 +1,11 @@
 """Opens a result folder. Users get a `Result`; the other tools read what it holds with `contents_of(result)`."""
 
+import copy
 import json
+import os
+import shutil
+import tempfile
+import weakref
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -8,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from pegasus.errors import PegasusError
 from pegasus.results import folder as folders
 from pegasus.results import store
+from pegasus.results.manifest import MANIFEST
 from pegasus.results.summary import Summary
 from pegasus.stats import Estimate
 from pegasus.strategies.registry import vocabulary
@@ -101,6 +107,24 @@ class Result:
         """Everything that happened in the recorded runs, in order."""
         return self._contents.read_table("events")
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A temporary folder goes with its result, so a copy, as for another process, must bring the files along."""
+        contents = self._contents
+        names = [*contents.manifest.files, MANIFEST] if contents.is_temporary else []
+        return vars(self) | {"files": {name: (contents.absolute_folder / name).read_bytes() for name in names}}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        files = state.pop("files", None)
+        vars(self).update(state)
+        if files:
+            self._contents = copy.copy(self._contents)
+            self.folder = self._contents.folder = Path(tempfile.mkdtemp(prefix="pegasus-"))
+            self._contents.absolute_folder = self.folder.absolute()
+            remove_with(self)
+            for name, content in files.items():
+                (self.folder / name).parent.mkdir(exist_ok=True)
+                (self.folder / name).write_bytes(content)
+
     def __repr__(self) -> str:
         summary = self._summary
         return f"<Result {summary.world!r}: victory {summary.value('victory'):.1%} of {summary.runs:,} runs>"
@@ -111,12 +135,25 @@ def contents_of(result: Result) -> "ResultContents":
     return result._contents
 
 
+def remove_with(result: Result) -> None:
+    """Makes the result's folder a temporary one, which lasts as long as the `Result` does in this process."""
+    folder, owner = result._contents.absolute_folder, os.getpid()
+
+    def remove() -> None:
+        if os.getpid() == owner:  # a forked process has a copy of the `Result`, but not of its folder
+            shutil.rmtree(folder, ignore_errors=True)
+
+    result._contents.is_temporary = True
+    weakref.finalize(result, remove)
+
+
 class ResultContents:
     """An opened result folder. The manifest and summary are read at once, and the world and tables on request."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder  # as the user wrote it, for messages
         self.absolute_folder = folder.absolute()  # for reading, even after the working directory has changed
+        self.is_temporary = False
         self.earlier: Summary | None = None  # of the result that this one replaced, for the screen's "was 10%"
         self.manifest = folders.open_result(folder)
         try:

@@ -3,7 +3,6 @@
 import logging
 import shutil
 import tempfile
-import weakref
 from collections.abc import Iterator
 from functools import partial
 from numbers import Real
@@ -16,16 +15,16 @@ from pegasus.errors import PegasusError
 from pegasus.reporting import screen
 from pegasus.reporting.charts import choice
 from pegasus.reporting.charts.choice import ChartOptions, Names
-from pegasus.reporting.wording import percent, plural
+from pegasus.reporting.wording import name_list, percent, plural
 from pegasus.results import folder as folders
-from pegasus.results.manifest import is_result
+from pegasus.results.manifest import Manifest, is_result
 from pegasus.results.summary import Summary
 from pegasus.runner import Progress
 from pegasus.stats import FINEST_PRECISION, margin
 from pegasus.tools import PathLike
 from pegasus.tools.load import open_world
 from pegasus.tools.report import CountOrAll, count_of_runs, report, write_reports
-from pegasus.tools.result import Result, ResultContents, contents_of
+from pegasus.tools.result import Result, ResultContents, contents_of, remove_with
 from pegasus.world import limits
 from pegasus.world.load import with_sample
 from pegasus.world.model import World
@@ -36,6 +35,13 @@ if TYPE_CHECKING:
 _log = logging.getLogger(__name__)
 
 
+class _Default(int):
+    """A count that the caller did not give, and which a budget may therefore lower."""
+
+
+_RECORD, _DETAIL = _Default(10_000), _Default(20)
+
+
 def run(
     world: World | PathLike,
     *,
@@ -44,8 +50,8 @@ def run(
     precision: float | None = None,
     out: PathLike | None = None,
     resume: bool = False,
-    record: CountOrAll = 10_000,
-    detail: CountOrAll = 20,
+    record: CountOrAll = _RECORD,
+    detail: CountOrAll = _DETAIL,
     reports: bool = True,
     charts: Names | bool | None = None,
     attributes: Names | None = None,
@@ -64,7 +70,8 @@ def run(
         out: The result's folder. By default, a temporary one that lasts as long as the `Result` does.
         resume: Whether to finish the job that was interrupted in `out`, rather than start over.
         record: How many of the first runs have their events stored, or "all". Metrics always cover every run.
-        detail: How many of the recorded runs get a battle log, or "all".
+            By default 10,000, or fewer if the runs are very long.
+        detail: How many of the recorded runs get a battle log, or "all". By default 20, or fewer if they are very long.
         reports: Whether to write the text reports, the page and the charts.
         charts: The names of the charts to draw, `True` for all or `False` for none. By default, the world's setting.
             Without `out`, charts are drawn only if you give `charts`, `attributes` or `svg`.
@@ -94,6 +101,7 @@ def run(
         precision = _checked_precision(precision)
         runs = limits.RUNS if runs is None else runs
     world = open_world(world, runs, seed)
+    record_has_budget, detail_has_budget = isinstance(record, _Default), isinstance(detail, _Default)
     record = count_of_runs("record", record, world.settings.runs)
     detail = count_of_runs("detail", detail, world.settings.runs)
     check_workers(workers)
@@ -108,31 +116,36 @@ def run(
     from pegasus.runner.job import JobSpec, run_job
 
     folder = Path(tempfile.mkdtemp(prefix="pegasus-") if out is None else out)
-    job, earlier = JobSpec(world, record, precision), earlier_summary(folder, world)
+    budget_after = (0 if detail_has_budget else min(detail, record)) if record_has_budget else None
+    job, earlier = JobSpec(world, record, precision, budget_after), earlier_summary(folder, world)
     try:
         if resume and _is_finished(job, folder):
             _log.warning("%s holds this job already, finished.", folder)
             result, earlier = Result(folder), None
             if reports:
-                report(result, detail=detail, charts=chosen.charts, attributes=attributes, svg=svg)
+                result.world = with_sample(world, contents_of(result).summary.runs, None)
+                asked = None if detail_has_budget else detail
+                report(result, detail=asked, charts=chosen.charts, attributes=attributes, svg=svg)
         else:
             run_job(
                 job,
                 folder,
                 resume=resume,
                 detail=detail,
+                detail_has_budget=detail_has_budget,
                 write_reports=partial(write_reports, chosen=chosen, shown_as=folder) if reports else None,
                 workers=workers,
                 scheduler=scheduler,
                 progress=progress,
             )
             result = Result(folder)
+            _mention_budget(contents_of(result).manifest, detail, reports)
     except BaseException:
         if out is None:
             shutil.rmtree(folder, ignore_errors=True)
         raise
     if out is None:
-        weakref.finalize(result, shutil.rmtree, folder, ignore_errors=True)
+        remove_with(result)
 
     contents = contents_of(result)
     contents.earlier = earlier
@@ -185,6 +198,17 @@ def check_folder(world: World, folder: Path) -> None:
 def check_workers(workers: int | None) -> None:
     if workers is not None:
         limits.require_whole("workers", workers, 1, limits.WORKERS)
+
+
+def _mention_budget(manifest: Manifest, detail: int, reports: bool) -> None:
+    cuts = [f"the tables record {plural(manifest.recorded, 'run')}"] if manifest.over_budget else []
+    if reports and manifest.brief is not None:
+        cuts.append(f"summary.txt shows {plural(manifest.brief, 'run')}")
+    if reports and manifest.detail < min(detail, manifest.recorded):
+        cuts.append(f"detailed.txt shows {plural(manifest.detail, 'run')}")
+    if cuts:
+        advice = "The figures cover every run; --record and --detail keep more."
+        _log.warning("%s: these runs are very long, so %s. %s", manifest.file, name_list(cuts), advice)
 
 
 def _checked_precision(precision: float) -> float:

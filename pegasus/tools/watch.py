@@ -209,6 +209,9 @@ class _BackgroundJob:
 
 def store_from_stdin() -> None:
     """Runs in the storing process, on the request that `_BackgroundJob.start` wrote."""
+    from pegasus.runner.checkpoints import Checkpointer
+
+    Checkpointer.enabled = False  # a watch's job is often killed, and its remains would be in the way of --resume
     logging.disable()  # the quick job has already given the same notices
     world, strategies, options = pickle.load(sys.stdin.buffer)
     try:

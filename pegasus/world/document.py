@@ -34,6 +34,7 @@ def _read(path: Path, problems: Problems) -> Node | None:
     root = xml.read(path, ("world",), Source(str(path)), problems)
     if root is None:
         return None
+    _note_texts(path, [root], problems)
     includes = _Includes(problems)
     setting_values = includes.gather(root, {os.path.realpath(path): path})
     # Importers read last, since their files may use attributes that are declared anywhere.
@@ -41,13 +42,22 @@ def _read(path: Path, problems: Problems) -> Node | None:
     _check_attribute_count(attributes, problems)
     content: list[Node] = []
     for node in includes.content:
-        content += includes.importers[node].read(attributes) if node in includes.importers else [node]
+        if importer := includes.importers.get(node):
+            content += (imported := importer.read(attributes))
+            _note_texts(importer.path, imported, problems)
+        else:
+            content.append(node)
     root.children = [Node("settings", root.source, setting_values), *inheritance.merge_extensions(content, problems)]
     check_size(root, problems)
     heirs = inheritance.heirs(root)
     for importer in includes.importers.values():
         importer.finish(heirs)
     return root
+
+
+def _note_texts(path: Path, nodes: list[Node], problems: Problems) -> None:
+    values = (value for top in nodes for node in top.walk() for value in node.values.values())
+    problems.note_texts(path, (value.text for value in values if value.name != "note"))
 
 
 class _Includes:
@@ -94,6 +104,7 @@ class _Includes:
         elif identity not in self.seen:
             self.seen.add(identity)
             if root := xml.read(path, LIBRARIES, file.source, self.problems):
+                _note_texts(path, [root], self.problems)
                 return self.gather(root, chain | {identity: path})
             self.problems.unread.append(file.text)
         return {}

@@ -7,7 +7,6 @@ of a value, and leaves every other byte of the file as it is.
 import os
 import re
 import shutil
-import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -18,6 +17,7 @@ from typing import NamedTuple
 from lxml import etree
 
 from pegasus.errors import PegasusError, WorldError
+from pegasus.saving import hidden_folder, seems_inside
 from pegasus.world import xml
 from pegasus.world.document import settings_node
 from pegasus.world.importers.table.csvfile import with_cells
@@ -25,6 +25,7 @@ from pegasus.world.load import load
 from pegasus.world.model import BASE, World
 from pegasus.world.names import key, keyword
 from pegasus.world.nodes import Node
+from pegasus.world.outside import is_outside
 from pegasus.world.overrides import apply, parse_override
 from pegasus.world.problems import Problems, Source
 from pegasus.world.readers.reader import Strategies
@@ -89,14 +90,15 @@ def write_overrides(world: World, overrides: Sequence[str], strategies: Strategi
     replaced: list[Path] = []
     try:
         for file, content in new.items():
-            _replace_file(file, content)
             replaced.append(file)
+            _replace_file(file, content)
         after = _reload(world, strategies)
         if after is None or _outline(after.document) != _outline(wanted):
             raise PegasusError("--write: the edited files would not give the tuned world, so they are as they were")
     except BaseException:
         for file in replaced:
-            _replace_file(file, old[file])
+            if file.read_bytes() != old[file]:
+                _replace_file(file, old[file])
         raise
     return tuple(f"{edit.source}: {path} = {edit.text}" for path, edit in edits.items())
 
@@ -114,13 +116,22 @@ def _outline(node: Node) -> object:
 
 
 def _replace_file(file: Path, content: bytes) -> None:
-    """Replaces the file in one step, keeping its permissions and any link that leads to it."""
+    """Replaces the file's content, keeping its permissions, its owner and every link that leads to it.
+
+    That takes one step if a new file can stand in for the old one. Otherwise the old one is written over.
+    """
     file = file.resolve()
-    with tempfile.TemporaryDirectory(prefix=".pegasus-", dir=file.parent) as folder:
-        new = Path(folder, file.name)
-        new.write_bytes(content)
+    with hidden_folder(file.parent) as folder:
+        new = folder / file.name
+        new.write_bytes(content)  # even if the copy goes unused, it shows that the disk has room
         shutil.copymode(file, new)
-        new.replace(file)
+        old, made = file.stat(), new.stat()
+        if old.st_nlink == 1 and (old.st_uid, old.st_gid) == (made.st_uid, made.st_gid):
+            new.replace(file)
+            return
+    with file.open("r+b") as stream:
+        stream.write(content)
+        stream.truncate()
 
 
 def _plan_edits(world: World, overrides: Sequence[str]) -> tuple[dict[str, _Edit], Node]:
@@ -129,7 +140,7 @@ def _plan_edits(world: World, overrides: Sequence[str]) -> tuple[dict[str, _Edit
     changes = [change for text in overrides for change in parse_override(text, problems)]
     apply(wanted, changes, problems)
     if problems:
-        raise problems.error()
+        raise problems.error(world.secrets)
     full_paths = {(slot.node, slot.name): slot.path for change in changes for slot in slots_at(world, change.path)}
     edits = {}
     for old, new in zip(world.document.walk(), wanted.walk(), strict=True):
@@ -166,7 +177,10 @@ def _new_contents(world: World, edits: dict[str, _Edit]) -> dict[Path, bytes]:
     by_file: dict[Path, list[_Edit]] = {}
     for edit in edits.values():
         by_file.setdefault(Path(edit.source.file), []).append(edit)
+    main = Path(world.source.file)
     for file in by_file:
+        if is_outside(file, main) and (seems_inside(file, main.parent) or seems_inside(file, Path())):
+            raise PegasusError(f"--write: a link leads {file} out of the working directory and the world's folder")
         if not (os.access(file, os.W_OK) and os.access(file.resolve().parent, os.W_OK)):
             raise PegasusError(f"--write: {file} or its folder is read-only")
     return {

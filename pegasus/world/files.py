@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from pegasus.world import limits
+from pegasus.world import limits, outside
 from pegasus.world.problems import Problems, Source
 
 
@@ -20,6 +20,9 @@ def locate(folder: Path, written: str) -> Path:
 def read(path: Path, wanted_at: Source, problems: Problems) -> bytes | None:
     """The file's bytes, or `None` after reporting why not at `wanted_at`, where the file is named."""
     problems.opened.append(path)
+    if forbidden := outside.why_forbidden(path):
+        problems.add(wanted_at, "outside-root", f"cannot read '{path}': {forbidden}")
+        return None
     try:
         size = path.stat().st_size
         if not path.is_file():  # reading a pipe or a device might never end
@@ -29,9 +32,11 @@ def read(path: Path, wanted_at: Source, problems: Problems) -> bytes | None:
         else:
             problems.count(limits.ALL_BYTES, size, wanted_at)
             with path.open("rb") as file:
-                return file.read(size)  # and no more: a file in /proc may report a size of 0, and yet never end
+                data = file.read(size)  # and no more: a file in /proc may report a size of 0, and yet never end
+            problems.note_file(path, data)
+            return data
     except FileNotFoundError:
-        others = _similar_files(path)
+        others = () if problems.is_outside(path.parent) else _similar_files(path)
         problems.unknown(wanted_at, "no-file", f"cannot read '{path}': no such file", path.name, others)
         return None
     except OSError as error:

@@ -16,6 +16,7 @@ from pegasus.world.formula.tree import Call, Number
 from pegasus.world.model import BASE, Expect, Metric, Origin, World
 from pegasus.world.names import key, keyword
 from pegasus.world.nodes import Node, Value
+from pegasus.world.outside import Secrets
 from pegasus.world.problems import Problems, Source
 from pegasus.world.readers.characters import check_attributes, check_carried, read_characters, read_party
 from pegasus.world.readers.effects import read_actions, read_items, read_statuses, read_triggers
@@ -57,9 +58,9 @@ def load(path: Path, origin: Origin, strategies: Strategies | None) -> World:
     if not name_of(document):
         document.values["name"] = Value("name", xml.as_xml_text(short_name(path)), document.source)
     origin = Origin(origin.file, scenarios.get(key(origin.scenario), BASE), origin.overrides)
-    world = _build(document, origin, tuple(scenarios.values()), strategies, problems)
+    world = _build(document, origin, tuple(scenarios.values()), strategies, problems.secrets(), problems)
     if problems:
-        raise problems.error()
+        raise problems.error(world.secrets)
     return world
 
 
@@ -70,9 +71,9 @@ def with_overrides(world: World, texts: Sequence[str], strategies: Strategies) -
         document, [change for text in texts for change in overrides.parse_override(text, problems)], problems
     )
     origin = replace(world.origin, overrides=(*world.origin.overrides, *texts))
-    variant = _build(document, origin, world.scenarios, strategies, problems)
+    variant = _build(document, origin, world.scenarios, strategies, world.secrets, problems)
     if problems:
-        raise problems.error()
+        raise problems.error(world.secrets)
     return replace(variant, settings=replace(variant.settings, runs=world.settings.runs, seed=world.settings.seed))
 
 
@@ -92,7 +93,7 @@ def with_search(world: World, formula: str) -> World:
     problems, source = Problems(), Source("--find")
     test = Reader(world.document, None, problems).formula(Value("formula", formula, source), END, condition=True)
     if problems:
-        raise problems.error()
+        raise problems.error(world.secrets)
     holds = replace(test, term=Call("!=", (test, Number(0))))
     metric = Metric(SEARCH_METRIC, SEARCH_METRIC, holds, condition=None, at=None, quantile=None, is_share=True)
     return replace(world, metrics=world.metrics | {SEARCH_METRIC: metric})
@@ -131,7 +132,12 @@ def short_name(path: Path) -> str:
 
 
 def _build(
-    document: Node, origin: Origin, scenarios: Sequence[str], strategies: Strategies | None, problems: Problems
+    document: Node,
+    origin: Origin,
+    scenarios: Sequence[str],
+    strategies: Strategies | None,
+    secrets: Secrets,
+    problems: Problems,
 ) -> World:
     if origin.scenario != BASE or origin.overrides:  # an override may have changed a `like` or a team
         check_size(document, problems)
@@ -151,6 +157,7 @@ def _build(
         origin=origin,
         source=document.source,
         document=document,
+        secrets=secrets,
         settings=settings,
         written_settings=written_settings(document),
         params=frozenset(reader.definitions["param"]),

@@ -11,6 +11,7 @@ from typing import TypeAlias
 
 from pegasus.world.formula.tree import Formula
 from pegasus.world.nodes import Node, Value
+from pegasus.world.outside import Secrets
 from pegasus.world.problems import Source
 
 BASE = "base"  # the scenario that changes nothing
@@ -349,6 +350,7 @@ class World:
     origin: Origin
     source: Source
     document: Node = field(compare=False)  # the XML that it was built from, for following paths and making edits
+    secrets: Secrets = field(compare=False)  # what messages must not quote, since it comes from outside files
     settings: Settings
     written_settings: dict[str, Value] = field(compare=False)  # by XML name, each as written or else its default
     params: frozenset[str] = field(compare=False)  # only their keys, since formulas have them written out

@@ -1,14 +1,17 @@
 """Where each part of a world was written, and the list of mistakes that loading reports together."""
 
+import json
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import NoReturn
 
 from pegasus.errors import Problem, WorldError
 from pegasus.world import limits
 from pegasus.world.names import suggest
+from pegasus.world.outside import Secrets, is_outside
 
 # Each suggestion reads every valid name. They stop after this many, or a huge world of mistakes would take minutes.
 _MOST_NAMES_READ = 200_000
@@ -56,6 +59,29 @@ class Problems:
         self.unread: list[str] = []
         self._totals = Counter[limits.TotalLimit]()
         self._names_read = 0
+        self._outside: dict[str, list[str]] = {}  # the texts of each outside file that was read
+        self._inside: list[bytes] = []
+
+    def is_outside(self, path: Path) -> bool:
+        """Whether messages must not quote this file or folder. The first file that was opened is the world."""
+        return is_outside(path, self.opened[0])
+
+    def note_file(self, path: Path, data: bytes) -> None:
+        if self.is_outside(path):
+            self._outside.setdefault(str(path), [])
+        else:
+            self._inside.append(data)
+
+    def note_texts(self, path: Path, texts: Iterable[str]) -> None:
+        """Takes the values that a file gave the world, if it is an outside one, so as to know them in a message."""
+        if str(path) in self._outside:
+            self._outside[str(path)] += texts
+
+    def secrets(self) -> Secrets:
+        if not self._outside:
+            return Secrets()
+        inside = (data.decode(json.detect_encoding(data), "replace") for data in self._inside)
+        return Secrets.of(self._outside, chain.from_iterable(self._outside.values()), inside)
 
     def add(self, source: Source, code: str, message: str) -> None:
         if len(message) > _LONGEST_MESSAGE:
@@ -94,10 +120,11 @@ class Problems:
     def __bool__(self) -> bool:
         return bool(self._found)
 
-    def error(self) -> WorldError:
-        """Everything found so far, file by file and line by line."""
+    def error(self, secrets: Secrets | None = None) -> WorldError:
+        """Everything found so far, file by file and line by line. `secrets` are those of a world loaded earlier."""
         files = {file: rank for rank, file in enumerate(dict.fromkeys(found.file for found in self._found))}
-        return WorldError(sorted(self._found, key=lambda found: (files[found.file], found.line or 0)))
+        in_order = sorted(self._found, key=lambda found: (files[found.file], found.line or 0))
+        return WorldError((secrets or self.secrets()).conceal(in_order))
 
 
 def column_letters(column: int) -> str:

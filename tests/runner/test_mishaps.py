@@ -1,17 +1,21 @@
 """A kill or a full disk, at any stage of writing, costs no result and no file of the user's."""
 
+import io
 import os
+import pickle
 import shutil
 import threading
 from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from support.commands import command
-from support.jobs import coin, stored
-from support.worlds import contents, play, write
+from support.commands import command, document
+from support.jobs import coin, interrupt, stored
+from support.worlds import contents, play, tag, write
 
 import pegasus
+from pegasus.strategies.snapshot import pack
+from pegasus.tools.watch import store_from_stdin
 
 MINE = {"notes.txt": b"mine", "runs/notes.txt": b"mine too"}
 JOB = "run level.xml -n 260 --record 3 --no-charts --workers 1 --out out"
@@ -120,3 +124,45 @@ def test_a_disk_that_fills_at_any_stage(earlier):
         assert stored("out") == earlier
         command(f"{job} --resume")
         assert stored("out") == later
+
+
+def test_a_new_job_frees_the_room_of_an_unfinished_one_before_it_needs_any():
+    interrupt(coin(), 1000, runs=3000, out="out", reports=False)
+    with no_file_above(1):
+        command(JOB, 3)
+    assert [path.name for path in Path("out/.pegasus").iterdir() if path.name != "lock"] == []
+
+
+def test_a_full_disk_names_a_long_unfinished_job(monkeypatch):
+    monkeypatch.setattr("pegasus.runner.checkpoints.LONG_JOB_SECONDS", 0)
+    interrupt(coin(), 1000, runs=3000, out="out", reports=False)
+    with no_file_above(1):
+        assert f"takes room in the hidden folder {Path('out/.pegasus')}" in command(JOB, 3).stderr
+
+
+def test_init_works_once_the_disk_has_room():
+    with no_file_above(3000):
+        assert "cellar: File too large" in command("init cellar --from paper", 3).stderr
+    assert list(Path("cellar").iterdir()) == []
+    assert pegasus.load(pegasus.init("cellar", example="paper")).name == "Seven places"
+
+
+def test_a_report_that_cannot_be_written_leaves_one_json_document():
+    write("file", "")
+    said = document(f"check {coin(2, tag('expect', metric='stuck', max=0))} -n 5 --junit file/j.xml", 3)
+    assert (said["passed"], len(said["checks"])) == (True, 1)
+    assert said["error"].startswith("file")
+
+
+def test_the_job_of_a_watch_leaves_nothing_to_resume(monkeypatch):
+    def press_ctrl_c(*_):
+        raise KeyboardInterrupt
+
+    request = pickle.dumps((level := pegasus.load(coin()), pack(level), {"out": "out", "runs": 300}))
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(request)))
+    monkeypatch.setattr("logging.disable", lambda: None)
+    monkeypatch.setattr("pegasus.runner.checkpoints.Checkpointer.enabled", True)
+    monkeypatch.setattr("pegasus.reporting.text.write", press_ctrl_c)
+    with pytest.raises(KeyboardInterrupt):
+        store_from_stdin()
+    assert document("run level.xml -n 5 --out out --resume --no-reports")["runs"] == 5

@@ -10,8 +10,11 @@ from support.worlds import ADA, ARENA, contents, problems, tag, world, write
 
 import pegasus
 from pegasus.cli.group import pegasus as commands
+from pegasus.strategies.registry import vocabulary
+from pegasus.world.edit import write_overrides
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs links and pipes")
+EXPECT = '<expect metric="victory" min="50%"/>'
 CODE = "open('ran', 'w')"
 XSI = 'xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"'
 
@@ -99,7 +102,7 @@ def test_an_output_must_be_a_path_downwards(output, outside):
         ("a/b", "run level.xml"),
         ("a/b", "run ."),
         ("a/b-s", "run level.xml --scenario s"),
-        ("a/b-2", "run level.xml level.xml"),
+        ("a/b-2", "run level.xml twin.xml"),
         ("a/b-compare", "compare level.xml"),
         ("a/b-sweep", "sweep level.xml --vary ada.life=1,2"),
         ("a/b-explain", "explain level.xml"),
@@ -107,6 +110,7 @@ def test_an_output_must_be_a_path_downwards(output, outside):
 )
 def test_an_output_cannot_leave_through_a_link(link, line, outside):
     world(ADA, ARENA, '<scenario id="s"/>', output="a/b")
+    world(ADA, ARENA, output="a/b", file="twin.xml")
     Path(link).parent.mkdir(exist_ok=True)
     Path(link).symlink_to(outside)
     said = command(f"{line} -n 2", 2)
@@ -129,3 +133,66 @@ def test_nor_through_a_link_in_a_result_that_came_with_it(link, outside):
     planted.symlink_to(outside / link if link == "summary.json" else outside)
     CliRunner().invoke(commands, ["run", str(level), "-n", "2"], catch_exceptions=False)  # it may refuse, or replace it
     assert contents(outside) == mine
+
+
+@posix
+@pytest.mark.parametrize(
+    ("link", "line"),
+    [
+        ("reports", "run level.xml"),
+        ("reports", "run ."),
+        ("reports/level", "run level.xml"),
+        ("reports/level-explain", "explain level.xml"),
+        ("out/level", "run . --out out"),
+    ],
+)
+def test_nor_can_a_folder_that_pegasus_chose(link, line, outside):
+    world(ADA, ARENA)
+    Path(link).parent.mkdir(exist_ok=True)
+    Path(link).symlink_to(outside)
+    assert "out of " in command(f"{line} -n 2", 2).stderr
+    assert list(outside.iterdir()) == []
+
+
+@posix
+@pytest.mark.parametrize("exists", [True, False])
+@pytest.mark.parametrize(
+    ("link", "flags"),
+    [
+        ("level.baseline.json", "--update"),
+        ("level.baseline.json", "--update --scenario base"),
+        ("level.baseline.json", ""),
+        ("j.xml", "--junit j.xml"),
+        ("m.md", "--markdown {}/m.md"),
+    ],
+)
+def test_check_writes_through_no_link(link, flags, exists, outside):
+    mine = {"mine": b'{"format": "swordfish"}'} if exists else {}
+    for name, data in mine.items():
+        write(outside / name, data)
+    Path(link).symlink_to(outside / "mine")
+    said = command(f"check {world(ADA, ARENA, EXPECT)} -n 5 --max-runs 5 {flags.format(Path.cwd())}", 2).output
+    assert contents(outside) == mine
+    assert "swordfish" not in said
+    assert "--update" not in said
+
+
+@posix
+def test_a_report_leaves_the_project_only_where_the_user_says(outside):
+    line = f"check {world(ADA, ARENA, EXPECT)} -n 5 --max-runs 500"
+    Path("build").symlink_to(outside)
+    assert "through a link" in command(f"{line} --junit build/j.xml", 2).stderr
+    (outside / "stdout").symlink_to("page")  # as /dev/stdout is a link
+    command(f"{line} --markdown {outside}/stdout")
+    assert (outside / "page").read_text().startswith("## Difficulty check passed")
+
+
+@posix
+def test_an_edit_does_not_follow_a_link_out(outside):
+    library = write(outside / "lib.xml", f"<library>{ADA}</library>")
+    Path("lib.xml").symlink_to(library)
+    with pytest.raises(pegasus.PegasusError, match=r"a link leads lib\.xml out"):
+        write_overrides(pegasus.load(world('<include file="lib.xml"/>', ARENA)), ["ada.life=3"], vocabulary())
+    assert 'life="10"' in library.read_text()
+    write_overrides(pegasus.load(world(tag("include", file=library), ARENA)), ["ada.life=3"], vocabulary())
+    assert 'life="3"' in library.read_text()

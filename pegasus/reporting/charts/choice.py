@@ -61,11 +61,11 @@ def setting_problems(world: World) -> list[Problem]:
     """A problem for each name in the world's `charts` setting that is not a chart."""
     value = world.written_settings["charts"]
     known = (*NAMES, "all", "none")
-    return [
+    return world.secrets.conceal(
         Problem(value.source.file, value.source.line, "unknown-chart", f"{value}: {_unknown(name, NAMES, 'chart')}")
         for name in _split_names(world.settings.charts or ())
         if keyword(name) not in known
-    ]
+    )
 
 
 def default_for_stored(world: World) -> bool | None:

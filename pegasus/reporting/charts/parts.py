@@ -36,7 +36,7 @@ class NothingToDraw(Exception):
 
 def require_sample(result: ResultReader) -> None:
     if not result.sample_size:
-        raise NothingToDraw("no run was recorded; run again without --record 0")
+        raise NothingToDraw("no run was recorded; --record sets how many are")
 
 
 def hardest_places(result: ResultReader) -> tuple[list[str], str]:

@@ -27,6 +27,8 @@ def draw_route(result: ResultReader) -> Drawing:
     share = f"{plural(taken.runs, 'run')} ({percent(taken.runs / result.summary.runs)})"
     shown = parts.evenly_spaced(len(row), _MAX_ROWS)
     subtitle = f"{result.all_runs_label}; taken in {share}"
+    if taken.length > len(taken.places):
+        subtitle += f"; the first {len(taken.places):,} of its {taken.length:,} steps"
     figure, axes = canvas.new_chart("The commonest route", subtitle, parts.height_for_rows(len(shown)))
     steps, marker = range(1, len(taken.places) + 1), "o" if len(taken.places) <= 60 else ""
     axes.plot(steps, [row[place] for place in taken.places], color=palette.INK, marker=marker, linewidth=1.5)
@@ -34,10 +36,10 @@ def draw_route(result: ResultReader) -> Drawing:
     parts.format_as_amounts(axes.xaxis, whole=True)
     axes.grid(axis="y")
     axes.set(xlabel="Step", xlim=(0.6, len(steps) + 0.4))
-    last = taken.places[-1]
+    last = taken.last
     caption = "" if last in result.goal_ids else f"It ends in {result.place_names[last]}, short of a goal."
     caption = _caption_if_all_differ(result) or caption
-    return Drawing(figure, f"Line chart of the commonest route: {route(taken.places, _MAX_STEPS)}.", caption)
+    return Drawing(figure, f"Line chart of the commonest route: {route(taken, _MAX_STEPS)}.", caption)
 
 
 def draw_routes(result: ResultReader) -> Drawing:
@@ -46,16 +48,16 @@ def draw_routes(result: ResultReader) -> Drawing:
     shares = [taken.runs / result.summary.runs for taken in routes]
     together = sum(taken.runs for taken in routes) / result.summary.runs
     subtitle = f"{result.all_runs_label}; these routes make up {percent(together)}"
-    names = [_route_name(taken.places) for taken in routes]
+    names = [_route_name(taken.places) if taken.length == len(taken.places) else route(taken, 12) for taken in routes]
     figure, axes, bar = _new_route_chart("How often each route is taken", subtitle, names)
     kinds = {True: ("gets to a goal", palette.MUTED, "s"), False: ("ends short of a goal", "#c5cbd3", "s")}
-    arrives = [taken.places[-1] in result.goal_ids for taken in routes]
+    arrives = [taken.last in result.goal_ids for taken in routes]
     axes.barh(range(len(routes)), shares, bar, color=[kinds[kind][1] for kind in arrives])
     for row, share in enumerate(shares):
         parts.label_bar(axes, share, row, percent(share))
     _name_bars(axes, names, max(shares) * 1.12, "Share of runs", bar)
     parts.add_legend(figure, [entry for kind, entry in kinds.items() if kind in arrives])
-    alt = "; ".join(f"{route(each.places, 8)}, {percent(share)}" for each, share in zip(routes, shares, strict=True))
+    alt = "; ".join(f"{route(each, 8)}, {percent(share)}" for each, share in zip(routes, shares, strict=True))
     return Drawing(figure, f"Bar chart of the commonest routes: {alt}.", _caption_if_all_differ(result))
 
 

@@ -15,6 +15,7 @@ from pegasus.tools.check.verdicts import CheckResults
 from pegasus.tools.load import Overrides, as_texts
 from pegasus.world import limits
 from pegasus.world.model import World
+from pegasus.world.outside import confined_to
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,6 +32,7 @@ def check(
     tolerance: float | tuple[float, float] | None = None,
     strict: bool = False,
     update: bool = False,
+    root: PathLike | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
     progress: Progress | None = None,
@@ -51,6 +53,7 @@ def check(
             default, `(0.02, 0.05)`, is 2 points for a share and 5% of a mean.
         strict: Whether a borderline check fails the gate too.
         update: Whether to write each world's baseline anew. Every `<expect>` is still checked.
+        root: A folder outside which no file is read. By default, a world may include any file.
         workers: How many threads play. By default, one for each core.
         scheduler: The address of a Dask scheduler, to play on its workers instead.
         progress: A function of `(done, runs)`, which is called as each scenario is played.
@@ -91,7 +94,8 @@ def check(
         scheduler=scheduler,
         progress=progress,
     )
-    return Verdicts(run_gate(worlds, options))
+    with confined_to(root):
+        return Verdicts(run_gate(worlds, options))
 
 
 def _tolerance(given: float | tuple[float, float] | None) -> Tolerance:

@@ -74,7 +74,7 @@ def expectations_of(world: World) -> list[Band]:
         except ValueError as error:
             problems.add(expect.source, "bad-band", str(error))
     if problems:
-        raise problems.error()
+        raise problems.error(world.secrets)
     return bands
 
 

@@ -9,9 +9,10 @@ from typing import Any
 
 from pegasus.engine.layout.codes import OUTCOMES
 from pegasus.errors import PegasusError
+from pegasus.saving import replace_file
 from pegasus.stats import MetricKind, SampleStats
 from pegasus.version import VERSION
-from pegasus.world import limits
+from pegasus.world import limits, outside
 from pegasus.world.model import World
 from pegasus.world.names import key
 
@@ -51,6 +52,10 @@ def read_baselines(path: Path) -> dict[str, Baseline]:
     """Each scenario's baseline, or none if there is no such file."""
     if not os.path.lexists(path):
         return {}
+    if forbidden := outside.why_forbidden(path):
+        raise PegasusError(f"{path}: cannot read this baseline: {forbidden}")
+    if not path.is_file():  # reading a pipe or a device might never end
+        raise PegasusError(f"{path}: this baseline is not a file; move it away")
     where = str(path)
     try:
         stored = json.loads(path.read_bytes(), object_pairs_hook=_refuse_repeats)
@@ -64,7 +69,10 @@ def read_baselines(path: Path) -> dict[str, Baseline]:
             cause = "it holds a merge conflict"
     except (ValueError, RecursionError) as error:
         cause = str(error)
-    raise DamagedBaselineError(f"{where}: this baseline is damaged: {cause}. Restore it, or run check with --update")
+    if outside.is_outside(path, path):
+        raise PegasusError(f"{path}: this links to a file that is no baseline; {outside.NOT_QUOTED}")
+    advice = "Restore it" if path.is_symlink() else "Restore it, or run check with --update"
+    raise DamagedBaselineError(f"{where}: this baseline is damaged: {cause}. {advice}")
 
 
 def _read_scenario(name: str, stored: Any) -> Baseline:
@@ -120,18 +128,7 @@ def write_baselines(path: Path, scenarios: dict[str, Baseline]) -> None:
     """Replaces the file whole or not at all. Each metric has a line of its own, so that a diff shows what moved."""
     blocks = ",\n".join(_format_scenario(name, baseline) for name, baseline in scenarios.items())
     text = f'{{\n  "format": {FORMAT},\n  "pegasus": "{VERSION}",\n  "scenarios": {{\n{blocks}\n  }}\n}}\n'
-    path = path.resolve()
-    unfinished = path.with_name(f".{path.name}.{os.getpid()}.tmp")
-    try:
-        with unfinished.open("wb") as file:
-            file.write(text.encode())
-            file.flush()
-            os.fsync(file.fileno())
-        unfinished.replace(path)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from None
-    finally:
-        unfinished.unlink(missing_ok=True)
+    replace_file(path, text.encode())
 
 
 def _format_scenario(scenario: str, baseline: Baseline) -> str:

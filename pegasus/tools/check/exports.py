@@ -9,6 +9,7 @@ from lxml import etree
 
 from pegasus.reporting.escaping import printable
 from pegasus.reporting.wording import title_of
+from pegasus.saving import is_inside, seems_inside
 from pegasus.tools.check.baseline import SUFFIX
 from pegasus.tools.check.screen import COLUMNS, conclusion, explanation, headline, rows
 from pegasus.tools.check.verdicts import FAIL, PASS, Check, CheckResults
@@ -23,6 +24,17 @@ _LONGEST_MARKDOWN = 60_000  # characters; GitHub refuses a comment of more than 
 def belongs_to_a_world(path: Path) -> bool:
     """Whether the file is a world, a library or a baseline, which a report must not replace."""
     return (path.is_file() and root_tag(path) in ("world", *LIBRARIES)) or path.name.endswith(SUFFIX)
+
+
+def passes_a_link(path: Path) -> bool:
+    """Whether a report would be written through a link in the project, which a pull request could have put there.
+
+    Links elsewhere, such as /dev/stdout, are the machine's own. So are all links, for a command that is run from /.
+    """
+    project = Path.cwd()
+    if project == project.parent or not seems_inside(path, project):
+        return False
+    return path.is_symlink() or not is_inside(path, project)
 
 
 def write_report(path: Path, text: str) -> None:

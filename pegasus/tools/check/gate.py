@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING
 
 from pegasus.errors import PegasusError, Problem, WorldError
 from pegasus.runner import Progress
+from pegasus.saving import refuse_link
 from pegasus.tools import PathLike
 from pegasus.tools.check.bands import Band, Tolerance, expectations_of
 from pegasus.tools.check.baseline import Baseline, DamagedBaselineError, baseline_path, read_baselines, write_baselines
 from pegasus.tools.check.scenario import ScenarioChecker, ScenarioPlan, missing_from_world
 from pegasus.tools.check.verdicts import Check, CheckResults, Unchecked
-from pegasus.tools.load import file_of, is_example, is_too_large, load, worlds_in
+from pegasus.tools.load import file_of, identity_of, is_example, is_too_large, load, worlds_in
 from pegasus.world.load import scenarios_in, with_sample
 from pegasus.world.model import BASE, World
 from pegasus.world.names import key
@@ -77,7 +78,7 @@ def _find_worlds(worlds: Iterable[World | PathLike], errors: list[Unchecked]) ->
             continue
         try:
             for file in worlds_in(os.fspath(given)):
-                if (path := os.path.abspath(file_of(file))) not in seen:  # noqa: PTH100 - resolve() would follow links
+                if (path := identity_of(file)) not in seen:
                     seen.add(path)
                     yield file
         except PegasusError as error:
@@ -142,6 +143,7 @@ def _baselines_to_keep(world: World, path: Path, is_whole_file: bool) -> dict[st
         raise PegasusError(f"{world.origin.file}: a baseline is of the world as it is written; leave out --set")
     if is_example(world.origin.file):
         raise PegasusError(f"{world.origin.file}: an example keeps no baseline; copy it first, with pegasus init")
+    refuse_link(path)
     if not is_whole_file:
         return read_baselines(path)
     with suppress(DamagedBaselineError):

@@ -21,6 +21,7 @@ from pegasus.tools.validate.routes import UNDECIDED, route_faults
 from pegasus.world import lint
 from pegasus.world.load import scenarios_in
 from pegasus.world.model import BASE, World
+from pegasus.world.outside import confined_to
 
 ERROR, WARNING, NOTE = "error", "warning", "note"
 FAULT_CODES = (
@@ -46,13 +47,16 @@ class Analysis(NamedTuple):
     accepted: list[Problem]  # the faults that the world's `allow` lists
 
 
-def validate(*worlds: PathLike, scenario: str | None = None, overrides: Overrides = ()) -> list[Problem]:
+def validate(
+    *worlds: PathLike, scenario: str | None = None, overrides: Overrides = (), root: PathLike | None = None
+) -> list[Problem]:
     """Finds the errors and design faults in worlds, without playing them.
 
     Args:
         *worlds: World files, folders to search for worlds, or `"example:NAME"`.
         scenario: The one scenario to check. By default, the base world and each of its scenarios.
         overrides: Changes to make first: a list as for `--set`, or a mapping from paths to values.
+        root: A folder outside which no file is read. By default, a world may include any file.
 
     Returns:
         Each `Problem`, even that a world does not load. Its `severity` is `"error"` for a mistake, `"warning"` for a
@@ -65,7 +69,8 @@ def validate(*worlds: PathLike, scenario: str | None = None, overrides: Override
         >>> problem.code, problem.message
         ('unwinnable-battle', 'the battle in vault can never be won: no hero can hurt ogre')
     """
-    return analyse_files(worlds, scenario, as_texts(overrides)).problems
+    with confined_to(root):
+        return analyse_files(worlds, scenario, as_texts(overrides)).problems
 
 
 def analyse_files(worlds: Iterable[PathLike], scenario: str | None, overrides: tuple[str, ...]) -> Analysis:
@@ -104,7 +109,7 @@ def analyse(world: World, budget: int = _BUDGET) -> Analysis:
         problem = replace(fault, severity=NOTE if fault.code == UNDECIDED else WARNING)
         is_accepted = fault.code in FAULT_CODES and fault.code in world.allowed
         (analysis.accepted if is_accepted else analysis.problems).append(problem)
-    return analysis
+    return Analysis(*map(world.secrets.conceal, analysis))
 
 
 def warnings_before_a_run(world: World) -> list[str]:

@@ -17,6 +17,8 @@ from pegasus.world.problems import Problems
 class Importer(Protocol):
     """Imports the file of one `<include>`. It reports mistakes to `problems`, and goes on where it can."""
 
+    path: Path
+
     def __init__(self, include: Node, path: Path, problems: Problems) -> None: ...
 
     @staticmethod

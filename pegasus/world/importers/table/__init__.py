@@ -18,6 +18,7 @@ from pegasus.world.importers.table.cells import Row, Sheet, TableError
 from pegasus.world.importers.table.columns import Column, Columns
 from pegasus.world.names import is_letter, join_some, key, keyword
 from pegasus.world.nodes import Attributes, Node, Value
+from pegasus.world.outside import NOT_QUOTED
 from pegasus.world.problems import Problems, Source
 from pegasus.world.schema import TAGS
 
@@ -175,6 +176,8 @@ class TableImporter:
     def _warn(self, text: str) -> None:
         sheet = self.header.cell.sheet if self.header.cell else ""
         where = f"{self.path}, sheet {sheet}" if sheet else str(self.path)
+        if self.problems.is_outside(self.path):
+            where, text = str(self.path), f"some of this table is not used, but {NOT_QUOTED}"
         _warn_once(os.path.realpath(self.path), f"{where}: {text}")
 
 

@@ -4,6 +4,7 @@ import difflib
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 from pegasus.world import limits
 from pegasus.world.importers.table.cells import Row, Sheet
@@ -69,10 +70,11 @@ class Columns:
                     message = f"column {column_letters(first.number)} ({first.heading}) gives {meaning} too; keep one"
                     self.problems.add(sheet.source(header, number, heading), "duplicate", message)
         headings = {_folded(heading): heading for heading in header.cells.values()}
+        hints = () if self.problems.is_outside(Path(sheet.file)) else headings.values()
         for name in (column["name"] for column in self.include.children):
             if _folded(name.text) not in headings:
                 message = f"{self.include.text('file')} has no column '{name.text}'"
-                self.problems.unknown(name.source, "unknown-column", message, name.text, headings.values())
+                self.problems.unknown(name.source, "unknown-column", message, name.text, hints)
         return list(found.values())
 
     def unused(self, header: Row, rows: list[Row]) -> Iterator[str]:
