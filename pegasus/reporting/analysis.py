@@ -1,36 +1,20 @@
-"""Searches a result's sample for why parties fall, and for the routes and items that go with victory.
+"""Searches a result's sample for the routes and items that go with victory.
 
 The findings put these figures into words, and two charts draw them. docs/statistics.md gives the method.
 """
 
-from collections import Counter
-from collections.abc import Callable, Sequence
-from functools import wraps
-from typing import NamedTuple, TypeVar
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from pegasus import stats
 from pegasus.engine.layout.rows import Array
-from pegasus.reporting.reader import NOT_LISTED, ResultReader, filter_rows, is_one_of, iter_rows, positions, to_numpy
-from pegasus.world.names import key
+from pegasus.reporting.reader import NOT_LISTED, ResultReader, cached, is_one_of, positions, to_numpy
+from pegasus.results.summary import Route, Summary
 
 MAX_ROUTES = 8
-_HAZARD = "a hazard or another effect"
-_EVENTS_THAT_CAN_KILL = ["damage", "change", "pay", "expire"]
-_Figures = TypeVar("_Figures")
-
-
-class CauseOfDeath(NamedTuple):
-    name: str  # a kind of foe, a status or some other effect
-    action: str | None = None  # the action that the foe used
-
-
-class LifeOnArrival(NamedTuple):
-    """The party's mean total life on its last arrival in a place, for the parties that fell there and for the rest."""
-
-    fallen: float
-    others: float
+MIN_GAP = 0.05  # two shares are worth a sentence when their intervals are this far apart
 
 
 class Wins(NamedTuple):
@@ -49,80 +33,12 @@ class Wins(NamedTuple):
         return float(low), float(high)
 
 
-def causes_of_death(result: ResultReader, place: str) -> Counter[CauseOfDeath]:
-    """How many heroes died in the place, by cause."""
-    cause_columns = ["actor", "target", "action"]
-    if result.has_column("events", "status"):  # older results have neither of these columns
-        cause_columns += ["status", "trigger"]
-    wanted = {"place": [place], "target": result.hero_ids, "attribute": ["life"], "event": _EVENTS_THAT_CAN_KILL}
-    deaths: Counter[CauseOfDeath] = Counter()
-    for _, batch in result.read_sample("events", "place", "event", "attribute", "amount", "value", *cause_columns):
-        # Few events leave a value at 0, so testing that first makes the other tests quick.
-        at_zero = filter_rows(batch, to_numpy(batch["value"]) == 0)
-        fatal = to_numpy(at_zero["amount"]) != 0
-        for column, names in wanted.items():
-            fatal &= is_one_of(at_zero[column], names)
-        for blow, count in Counter(iter_rows([filter_rows(at_zero, fatal).select(cause_columns)])).items():
-            deaths[_cause_of_death(result, *blow)] += count
-    return deaths
+def repeated_routes(summary: Summary) -> list[Route]:
+    """The commonest routes, without those that only one of several runs took."""
+    return [taken for taken in summary.routes if taken.runs > 1 or summary.runs == 1]
 
 
-def _cause_of_death(
-    result: ResultReader,
-    actor: str | None,
-    target: str,
-    action: str | None,
-    status: str | None = None,
-    trigger: str | None = None,
-) -> CauseOfDeath:
-    labels = result.labels
-    if actor is not None and actor not in result.hero_ids:
-        return CauseOfDeath(_kind_of_foe(result, actor), labels.actions[action] if action else None)
-    if status:
-        return CauseOfDeath(labels.statuses[status])
-    if action and not trigger:  # a hero's action can kill a hero, as when an opposed roll is lost
-        whose = "the backlash of their own" if actor == target else "an ally's"
-        return CauseOfDeath(f"{whose} {labels.actions[action]}")
-    return CauseOfDeath(_HAZARD)
-
-
-def _kind_of_foe(result: ResultReader, fighter: str) -> str:
-    """The name of a fighter's character, so that `troll` and `troll-2` count together."""
-    characters = result.world.characters
-    return characters[key(fighter if key(fighter) in characters else fighter.rpartition("-")[0])].name
-
-
-def life_on_arrival(result: ResultReader, place: str, min_runs: int) -> LifeOnArrival | None:
-    """Returns `None` if fewer than `min_runs` parties fell in the place, or fewer than that many did not.
-
-    The life is that after the visit before, so a party that only started in the place does not count.
-    """
-    last_visit, life = np.zeros(result.sample_size, np.int64), np.zeros(result.sample_size)
-    for runs, batch in result.read_sample("visits", "visit", "place"):
-        here = is_one_of(batch["place"], [place])
-        np.maximum.at(last_visit, runs[here], to_numpy(batch["visit"])[here])
-    for runs, batch in result.read_sample("heroes", "visit", "life"):
-        before = to_numpy(batch["visit"]) == last_visit[runs] - 1
-        np.add.at(life, runs[before], to_numpy(batch["life"])[before])
-    arrived, fell = last_visit > 1, result.sample_ended_in("defeat", [place])
-    fallen, others = life[arrived & fell], life[arrived & ~fell]
-    return LifeOnArrival(fallen.mean(), others.mean()) if min(len(fallen), len(others)) >= min_runs else None
-
-
-def _cached(compute: Callable[[ResultReader], _Figures]) -> Callable[[ResultReader], _Figures]:
-    """Keeps the figures on the result. `functools.cache` would hold on to every result of a batch."""
-
-    @wraps(compute)
-    def look_up(result: ResultReader) -> _Figures:
-        if compute not in result.cache:
-            result.cache[compute] = compute(result)
-        figures: _Figures = result.cache[compute]
-        return figures
-
-    return look_up
-
-
-@_cached
+@cached
 def wins_by_route(result: ResultReader) -> dict[tuple[str, ...], Wins]:
     """The wins on each of the commonest routes that end at a goal. A route that only one run took is left out."""
     ids = result.place_ids
@@ -143,10 +59,10 @@ def wins_by_route(result: ResultReader) -> dict[tuple[str, ...], Wins]:
         wanted = np.isin(runs, first_runs)
         for run, place in zip(runs[wanted], positions(batch["place"], ids)[wanted], strict=True):
             routes[run].append(ids[place])
-    return {tuple(routes[run]): _count_wins(won[route_hash == route_hash[run]]) for run in first_runs}
+    return {tuple(routes[run]): count_wins(won[route_hash == route_hash[run]]) for run in first_runs}
 
 
-@_cached
+@cached
 def wins_by_item(result: ResultReader) -> dict[str, tuple[Wins, Wins]]:
     """The wins with and without each item that some runs found and others did not, the widest `gap` first."""
     won = result.sample_ended_in("victory", result.place_ids)
@@ -159,7 +75,7 @@ def wins_by_item(result: ResultReader) -> dict[str, tuple[Wins, Wins]]:
         finds = is_one_of(batch["event"], ["find"]) & (item != NOT_LISTED)
         found[item[finds], runs[finds]] = True
     wins = {
-        id: (_count_wins(won[had]), _count_wins(won[~had]))
+        id: (count_wins(won[had]), count_wins(won[~had]))
         for id, had in zip(items, found, strict=True)
         if 0 < had.sum() < len(had)
     }
@@ -172,7 +88,7 @@ def gap(groups: Sequence[Wins]) -> float:
     return float(max(lows) - min(highs))
 
 
-def _count_wins(won: Array) -> Wins:
+def count_wins(won: Array) -> Wins:
     return Wins(int(won.sum()), len(won))
 
 

@@ -17,6 +17,12 @@ def render(template: str, **values: Any) -> bytes:
     return printable(_environment().get_template(template).render(values)).encode("utf-8", "backslashreplace")
 
 
+def with_index_link(page: bytes, link: str) -> bytes:
+    """The page with a link back to an index above its heading, in place of any that it had."""
+    above = Markup('<header>\n<nav aria-label="Index"><a href="{}">&larr; Index</a></nav>\n<h1>').format(link).encode()
+    return re.sub(b"<header>.*?<h1>", lambda _: above, page, count=1, flags=re.DOTALL)
+
+
 @cache
 def _environment() -> Environment:
     environment = Environment(

@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import quote
@@ -10,14 +11,13 @@ from urllib.parse import quote
 import numpy as np
 
 from pegasus.engine.layout.codes import OUTCOMES
-from pegasus.reporting import html, page, palette, screen
+from pegasus.reporting import danger, html, page, palette, screen
 from pegasus.reporting.charts.pictures import Picture
 from pegasus.reporting.escaping import as_csv
+from pegasus.reporting.reader import ResultReader
 from pegasus.reporting.wording import percent
-from pegasus.results.summary import Summary
 from pegasus.saving import hidden_folder, move_in
 from pegasus.stats import UNKNOWN, Estimate
-from pegasus.world.model import World
 
 PAGE, TABLE = "index.html", "index.csv"
 _METRICS = (*OUTCOMES, "turns", "places", "items", "deaths", "retries")
@@ -53,15 +53,30 @@ class IndexEntry:
     seed: int | None = None
     metrics: dict[str, Estimate] = field(default_factory=dict)
     deadliest_place: str | None = None
+    danger: str | None = None  # what that place does to parties, in words
     folder: str | None = None  # relative to the index's folder
 
     @property
     def link(self) -> str:
-        return quote(os.fsencode(f"{self.folder}/{page.FILE}"))
+        return _link(f"{self.folder}/{page.FILE}")
 
 
-def entry_for(world: World, summary: Summary, result: Path, index: Path) -> IndexEntry:
-    """The entry for the result in the folder `result`, for an index in the folder `index`."""
+def _link(path: str) -> str:
+    return quote(os.fsencode(Path(path).as_posix()))
+
+
+def link_back(result: Path, index: Path) -> str | None:
+    """The link from a result's page to the index in the folder `index`, if there is one that lists the result."""
+    listed = f'href="{_link(os.path.relpath(result / page.FILE, index))}"'.encode()
+    with suppress(OSError):
+        if is_ours(index / PAGE) and listed in (index / PAGE).read_bytes():
+            return _link(os.path.relpath(index / PAGE, result))
+    return None
+
+
+def entry_for(result: ResultReader, folder: Path, index: Path) -> IndexEntry:
+    """The entry for the result in `folder`, for an index in the folder `index`."""
+    summary, deadliest = result.summary, danger.deadliest_place(result)
     return IndexEntry(
         summary.file,
         summary.scenario,
@@ -69,8 +84,9 @@ def entry_for(world: World, summary: Summary, result: Path, index: Path) -> Inde
         runs=summary.runs,
         seed=summary.seed,
         metrics={name: summary.metrics[name] for name in _METRICS},
-        deadliest_place=screen.deadliest_place(world, summary),
-        folder=Path(os.path.relpath(result, index)).as_posix(),
+        deadliest_place=screen.deadliest_place(result),
+        danger=danger.by_place(result)[deadliest].sentence if deadliest else None,
+        folder=Path(os.path.relpath(folder, index)).as_posix(),
     )
 
 

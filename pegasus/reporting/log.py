@@ -4,20 +4,19 @@ Runs, visits, heroes and events are rows of the stored tables, whose columns doc
 kind of event its sentence, add a case to `_describe`.
 """
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, groupby
 from typing import Any
 
+from pegasus.reporting.obstacles import Obstacles
 from pegasus.reporting.reader import RowCursor
-from pegasus.reporting.wording import Labels, average, item_list, number, plural
-from pegasus.world.model import STRIKE, Exit, Lock
+from pegasus.reporting.wording import Labels, average, collapsed, item_list, number, plural
+from pegasus.world.model import STRIKE
 from pegasus.world.names import key
 from pegasus.world.schema import EVENTS
 
 _MAX_QUIET_VISITS = 12  # a longer stretch of visits in which nothing happens is cut in the middle
-_MAX_STEPS = 60  # a longer route is cut in the middle
-_MAX_OBSTACLES = 8
+_MAX_STEPS, _LONG_ROUTE_STEPS = 60, 16  # a longer route is collapsed, to that many steps
 
 _LANDMARKS = ("enter", "battle", "won", "end")  # these events shape the log, and `_detailed_lines` words them itself
 _AFTER_BATTLE = ("won", "end", "enter")
@@ -78,7 +77,7 @@ def _detailed_lines(
     route, found = [], []
     turns = None  # the turns so far, while a battle is going on
     battle_visit = None  # the visit whose battle has ended, until the heroes' condition after it has been shown
-    party, obstacles = _PartyCondition(labels), _Obstacles(labels)
+    party, obstacles = _PartyCondition(labels), Obstacles(labels)
     yield f"Run {ordinal}"
     for event, words in _narrate(labels, events):
         if turns is not None and event.event in _AFTER_BATTLE:
@@ -119,8 +118,8 @@ def _is_aftermath(event: Any) -> bool:
 
 def _totals(labels: Labels, run: Any, route: list[str], found: list[tuple[str, int]]) -> Iterator[str]:
     yield f"  Outcome: {run.outcome}, in {labels.places[run.ended_at]}"
-    order = route if len(route) <= _MAX_STEPS else [*route[:10], "...", *route[-3:]]
-    yield f"  Places visited: {run.places:,}, in the order {' > '.join(order)}"
+    order = " > ".join(route) if len(route) <= _MAX_STEPS else collapsed(route, _LONG_ROUTE_STEPS)
+    yield f"  Places visited: {run.places:,}, in the order {order}"
     yield f"  Items found: {item_list(found) or 'none'}"
     yield f"  Turns: {run.turns:,}, or {average(run.turns / run.places)} per place"
 
@@ -311,85 +310,3 @@ class _PartyCondition:
 
     def _attribute_phrases(self, values: dict[str, float]) -> list[str]:
         return [f"{self._labels.attributes[name]} {number(value)}" for name, value in values.items()]
-
-
-class _Obstacles:
-    """Explains what kept a stuck or lost party from its goal.
-
-    It follows the run's events, to know at the end which items the party holds and which locks it has paid.
-    """
-
-    def __init__(self, labels: Labels) -> None:
-        self._labels, self._world = labels, labels.world
-        self._held: Counter[str] = Counter()
-        self._spent: set[tuple[str, str]] = set()  # each spent key, with the place that it opened the way to
-        self._entered: set[str] = set()
-
-    def follow(self, event: Any) -> None:
-        if event.event == "enter":
-            self._entered.add(key(event.place))
-        elif event.event in ("carry", "find"):
-            self._held[key(event.item)] += int(event.amount)
-        elif event.event in ("lose", "unlock") and event.amount:
-            self._held -= Counter({key(event.item): int(event.amount)})
-            if event.event == "unlock":
-                self._spent.add((key(event.item), key(event.to)))
-        elif event.event == "use" and (not event.actor or event.actor in self._labels.hero_ids):
-            is_worn = self._world.items[key(event.item)].slot
-            self._held[key(event.item)] -= 0 if is_worn else 1
-
-    def sentences(self, ended_at: str, stuck: bool) -> Iterator[str]:
-        """Describes the shut exits around the places that the party could still walk to, the nearest first."""
-        here = key(ended_at)
-        within, shut = self._within_reach(here)
-        cut_off = self._world.goals.isdisjoint(within)
-        ways = [(place, exit) for place, exit in shut if cut_off and exit.to not in within]
-        if stuck:  # The events do not say how an `if` came out, so any of these may have stopped the party.
-            ways = [(here, exit) for exit in self._world.places[here].exits if exit.condition] + ways
-        obstacles = list(dict.fromkeys(self._explain(place, exit) for place, exit in ways))
-        yield from obstacles[:_MAX_OBSTACLES]
-        if len(obstacles) > _MAX_OBSTACLES:
-            yield f"And {len(obstacles) - _MAX_OBSTACLES:,} more."
-        if cut_off and all(exit.to in within for _, exit in shut):
-            yield f"No way leads from {self._name(here)} to a goal."
-
-    def _within_reach(self, here: str) -> tuple[set[str], list[tuple[str, Exit]]]:
-        """The places that the party could walk to, and the shut exits that lead from them.
-
-        An exit with an `if` counts as shut if the party never got to the place beyond it.
-        """
-        within, queue, shut = {here}, [here], []
-        for place in queue:
-            for exit in self._world.places[place].exits:
-                if self._missing_keys(place, exit) or (exit.condition and exit.to not in self._entered):
-                    shut.append((place, exit))
-                elif exit.to not in within:
-                    within.add(exit.to)
-                    queue.append(exit.to)
-        return within, shut
-
-    def _missing_keys(self, place: str, exit: Exit) -> Counter[str]:
-        """The keys that the party lacks for an exit. Its own lock is paid first, and then that of the place beyond."""
-        # A party that has been beyond the exit may have paid its lock on the way back here.
-        sides = [exit.to, place] if exit.to in self._entered else [exit.to]
-        for_exit = self._keys_needed(exit.lock, sides)
-        for_place = self._keys_needed(self._world.places[exit.to].lock, [exit.to])
-        needed = for_exit + for_place if exit.lock and exit.lock.consumes else for_exit | for_place
-        return Counter({item: count - self._held[item] for item, count in needed.items() if count > self._held[item]})
-
-    def _keys_needed(self, lock: Lock | None, sides: list[str]) -> Counter[str]:
-        """A lock that consumes its keys needs no more once one was spent on the way to a place in `sides`."""
-        if lock is None or (lock.consumes and any((lock.items[0], side) in self._spent for side in sides)):
-            return Counter()
-        return Counter(lock.items)
-
-    def _explain(self, place: str, exit: Exit) -> str:
-        way = f"The way from {self._name(place)} to {self._name(exit.to)}"
-        missing = self._missing_keys(place, exit)
-        if exit.condition and not missing:
-            return f"{way} depends on {exit.condition.label}."
-        keys = item_list((self._world.items[item].name, count) for item, count in missing.items())
-        return f"{way} is locked: the party lacks {keys}."
-
-    def _name(self, place: str) -> str:
-        return self._labels.places[self._world.places[place].id]

@@ -2,42 +2,48 @@
 
 from collections import deque
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from pegasus.reporting import findings, html, log, screen, tables
+from pegasus.reporting import danger, findings, html, log, pacing, screen, tables
 from pegasus.reporting.charts.choice import ChartOptions
 from pegasus.reporting.charts.pictures import Gallery
+from pegasus.reporting.locks import Locks
 from pegasus.reporting.reader import ResultReader, RowCursor, find_events, iter_rows
-from pegasus.reporting.wording import LockLabels
+from pegasus.reporting.wording import share_interval
 from pegasus.results.budget import DETAILED_EVENTS
-from pegasus.stats import Estimate
+from pegasus.stats import UNKNOWN
 from pegasus.world.schema import TAGS
 
 FILE = "report.html"
 _CHARTS_FOLDER = "charts"
 _OPEN_PLACES, _FOLDED_PLACES = 15, 1000  # the most rows in the table of places, and in the one that folds out
+_MAX_NOTES = 12  # for one place
 _BRIEF_LINES, _DETAILED_LINES, _LINE_LENGTH = 18, 600, 240  # the most that the page shows of a log
 
 
 class PlaceSummary(NamedTuple):
     cells: tables.Row
-    notes: str
-    lethality: Estimate
+    role: str  # whether it is the start or a goal
+    notes: list[str]
+    share: float  # its lethality, or in a campaign its danger
+    interval: str
 
 
 class ExampleLog(NamedTuple):
-    """The logs of the first run with an outcome. Both are `None` if that run was not recorded, or is very long."""
+    """The logs of a run with an outcome. Both are `None` if that run was not recorded, or is very long."""
 
     outcome: str
     run: int
+    place: str  # where it ended
     brief: str | None
     detailed: str | None
 
 
-def write(result: ResultReader, choice: ChartOptions, folder: Path, into: Path) -> None:
-    """Writes the page and its charts `into` a folder. The page's replay commands name the result as `folder`."""
+def write(result: ResultReader, choice: ChartOptions, folder: Path, into: Path, index_link: str | None) -> None:
+    """Writes the page and its charts `into` a folder. The page names the result's own folder as `folder`."""
     gallery = Gallery()
     if choice.charts:
         from pegasus.reporting.charts.gallery import draw_gallery  # matplotlib and pandas are slow to import
@@ -46,6 +52,11 @@ def write(result: ResultReader, choice: ChartOptions, folder: Path, into: Path) 
     for chart in gallery.charts:
         chart.picture.save(into / _CHARTS_FOLDER)
     labels, summary, manifest = result.labels, result.summary, result.manifest
+    examples = _example_runs(result)
+    place_ids, which_places = tables.chief_places(result, _OPEN_PLACES)
+    more_ids = tables.chief_places(result, _FOLDED_PLACES)[0] if len(result.place_ids) > _OPEN_PLACES else []
+    # A command that names no plugin file works from the result's folder, wherever that has been moved or sent.
+    names_files = bool(screen.plugin_files(manifest))
     page = html.render(
         "reporting/templates/report.html",
         result=result,
@@ -53,54 +64,66 @@ def write(result: ResultReader, choice: ChartOptions, folder: Path, into: Path) 
         how_played=screen.how_played(summary, manifest),
         verdict=findings.verdict(result),
         findings=findings.findings(result),
-        warnings=list(screen.unfinished_runs(result.world, summary, manifest)),
+        warnings=list(screen.unfinished_runs(result.world, summary, replace(manifest, examples=examples))),
         gallery=gallery,
-        places=_place_rows(result, _OPEN_PLACES),
-        more_places=_place_rows(result, _FOLDED_PLACES) if len(result.place_ids) > _OPEN_PLACES else [],
+        time_unit=pacing.unit(result),
+        is_campaign=danger.is_campaign(result),
+        counts_battles=danger.counts_battles(result),
+        place_header=tables.places(result, [])[0],
+        places=_place_rows(result, place_ids),
+        which_places=which_places,
+        more_places=_place_rows(result, more_ids),
         heroes=tables.heroes(labels, summary),
-        items=tables.items(labels, summary),
+        items=tables.items(result),
         actions=tables.actions(labels, summary),
         own_metrics=tables.own_metrics(labels, summary),
-        logs=[_example_log(result, outcome, run) for outcome, run in manifest.examples.items()],
-        replay_command=lambda run: screen.replay_command(manifest, folder, run),
+        logs=[_example_log(result, outcome, run) for outcome, run in examples.items()],
+        replay_command=lambda run: screen.replay_command(manifest, folder if names_files else Path(), run),
+        replay_names_files=names_files,
         settings=list(_settings(result)),
     )
-    (into / FILE).write_bytes(page)
+    (into / FILE).write_bytes(html.with_index_link(page, index_link) if index_link else page)
 
 
-def _place_rows(result: ResultReader, most: int) -> list[PlaceSummary]:
-    """The table of places, with notes on the start, the goals, and the locks and keys."""
-    world, locks = result.world, LockLabels(result.world)
-    ids = tables.places_where_most_end(result.labels, result.summary, most)
-    notes: dict[str, list[str]] = {id: [] for id in result.place_ids}
-    notes[world.places[world.start].id].append("start")
-    for id in result.goal_ids:
-        notes[id].append("goal")
-    for id in filter(locks.note, ids):
-        notes[id].append(locks.note(id))
-    noted = set()
-    for (id, to), items in locks.exits.items():
-        if (to, id, items) not in noted:  # a two-way exit is noted from one side only
-            noted.add((id, to, items))
-            notes[to].append(f"the way from {result.place_names[id]} needs {items}")
-    _, *table = tables.places(result.labels, result.summary, ids)
-    return [
-        PlaceSummary(cells, "; ".join(notes[id]), result.place_metric(id, "lethality"))
-        for id, cells in zip(ids, table, strict=True)
-    ]
+def _place_rows(result: ResultReader, ids: list[str]) -> list[PlaceSummary]:
+    """The table of places, with notes on the start, the goals, and the locks, keys and conditions."""
+    world, locks = result.world, Locks(result.world)
+    rows = []
+    for id, cells in zip(ids, tables.places(result, ids)[1:], strict=True):
+        roles = {"start": id == world.places[world.start].id, "goal": id in result.goal_ids}
+        role = " and ".join(role for role, applies in roles.items() if applies)
+        notes = list(locks.notes(id, result.place_names))
+        if len(notes) > _MAX_NOTES:
+            notes[_MAX_NOTES - 1 :] = [f"and {len(notes) - _MAX_NOTES + 1:,} more ways in"]
+        figure, has_interval = result.place_metric(id, "lethality"), True
+        if danger.is_campaign(result):
+            figure, has_interval = danger.danger_per_battle(result).get(id, UNKNOWN), danger.counts_battles(result)
+        interval = share_interval(figure) if has_interval and figure.low is not None else ""
+        rows.append(PlaceSummary(cells, role, notes, figure.value or 0, interval))
+    return rows
+
+
+def _example_runs(result: ResultReader) -> dict[str, int]:
+    """For each outcome, the first run that ended so in the place where most did, which is the one the findings name."""
+    return {outcome: result.first_run(outcome, _commonest_end(result, outcome)) for outcome in result.manifest.examples}
+
+
+def _commonest_end(result: ResultReader, outcome: str) -> str:
+    return next(iter(result.endings_by_place(outcome)))
 
 
 def _example_log(result: ResultReader, outcome: str, run: int) -> ExampleLog:
+    place = result.place_names[_commonest_end(result, outcome)]
     if run > result.manifest.recorded:
-        return ExampleLog(outcome, run, None, None)
+        return ExampleLog(outcome, run, place, None, None)
     row, events = next(iter_rows(result.read_run("runs", run))), list(result.read_run("events", run))
     if sum(map(len, events)) > DETAILED_EVENTS:
-        return ExampleLog(outcome, run, None, None)
+        return ExampleLog(outcome, run, place, None, None)
     brief = log.brief(
         result.labels, row, RowCursor(result.read_run("visits", run)), RowCursor(map(find_events, events))
     )
     detailed = log.detailed(result.labels, run, row, iter_rows(events), RowCursor(result.read_run("heroes", run)))
-    return ExampleLog(outcome, run, _excerpt(brief, _BRIEF_LINES), _excerpt(detailed, _DETAILED_LINES))
+    return ExampleLog(outcome, run, place, _excerpt(brief, _BRIEF_LINES), _excerpt(detailed, _DETAILED_LINES))
 
 
 def _excerpt(lines: Iterator[str], most: int) -> str:

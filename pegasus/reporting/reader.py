@@ -3,20 +3,21 @@
 Findings and charts work on a batch's columns as NumPy arrays. Logs go through the tables row by row.
 """
 
+import copy
 import re
 from collections import Counter, namedtuple
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, wraps
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
 
 from pegasus.engine.layout.codes import OUTCOMES
 from pegasus.engine.layout.rows import Array
-from pegasus.reporting.wording import Labels, plural
+from pegasus.reporting.wording import Finding, Labels, plural
 from pegasus.results import store
 from pegasus.results.manifest import Manifest
 from pegasus.results.summary import Summary
@@ -26,6 +27,7 @@ from pegasus.world.model import World
 # Runs are independent, so the first of them are a fair sample. More runs than this would not change a chart.
 MAX_SAMPLE = 50_000
 NOT_LISTED = -1  # the position of a name that is not among the ids asked for
+_Figures = TypeVar("_Figures")
 
 
 class ResultReader:
@@ -55,6 +57,18 @@ class ResultReader:
         if self.sample_size == self.summary.runs:
             return self.all_runs_label
         return f"Only the first {plural(self.sample_size, 'recorded run')} of {self.summary.runs:,}"
+
+    def first(self, runs: int) -> "ResultReader":
+        """The same result, with a sample of at most so many runs."""
+        smaller = copy.copy(self)
+        smaller.sample_size, smaller.cache = min(runs, self.sample_size), {}
+        return smaller
+
+    def from_sample(self, headline: str, detail: str) -> Finding:
+        """A finding that says so if the sample is only some of the runs."""
+        if self.sample_size < self.summary.runs:
+            detail = f"{detail} {self.sample_label}.".strip()
+        return Finding(headline, detail)
 
     @cached_property
     def place_names(self) -> dict[str, str]:
@@ -113,6 +127,24 @@ class ResultReader:
         counts = zip(self.place_ids, self.ending_counts[:, OUTCOMES.index(outcome)].tolist(), strict=True)
         return {id: count for id, count in sorted(counts, key=lambda pair: -pair[1]) if count}
 
+    def failed_in(self, place: str) -> float:
+        """The share of all runs that ended in the place without winning."""
+        if place not in self.goal_ids:
+            won = 0
+        elif len(self.goal_ids) == 1:
+            won = self.summary.count("victory")
+        else:
+            won = int(self.ending_counts[self.place_ids.index(place), OUTCOMES.index("victory")])
+        return (self.summary.count(f"place.{place}.ended") - won) / self.summary.runs
+
+    def first_run(self, outcome: str, place: str) -> int:
+        """The number of the first run that ended so in the place. There must be one."""
+        for batch in self.read_table("runs", "run", "outcome", "ended_at"):
+            ended = is_one_of(batch["outcome"], [outcome]) & is_one_of(batch["ended_at"], [place])
+            if ended.any():
+                return int(to_numpy(batch["run"])[ended.argmax()])
+        raise LookupError(f"no run ended in {outcome} in {place}")
+
     def sample_ended_in(self, outcome: str, places: Sequence[str]) -> Array:
         """For each run of the sample, whether it ended with this outcome in one of these places."""
         ended = np.zeros(self.sample_size, bool)
@@ -121,22 +153,37 @@ class ResultReader:
         return ended
 
 
+def cached(compute: Callable[[ResultReader], _Figures]) -> Callable[[ResultReader], _Figures]:
+    """Keeps the figures on the result. `functools.cache` would hold on to every result of a batch."""
+
+    @wraps(compute)
+    def look_up(result: ResultReader) -> _Figures:
+        if compute not in result.cache:
+            result.cache[compute] = compute(result)
+        figures: _Figures = result.cache[compute]
+        return figures
+
+    return look_up
+
+
 def _words(text: str) -> set[str]:
     return set(re.split(r"[\W_]+", text.casefold()))
 
 
 def to_numpy(column: Any, null: float = np.nan) -> Array:
-    """A column of numbers as an array. Arrow's own `to_numpy` would import pandas, which only the charts need."""
+    """A column of numbers or flags as an array. Arrow's own `to_numpy` would import pandas, which only charts need."""
     array = column.combine_chunks() if hasattr(column, "chunks") else column
     if not len(array):
         return np.zeros(0, np.int64)
     present, content = array.buffers()
+    rows = slice(array.offset, array.offset + len(array))
+
+    def flags(bits: Any) -> Array:
+        return np.unpackbits(np.frombuffer(bits, np.uint8), bitorder="little").view(bool)[rows]
+
     kind = {"double": "float64", "float": "float32"}.get(str(array.type), str(array.type))
-    values = np.frombuffer(content, kind, array.offset + len(array))[array.offset :]
-    if not array.null_count:
-        return values
-    bits = np.unpackbits(np.frombuffer(present, np.uint8), bitorder="little").view(bool)
-    return np.where(bits[array.offset : array.offset + len(array)], values, null)
+    values = flags(content) if kind == "bool" else np.frombuffer(content, kind, rows.stop)[rows]
+    return np.where(flags(present), values, null) if array.null_count else values
 
 
 def positions(column: Any, ids: Sequence[str]) -> Array:

@@ -3,17 +3,19 @@
 import shlex
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from rich.text import Text
 
-from pegasus.reporting import tables
+from pegasus.reporting import danger, tables
 from pegasus.reporting.escaping import printable
-from pegasus.reporting.wording import NO_FIGURE, Labels, average, percent, plural, share_interval, title_of
+from pegasus.reporting.reader import ResultReader
+from pegasus.reporting.wording import NO_FIGURE, average, percent, plural, share_interval, title_of
 from pegasus.results.manifest import Manifest
 from pegasus.results.summary import Summary
 from pegasus.world.model import BASE, World
 
-_MAX_PLACES, _MAX_METRICS, _MAX_ROUTES, _MAX_STEPS = 12, 6, 3, 14
+_MAX_PLACES, _MAX_METRICS, _MAX_ROUTES, _MAX_STEPS = 12, 12, 3, 14
 _PLACE_WIDTH, _METRIC_WIDTH = 28, 48  # a longer name is cut
 _BATCH_HEADER = ("World", "Runs", "Victory", "95% interval", "Was", "Deadliest place", "Files")
 _UNFINISHED = {
@@ -24,11 +26,27 @@ _UNFINISHED = {
 }
 
 
-def screen(
-    world: World, summary: Summary, manifest: Manifest, folder: Path, earlier: Summary | None = None
-) -> Iterator[Text]:
+class Earlier(NamedTuple):
+    """The result that a new one replaced, whose victory is shown beside the new figure."""
+
+    summary: Summary
+    manifest: Manifest
+
+    def victory(self, now: Manifest) -> str:
+        """Its victory, and how it was played if that differs from `now`."""
+        was, differences = self.manifest, []
+        if was.scenario != now.scenario:
+            differences.append(f"in scenario {was.scenario}")
+        if was.overrides != now.overrides:
+            flags = " ".join(f"--set {override}" for override in was.overrides)
+            differences.append(f"with {flags}" if flags else "without --set")
+        return " ".join([percent(self.summary.value("victory")), *differences])
+
+
+def screen(result: ResultReader, folder: Path, earlier: Earlier | None = None) -> Iterator[Text]:
     """A result's figures, then a command that replays one of its runs, and its files."""
-    yield from figures(world, summary, manifest, earlier)
+    manifest = result.manifest
+    yield from figures(result, earlier)
     yield Text()
     run = manifest.examples.get("defeat", min(manifest.examples.values()))
     yield Text(printable(f"Replay: {replay_command(manifest, folder, run)}"))
@@ -37,12 +55,13 @@ def screen(
     yield Text(printable(f"Files:  {folder}: {', '.join(dict.fromkeys(files + subfolders))}"))
 
 
-def figures(world: World, summary: Summary, manifest: Manifest, earlier: Summary | None = None) -> Iterator[Text]:
-    """The heading and the tables. `earlier` is the result that this one replaced, whose victory is shown too."""
-    labels, victory = Labels(world), summary.metrics["victory"]
+def figures(result: ResultReader, earlier: Earlier | None = None) -> Iterator[Text]:
+    """The heading and the tables."""
+    labels, summary, manifest = result.labels, result.summary, result.manifest
+    victory = summary.metrics["victory"]
     yield Text.assemble((printable(summary.world), "bold"), printable(f" ({', '.join(how_played(summary, manifest))})"))
     yield Text()
-    was = f", was {percent(earlier.value('victory'))}" if earlier else ""
+    was = printable(f", was {earlier.victory(manifest)}") if earlier else ""
     yield Text.assemble(
         (f"Victory {percent(victory.value)}", "bold"), f" (95% interval: {share_interval(victory)}){was}"
     )
@@ -53,13 +72,15 @@ def figures(world: World, summary: Summary, manifest: Manifest, earlier: Summary
     seen = [(*row, str(manifest.examples[row[0]])) for row in outcomes if row[0] in manifest.examples]
     yield from _section(tables.aligned([(*header, "Run to replay"), *seen]))
 
-    shown = tables.places_where_most_end(labels, summary, _MAX_PLACES)
-    yield from _section(tables.aligned(tables.places(labels, summary, shown), widest=_PLACE_WIDTH))
+    shown, which = tables.chief_places(result, _MAX_PLACES)
+    yield from _section(tables.aligned(tables.places(result, shown), widest=_PLACE_WIDTH))
+    if danger.is_campaign(result) and danger.by_place(result):
+        yield Text("Parties come back to places, so go by Danger: the share of battles that wipe them out.")
     if len(shown) < len(labels.places):
         file = "summary.txt" if "summary.txt" in manifest.files else "summary.json"
-        yield Text(f"These are the places where most runs end; {file} has all {len(labels.places):,}.")
+        yield Text(f"These are {which}; {file} has all {len(labels.places):,}.")
 
-    if world.metrics:
+    if result.world.metrics:
         header, *own = ((name, *cells) for name, _read_as, *cells in tables.own_metrics(labels, summary))
         yield from _section(tables.aligned([header, *own[:_MAX_METRICS]], widest=_METRIC_WIDTH))
         if len(own) > _MAX_METRICS:
@@ -80,9 +101,13 @@ def how_played(summary: Summary, manifest: Manifest) -> list[str]:
     return [summary.file, *scenario, *manifest.overrides, plural(summary.runs, "run"), f"seed {summary.seed}"]
 
 
+def plugin_files(manifest: Manifest) -> list[str]:
+    """The plugins that a command has to name. An installed one loads by itself."""
+    return [plugin for plugin in manifest.plugins if plugin.endswith(".py")]
+
+
 def replay_command(manifest: Manifest, folder: Path, run: int) -> str:
-    # Only plugin files have to be named, since an installed plugin loads by itself.
-    plugins = [word for plugin in manifest.plugins if plugin.endswith(".py") for word in ("--plugin", plugin)]
+    plugins = [word for plugin in plugin_files(manifest) for word in ("--plugin", plugin)]
     return shlex.join(["pegasus", "replay", folder.as_posix(), *plugins, "--run", str(run)])
 
 
@@ -113,10 +138,10 @@ def batch_table(rows: Sequence[tables.Row]) -> Iterator[str]:
     return tables.aligned(table, names=(0, last - 1, last))
 
 
-def batch_row(world: World, summary: Summary, folder: Path, earlier: Summary | None = None) -> tables.Row:
-    victory, deadliest = summary.metrics["victory"], deadliest_place(world, summary) or NO_FIGURE
-    name = title_of(summary.file, summary.scenario)
-    was = percent(earlier.value("victory")) if earlier else NO_FIGURE
+def batch_row(result: ResultReader, folder: Path, earlier: Earlier | None = None) -> tables.Row:
+    summary, deadliest = result.summary, deadliest_place(result) or NO_FIGURE
+    victory, name = summary.metrics["victory"], title_of(summary.file, summary.scenario)
+    was = earlier.victory(result.manifest) if earlier else NO_FIGURE
     return name, f"{summary.runs:,}", percent(victory.value), share_interval(victory), was, deadliest, str(folder)
 
 
@@ -124,12 +149,6 @@ def broken_row(file: str, scenario: str) -> tables.Row:
     return title_of(file, scenario), NO_FIGURE, "broken", NO_FIGURE, NO_FIGURE, NO_FIGURE, NO_FIGURE
 
 
-def deadliest_place(world: World, summary: Summary) -> str | None:
-    """The label of the place where most runs are wiped out, counting those that then retry."""
-
-    def wipes(id: str) -> float:
-        return summary.value(f"place.{id}.lethality") * summary.value(f"place.{id}.reached")
-
-    places = Labels(world).places
-    worst = max(places, key=wipes)
-    return places[worst] if wipes(worst) else None
+def deadliest_place(result: ResultReader) -> str | None:
+    id = danger.deadliest_place(result)
+    return id and result.labels.places[id]

@@ -9,9 +9,12 @@ from collections.abc import Container, Iterator, Sequence
 from rich.cells import cell_len, set_cell_size
 
 from pegasus.engine.layout.codes import OUTCOMES
+from pegasus.reporting import analysis, danger, locks
 from pegasus.reporting.escaping import printable
+from pegasus.reporting.reader import ResultReader
 from pegasus.reporting.wording import NO_FIGURE, Labels, average, percent, route, share_interval, with_interval
 from pegasus.results.summary import Summary
+from pegasus.stats import UNKNOWN
 from pegasus.world.model import Metric
 
 Row = Sequence[str]
@@ -46,28 +49,38 @@ def outcomes(summary: Summary) -> list[Row]:
     ]
 
 
-def places(labels: Labels, summary: Summary, ids: Sequence[str]) -> list[Row]:
+def places(result: ResultReader, ids: Sequence[str]) -> list[Row]:
+    """A campaign's table also has each place's battles, and its danger per battle."""
+    labels, summary, is_campaign = result.labels, result.summary, danger.is_campaign(result)
+
     def row(id: str) -> Row:
-        shares = [percent(summary.metrics[f"place.{id}.{name}"].value) for name in ("reached", "ended", "lethality")]
-        turns = summary.metrics[f"place.{id}.turns"].value
+        reached, lethality, turns = (result.place_metric(id, name).value for name in ("reached", "lethality", "turns"))
+        cells = [percent(reached), percent(result.failed_in(id)), percent(lethality)]
+        if is_campaign:
+            per_battle = danger.danger_per_battle(result).get(id, UNKNOWN)
+            cells += [average(danger.battles(result).get(id), 1), percent(per_battle.value)]
         life, full = (
             sum(summary.value(f"place.{id}.{hero.id}.{attribute}") for hero in labels.world.heroes)
             for attribute in ("life", "max_life")
         )
         party = NO_FIGURE if turns is None else f"{average(life, 1)} of {average(full, 1).removesuffix('.0')}"
-        return labels.places[id], *shares, average(turns, 1), party
+        return labels.places[id], *cells, average(turns, 1), party
 
-    return [("Place", "Reached", "Ended", "Lethality", "Turns", "Party life"), *map(row, ids)]
+    battles = ("Battles", "Danger") if is_campaign else ()
+    return [("Place", "Reached", "Failed", "Lethality", *battles, "Turns", "Party life"), *map(row, ids)]
 
 
-def places_where_most_end(labels: Labels, summary: Summary, most: int) -> list[str]:
-    """The places to show when a table has room for only `most`. They stay in the world's order."""
+def chief_places(result: ResultReader, most: int) -> tuple[list[str], str]:
+    """The places to show when a table has room for only `most`, in the world's order, and what they have in common."""
+    by_danger = danger.by_place(result) if danger.is_campaign(result) else {}
 
-    def rank(id: str) -> tuple[float, float]:
-        return -summary.value(f"place.{id}.ended"), -summary.value(f"place.{id}.reached")
+    def rank(id: str) -> tuple[float, ...]:
+        ended, reached = (result.summary.value(f"place.{id}.{name}") for name in ("ended", "reached"))
+        return by_danger[id].at_least if id in by_danger else 0, ended, reached
 
-    chosen = set(sorted(labels.places, key=rank)[:most])
-    return [id for id in labels.places if id in chosen]
+    chosen = set(sorted(result.place_ids, key=rank, reverse=True)[:most])
+    words = "the most dangerous places" if by_danger else "the places where most runs end"
+    return [id for id in result.place_ids if id in chosen], words
 
 
 def heroes(labels: Labels, summary: Summary) -> list[Row]:
@@ -79,11 +92,18 @@ def heroes(labels: Labels, summary: Summary) -> list[Row]:
     return [header, *(row(hero.id) for hero in labels.world.heroes)]
 
 
-def items(labels: Labels, summary: Summary) -> list[Row]:
-    def row(id: str) -> Row:
-        return labels.items[id], *(with_interval(summary.metrics[f"item.{id}.{name}"]) for name in ("found", "used"))
+def items(result: ResultReader) -> list[Row]:
+    """A world with locks gets a column for the runs in which each key opens one, whether or not it is spent."""
+    openings, kept = locks.openings(result), locks.kept_keys(result.world)
 
-    return [("Item", "Found per run", "Used per run"), *map(row, labels.items)]
+    def row(id: str) -> Row:
+        found, used = (result.summary.metrics[f"item.{id}.{name}"] for name in ("found", "used"))
+        opens = [f"{percent(openings[id])} of runs" if id in openings else NO_FIGURE] if openings else []
+        spent = "kept" if id in kept and not used.value else with_interval(used)
+        return result.labels.items[id], with_interval(found), spent, *opens
+
+    header = "Item", "Found per run", "Used per run", *(["Opens a lock in"] if openings else [])
+    return [header, *map(row, result.labels.items)]
 
 
 def actions(labels: Labels, summary: Summary) -> list[Row]:
@@ -113,7 +133,9 @@ def own_metrics(labels: Labels, summary: Summary) -> list[Row]:
 
 
 def routes(summary: Summary, how_many: int, longest: int) -> Iterator[str]:
-    """The commonest routes, as finished lines rather than rows."""
-    yield "Commonest routes"
-    for taken in summary.routes[:how_many]:
-        yield f"{percent(taken.runs / summary.runs):>7}  {route(taken, longest)}"
+    """The commonest routes, as finished lines rather than rows. If no route was taken twice, one stands for all."""
+    common = analysis.repeated_routes(summary)[:how_many]
+    yield "Commonest routes" if common else "No route was taken twice. Run 1 went"
+    for taken in common or summary.routes[:1]:
+        share = f"{percent(taken.runs / summary.runs):>7}" if common else ""
+        yield f"{share}  {route(taken, longest)}"

@@ -13,8 +13,7 @@ from typing import Any
 from pegasus.reporting import log, tables
 from pegasus.reporting.escaping import printable
 from pegasus.reporting.reader import ResultReader, RowCursor, find_events, iter_rows
-from pegasus.reporting.wording import Labels, percent, plural, route, share_interval, with_interval
-from pegasus.results.summary import Summary
+from pegasus.reporting.wording import percent, plural, route, share_interval, with_interval
 
 _AVERAGES = {
     "places": "Places visited per run",
@@ -32,7 +31,7 @@ _progress_log = logging.getLogger("pegasus.progress")  # --quiet hides its notic
 def write(result: ResultReader, into: Path) -> None:
     """Writes both reports `into` a folder."""
     manifest = result.manifest
-    consolidated = list(_consolidated_results(result.labels, result.summary))
+    consolidated = list(_consolidated_results(result))
     detail = min(manifest.detail, manifest.recorded)
     brief = manifest.recorded if manifest.brief is None else manifest.brief
     _save(into / "summary.txt", _heading(result, "Summary", brief), _brief_logs(result, brief), consolidated)
@@ -84,7 +83,8 @@ def _detailed_logs(result: ResultReader, how_many: int) -> Iterator[str]:
         yield ""
 
 
-def _consolidated_results(labels: Labels, summary: Summary) -> Iterator[str]:
+def _consolidated_results(result: ResultReader) -> Iterator[str]:
+    labels, summary = result.labels, result.summary
     victory, won, commonest = summary.metrics["victory"], summary.count("victory"), summary.routes[0]
     yield f"Consolidated results of {plural(summary.runs, 'run')} (95% intervals in brackets)"
     yield f"  Successes: {won:,}, or {percent(victory.value)} ({share_interval(victory)})"
@@ -98,9 +98,9 @@ def _consolidated_results(labels: Labels, summary: Summary) -> Iterator[str]:
     )
     for table in (
         tables.outcomes(summary),
-        tables.places(labels, summary, list(labels.places)),
+        tables.places(result, result.place_ids),
         tables.heroes(labels, summary),
-        tables.items(labels, summary),
+        tables.items(result),
         tables.actions(labels, summary),
     ):
         if len(table) > 1:

@@ -1,17 +1,25 @@
 """How every report writes figures, and what it calls the things in a world."""
 
+from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
+from itertools import accumulate, groupby
+from typing import NamedTuple
 
 from pegasus.results.summary import Route
 from pegasus.stats import Estimate
-from pegasus.world.formula.tree import Number
-from pegasus.world.model import BASE, Give, Place, World
+from pegasus.world.model import BASE, World
 from pegasus.world.names import key, with_number
 
 NO_FIGURE = "-"  # stands where there is no figure to show
 _NAMES_LISTED = 3
+_LONGEST_LOOP = 8  # places, in a stretch of a route that is shown once with how often it is walked
+
+
+class Finding(NamedTuple):
+    headline: str
+    detail: str
 
 
 def number(value: float) -> str:
@@ -65,6 +73,11 @@ def name_list(names: Sequence[str]) -> str:
     """Names for a sentence: `a, b and c`, or `a, b, c and 9 more`."""
     if len(names) > _NAMES_LISTED + 1:
         names = [*names[:_NAMES_LISTED], f"{len(names) - _NAMES_LISTED:,} more"]
+    return joined(names)
+
+
+def joined(names: Sequence[str]) -> str:
+    """All the names, as `a, b and c`."""
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
@@ -77,12 +90,53 @@ def item_list(things: Iterable[tuple[str, int]]) -> str:
 
 
 def route(taken: Route | Sequence[str], longest: int) -> str:
-    """A route as `a > b > c`. One with more than `longest` places is cut in the middle."""
+    """A route in at most `longest` steps, with its length if it has more places than that."""
     if not isinstance(taken, Route):
         taken = Route(tuple(taken), 0, len(taken), taken[-1])
-    if taken.length <= longest:
-        return " > ".join(taken.places)
-    return f"{' > '.join(taken.places[: longest - 3])} > ... > {taken.last} ({taken.length:,} places)"
+    ending = ["...", taken.last] if taken.length > len(taken.places) else []  # a summary keeps only so many places
+    text = collapsed([*taken.places, *ending], longest)
+    return f"{text} ({taken.length:,} places)" if taken.length > longest else text
+
+
+def collapsed(places: Sequence[str], longest: int) -> str:
+    """A route as `a > b x3 > c`, in at most `longest` steps.
+
+    If it has more, each loop is shown once, as `(a > b x1-9) x12`. If that is not enough, it is cut in the middle.
+    """
+    stays = [(place, len(list(same))) for place, same in groupby(places)]
+    if len(stays) <= longest:
+        return " > ".join(_repeated(place, [count]) for place, count in stays)
+    loops = list(_loops(stays))
+    texts = [text for text, _ in loops]
+    if sum(steps for _, steps in loops) > longest:
+        kept = bisect_right(list(accumulate(steps for _, steps in loops)), longest - 3)
+        texts = [*texts[: max(1, min(kept, len(texts) - 2))], "...", texts[-1]] if len(texts) > 2 else texts
+    return " > ".join(texts)
+
+
+def _loops(stays: Sequence[tuple[str, int]]) -> Iterator[tuple[str, int]]:
+    """Yields the text of each loop, or of each stay that is in none, with the number of steps that it shows."""
+    places, at = [place for place, _ in stays], 0
+
+    def laps(length: int) -> int:
+        count = 1
+        while places[at + count * length : at + (count + 1) * length] == places[at : at + length]:
+            count += 1
+        return count
+
+    while at < len(places):
+        length = next((each for each in range(2, _LONGEST_LOOP + 1) if laps(each) > 1), 1)
+        count = laps(length)
+        loop = stays[at : at + length * count]
+        counts = [[times for _, times in loop[step::length]] for step in range(length)]
+        text = " > ".join(map(_repeated, places[at : at + length], counts))
+        yield f"({text}) x{count:,}" if count > 1 else text, length
+        at += len(loop)
+
+
+def _repeated(place: str, counts: Sequence[int]) -> str:
+    least, most = min(counts), max(counts)
+    return place if most == 1 else f"{place} x{most:,}" if least == most else f"{place} x{least:,}-{most:,}"
 
 
 def title_of(file: str, scenario: str) -> str:
@@ -112,46 +166,3 @@ class Labels:
             return characters[key(id)].name
         first, _, repeat = id.rpartition("-")
         return with_number(first, characters[key(first)].name, int(repeat))[1]
-
-
-class LockLabels:
-    """Where a world's locks and keys are, as the map and the table of places show them.
-
-    `places` and `exits` name the items that each lock needs, and `keys` those of them that each place offers. A place
-    is looked up by its id, and an exit by the ids of its two ends.
-    """
-
-    def __init__(self, world: World) -> None:
-        def names(items: Iterable[str]) -> str:
-            return ", ".join(world.items[item].name for item in dict.fromkeys(items))
-
-        places = world.places.values()
-        exits = [((place.id, world.places[exit.to].id), exit) for place in places for exit in place.exits]
-        on_places = {place.id: place.lock for place in places if place.lock}
-        on_exits = {ends: exit.lock for ends, exit in exits if exit.lock}
-        needed = {item for lock in (*on_places.values(), *on_exits.values()) for item in lock.items}
-        keys = {place.id: names(item for item in _items_in(world, place) if item in needed) for place in places}
-        self.places = {id: names(lock.items) for id, lock in on_places.items()}
-        self.exits = {ends: names(lock.items) for ends, lock in on_exits.items()}
-        self.keys = {id: items for id, items in keys.items() if items}
-        self.conditional_exits = {ends for ends, exit in exits if exit.condition is not None}
-
-    def note(self, place: str) -> str:
-        """Says which keys a place needs and which it has, if any."""
-        verbs = (("needs", self.places), ("has", self.keys))
-        return "; ".join(f"{verb} {names[place]}" for verb, names in verbs if place in names)
-
-
-def _items_in(world: World, place: Place) -> list[str]:
-    """Every item that the party may find, win, buy or be given in the place."""
-    foes = (world.characters[member.ref] for group in place.foes for member in group.members)
-    effects = (effect for trigger in place.triggers for effect in trigger.effects)
-    return [
-        *(loot.ref for loot in (*place.loot, *(drop for foe in foes for drop in foe.drops))),
-        *(offer.item for offer in place.offers),
-        *(effect.item for effect in effects if isinstance(effect, Give) and not _takes_away(effect)),
-    ]
-
-
-def _takes_away(give: Give) -> bool:
-    return isinstance(give.count.term, Number) and give.count.term.value < 0

@@ -13,6 +13,7 @@ from pegasus.results.manifest import is_result
 from pegasus.saving import is_inside, leaves_through_link
 from pegasus.tools import PathLike
 from pegasus.tools.load import Overrides, as_texts, file_of, identity_of, is_folder, load, worlds_in
+from pegasus.tools.report import link_to_index, reader_of
 from pegasus.tools.result import Result, contents_of
 from pegasus.tools.run import is_stored_in, run
 from pegasus.world.load import short_name
@@ -80,17 +81,20 @@ def run_batch(
     results = _run_each(worlds, list(dict.fromkeys(scenarios)), as_texts(overrides), out, options)
     folder = batch_folder(out)
     charts = choice.DEFAULT if options.get("charts") is None else choice.parse_charts(options["charts"])
-    entries = []
+    entries, played = [], []
     for result in results:
         if isinstance(result, Result):
-            entries.append(index.entry_for(result.world, contents_of(result).summary, result.folder, folder))
+            entries.append(index.entry_for(reader_of(result), result.folder, folder))
+            played.append(result.folder)
         else:
             entries.append(index.IndexEntry(result.file, result.scenario, str(result.error)))
         yield result
-    if options.get("reports", True) and any(entry.error is None for entry in entries):
+    if options.get("reports", True) and played:
         if out is None and not is_inside(folder, Path()):
             raise PegasusError(f"{folder} leads out of the working directory; if you mean that, name it with --out")
         index.write(entries, folder, curve=bool(charts), svg=options.get("svg", False))
+        for each in played:
+            link_to_index(each, folder)
 
 
 def batch_screen(results: Sequence[Result | Broken], index_folder: Path | None) -> str:
@@ -98,8 +102,7 @@ def batch_screen(results: Sequence[Result | Broken], index_folder: Path | None) 
     rows = []
     for result in results:
         if isinstance(result, Result):
-            contents = contents_of(result)
-            rows.append(screen.batch_row(result.world, contents.summary, result.folder, contents.earlier))
+            rows.append(screen.batch_row(reader_of(result), result.folder, contents_of(result).earlier))
         else:
             rows.append(screen.broken_row(result.file, result.scenario))
     lines = list(screen.batch_table(rows))

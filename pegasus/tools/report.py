@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
-from pegasus.reporting import page, text
+from pegasus.reporting import html, index, page, text
 from pegasus.reporting.charts import choice
 from pegasus.reporting.charts.choice import ChartOptions, Names
 from pegasus.reporting.reader import ResultReader
@@ -80,7 +80,21 @@ def write_reports(
     """
     reader = ResultReader(world, summary, manifest, tables or into)
     text.write(reader, into)
-    page.write(reader, chosen, shown_as, into)
+    links = (index.link_back(shown_as, above) for above in shown_as.absolute().parents)
+    page.write(reader, chosen, shown_as, into, next(filter(None, links), None))
+
+
+def link_to_index(folder: Path, index_folder: Path) -> None:
+    """Adds the link to the page of a result in a batch, since the batch writes its index only after the last result."""
+    if (link := index.link_back(folder, index_folder)) and (folder / page.FILE).is_file():
+        with folders.staging(folder) as staging:
+            (staging / page.FILE).write_bytes(html.with_index_link((folder / page.FILE).read_bytes(), link))
+            folders.commit_staged(folder, read_manifest(folder))
+
+
+def reader_of(result: Result) -> ResultReader:
+    contents = contents_of(result)
+    return ResultReader(result.world, contents.summary, contents.manifest, contents.absolute_folder)
 
 
 def count_of_runs(argument: str, wanted: CountOrAll, runs: int) -> int:

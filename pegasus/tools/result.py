@@ -25,6 +25,8 @@ from pegasus.world.names import key, suggest
 if TYPE_CHECKING:
     import pandas as pd
 
+    from pegasus.reporting.screen import Earlier
+
 
 class Result:
     """The figures and tables of a result folder. `run` returns one, and `Result(folder)` opens a stored one.
@@ -154,7 +156,7 @@ class ResultContents:
         self.folder = folder  # as the user wrote it, for messages
         self.absolute_folder = folder.absolute()  # for reading, even after the working directory has changed
         self.is_temporary = False
-        self.earlier: Summary | None = None  # of the result that this one replaced, for the screen's "was 10%"
+        self.earlier: Earlier | None = None  # the result that this one replaced, for the screen's "was 10%"
         self.manifest = folders.open_result(folder)
         try:
             self.summary = Summary.from_json(json.loads((folder / folders.SUMMARY).read_bytes()))

@@ -18,12 +18,11 @@ from pegasus.reporting.charts.choice import ChartOptions, Names
 from pegasus.reporting.wording import name_list, percent, plural
 from pegasus.results import folder as folders
 from pegasus.results.manifest import Manifest, is_result
-from pegasus.results.summary import Summary
 from pegasus.runner import Progress
 from pegasus.stats import FINEST_PRECISION, margin
 from pegasus.tools import PathLike
 from pegasus.tools.load import open_world
-from pegasus.tools.report import CountOrAll, count_of_runs, report, write_reports
+from pegasus.tools.report import CountOrAll, count_of_runs, reader_of, report, write_reports
 from pegasus.tools.result import Result, ResultContents, contents_of, remove_with
 from pegasus.world import limits
 from pegasus.world.load import with_sample
@@ -117,7 +116,7 @@ def run(
 
     folder = Path(tempfile.mkdtemp(prefix="pegasus-") if out is None else out)
     budget_after = (0 if detail_has_budget else min(detail, record)) if record_has_budget else None
-    job, earlier = JobSpec(world, record, precision, budget_after), earlier_summary(folder, world)
+    job, earlier = JobSpec(world, record, precision, budget_after), earlier_result(folder, world)
     try:
         if resume and _is_finished(job, folder):
             _log.warning("%s holds this job already, finished.", folder)
@@ -125,7 +124,8 @@ def run(
             if reports:
                 result.world = with_sample(world, contents_of(result).summary.runs, None)
                 asked = None if detail_has_budget else detail
-                report(result, detail=asked, charts=chosen.charts, attributes=attributes, svg=svg)
+                named = chosen.charts if chosen.named else None
+                report(result, detail=asked, charts=named, attributes=attributes, svg=svg)
         else:
             run_job(
                 job,
@@ -158,14 +158,12 @@ def run(
 
 def result_screen(result: Result) -> Iterator[Text]:
     """The lines that `run` and `report` print: the figures, a run to replay and the files."""
-    contents = contents_of(result)
-    return screen.screen(result.world, contents.summary, contents.manifest, result.folder, contents.earlier)
+    return screen.screen(reader_of(result), result.folder, contents_of(result).earlier)
 
 
 def figures_screen(result: Result) -> Iterator[Text]:
     """Only the figures, for a watch, which prints them before there are any files."""
-    contents = contents_of(result)
-    return screen.figures(result.world, contents.summary, contents.manifest, contents.earlier)
+    return screen.figures(reader_of(result), contents_of(result).earlier)
 
 
 def unfinished_run_warnings(result: Result, folder: Path) -> Iterator[str]:
@@ -174,13 +172,14 @@ def unfinished_run_warnings(result: Result, folder: Path) -> Iterator[str]:
     return screen.warnings(result.world, contents.summary, contents.manifest, folder)
 
 
-def earlier_summary(folder: Path, world: World) -> Summary | None:
-    """The summary of the result that the folder holds now, if that is a result of the same world."""
+def earlier_result(folder: Path, world: World) -> screen.Earlier | None:
+    """The result that the folder holds now, if that is a result of the same world."""
     try:
-        summary = ResultContents(folder).summary
+        contents = ResultContents(folder)
     except PegasusError:
         return None
-    return summary if summary.world == world.name or summary.file == world.origin.file else None
+    is_same = contents.summary.world == world.name or contents.summary.file == world.origin.file
+    return screen.Earlier(contents.summary, contents.manifest) if is_same else None
 
 
 def is_stored_in(world: World, folder: Path) -> bool:

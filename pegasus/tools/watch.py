@@ -18,14 +18,14 @@ from typing import IO, Any, NamedTuple
 
 from pegasus.errors import PegasusError, RunError, WorldError
 from pegasus.reporting.charts import choice
-from pegasus.results.summary import Summary
+from pegasus.reporting.screen import Earlier
 from pegasus.runner import Progress
 from pegasus.strategies import snapshot
 from pegasus.tools import PathLike
 from pegasus.tools.batch import Broken, default_folder
 from pegasus.tools.load import Overrides, as_texts, file_of, load
 from pegasus.tools.result import Result, contents_of
-from pegasus.tools.run import check_folder, earlier_summary, run
+from pegasus.tools.run import check_folder, earlier_result, run
 from pegasus.world.load import files_of
 from pegasus.world.model import BASE, World
 
@@ -105,7 +105,7 @@ def watch(
                     yield Broken(source, scenario, error)
                 else:
                     background.start(world, folder, options)
-                    previous = contents_of(result).summary
+                    previous = Earlier(contents_of(result).summary, contents_of(result).manifest)
                     yield result
             while not files.changed():
                 background.report_if_ended()
@@ -113,14 +113,14 @@ def watch(
 
 
 def _play_for_figures(
-    world: World, folder: Path, previous: Summary | None, progress: Progress, options: dict[str, Any]
+    world: World, folder: Path, previous: Earlier | None, progress: Progress, options: dict[str, Any]
 ) -> Result:
     """The quick job. It first refuses a folder or a chart's name that would make the background job fail."""
     check_folder(world, folder)
     choice.choose(world, options.get("charts"), options.get("attributes"), svg=False)
     options = options | {"record": 0, "reports": False}
     result = run(world, progress=progress, **options)
-    contents_of(result).earlier = previous or earlier_summary(folder, world)
+    contents_of(result).earlier = previous or earlier_result(folder, world)
     return result
 
 

@@ -316,7 +316,7 @@ class Settings:
     max_turns: int
     max_moves: int
     output: str | None
-    charts: tuple[str, ...] | None  # None for all
+    charts: tuple[str, ...] | None  # None for those that suit the world
 
 
 @dataclass(frozen=True)

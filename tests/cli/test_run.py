@@ -32,7 +32,14 @@ def test_a_rerun_says_what_victory_was():
     line = "run example:paper -n 200 --no-reports --out out"
     assert "was" not in command(line).stdout
     before = pegasus.Result("out")["victory"].value
-    assert re.search(rf"^Victory .*, was {before:.1%}$", command(f"{line} --scenario refined").stdout, re.MULTILINE)
+    for flags, how in (
+        ("--seed 1", ""),
+        ("--set knight.life=200", " without --set"),
+        ("", " with --set knight.life=200"),
+        ("--scenario refined", " in scenario base"),
+    ):
+        assert f", was {before:.1%}{how}\n" in command(f"{line} {flags}").stdout
+        before = pegasus.Result("out")["victory"].value
     assert "was" not in command(line.replace("paper", "tutorial")).stdout  # that was another world
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from matplotlib.colors import to_hex
 from matplotlib.text import Text
+from support.charts import labelled, plot, widths, words
 from support.worlds import ADA, battle, places, play, tag, world
 
 import pegasus
@@ -14,7 +15,7 @@ from pegasus.reporting import palette
 from pegasus.reporting.charts import canvas, choice, gallery, level_map, map_layout
 from pegasus.reporting.charts.parts import NothingToDraw
 from pegasus.reporting.reader import ResultReader
-from pegasus.tools.result import contents_of
+from pegasus.tools.report import reader_of
 
 RUNS, RECORDED = 1500, 700
 PLACES, HEROES = list("1234567"), ["knight", "thief", "archer"]
@@ -23,27 +24,6 @@ PLACES, HEROES = list("1234567"), ["knight", "thief", "archer"]
 @pytest.fixture(scope="module")
 def paper():
     return play("example:paper", RUNS, record=RECORDED)
-
-
-def opened(result):
-    return ResultReader(result.world, contents_of(result).summary, contents_of(result).manifest, result.folder)
-
-
-def plot(result, *chart):
-    with canvas.style():
-        return gallery.draw_chart(opened(result), *chart).figure.axes[0]
-
-
-def labelled(artists):
-    return {artist.get_label(): artist for artist in artists}
-
-
-def widths(bars):
-    return [bar.get_width() for bar in bars]
-
-
-def words(texts):
-    return [text.get_text() for text in texts]
 
 
 def recorded_routes(result):
@@ -78,6 +58,12 @@ def test_means():
     for at, (hero, line) in enumerate(zip(HEROES, plot(result, "means", "life").lines, strict=True)):
         assert list(line.get_ydata()) == pytest.approx([means[hero, place] for place in PLACES])
         assert line.get_color() == palette.colour(at)
+
+
+def test_the_bands_of_means_are_not_clipped():
+    result = play(battle({"ada": {"life": "10..30"}}, {}), 4)
+    mean, _, high = result["place.arena.ada.life"]
+    assert plot(result, "means", "life").get_ylim()[1] >= high > 1.1 * mean
 
 
 def test_boxes_and_dots_are_of_first_visits(paper):
@@ -189,7 +175,7 @@ def test_a_map_where_nobody_dies_shows_where_runs_stop():
 def test_an_id_is_left_out_only_where_the_name_tells_it():
     names = {"cave": "Sea cave", "1": "Room 10", "east": "East and west", "west": "East and west"}
     result = play(world(ADA, *(tag("place", id=id, name=name) for id, name in names.items())))
-    assert list(opened(result).place_names.values()) == [
+    assert list(reader_of(result).place_names.values()) == [
         "Sea cave",
         "Room 10 (1)",
         "East and west (east)",
@@ -241,10 +227,10 @@ def test_labels_stay_apart_and_inside_the_figure(level):
         with canvas.style():
             try:
                 figure = gallery.draw_chart(
-                    opened(result), kind, "life" if kind in gallery.ATTRIBUTE_CHARTS else None
+                    reader_of(result), kind, "life" if kind in gallery.ATTRIBUTE_CHARTS else None
                 ).figure
             except NothingToDraw:
-                assert kind.startswith("victory-by")
+                assert kind.startswith(("victory-by", "attempts", "gold"))
                 continue
             canvas.lay_out(figure)
             boxes = [(text, text.get_window_extent().padded(-1)) for text in drawn_texts(figure)]

@@ -43,7 +43,7 @@ def paper(tmp_path_factory):
 
 def test_the_page_holds_every_chart(paper):
     varying = [f"{kind}-{name}" for kind in ("means", "box", "scatter") for name in ("life", "attack", "defense")]
-    names = {*choice.NAMES, *varying} - {"means", "box", "scatter"}
+    names = {*choice.NAMES, *varying} - {"means", "box", "scatter", "timeline", "time", "attempts", "gold"}
     assert charts(paper.folder) == sorted(f"{name}.png" for name in names)
     for name in names:
         (image,) = page(paper.folder).get_element_by_id(f"chart-{name}").iter("img")
@@ -96,7 +96,9 @@ def test_the_verdict_in_words(chance, said):
     assert said in text()
 
 
-def test_each_log_is_what_its_command_prints(paper):
+def test_each_log_is_what_its_command_prints(paper, monkeypatch):
+    assert "In the result's folder, which holds this page: pegasus replay . --run" in text(paper.folder, "logs")
+    monkeypatch.chdir(paper.folder)
     logs = page(paper.folder).get_element_by_id("logs")
     shown = zip(logs.iter("code"), logs.findall("details/pre"), ("victory", "defeat"), strict=True)
     for line, log, outcome in shown:

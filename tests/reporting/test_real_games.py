@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from lxml import html
+from support.charts import said
 from support.commands import command
 from support.worlds import ADA, battle, places, tag, world, write
 
@@ -29,11 +30,6 @@ QUEST = (
 )
 
 
-def said(id):
-    part = html.parse("out/report.html").getroot().get_element_by_id(id)
-    return " ".join(" ".join(part.itertext()).split())
-
-
 def test_metrics_actions_and_retries_are_in_every_report():
     screen = command(f"run {world(*QUEST)} -n 4 --out out").stdout
     text = Path("out/summary.txt").read_text("utf-8")
@@ -44,7 +40,7 @@ def test_metrics_actions_and_retries_are_in_every_report():
     for report in (text, said("actions")):
         assert re.search(r"Kick +3\.00", report)
     assert "Retries after a wipe: 1.00" in screen
-    for sentence in ("try again 1.00 times", "lair wipes out 100% of the parties", "Nobody ever uses nova."):
+    for sentence in ("try again 1.00 times", "party out in 50% of its battles", "Nobody ever uses nova."):
         assert sentence in said("verdict")
     assert "No party is wiped out" not in said("verdict")
 
@@ -64,7 +60,7 @@ def test_the_map_has_jumps_conditions_and_keys_for_sale():
         "lair town": False,
     }
     words = [text.get_text() for text in axes.texts]
-    assert (words.count("has key"), words.count("needs key"), words.count("jump")) == (1, 1, 1)
+    assert (words.count("K"), words.count("jump")) == (3, 1)  # at the shop, on the lair, and in the legend
     assert "exit with a condition" in words
     assert [text.get_text() for text in gold.legends[0].texts] == ["the party"]
 
@@ -73,13 +69,14 @@ def test_the_map_has_jumps_conditions_and_keys_for_sale():
     ("effect", "cause"),
     [
         ('<apply status="burn"/>', "Burning"),
+        ('</when><when event="turn" name="the cold" side="heroes"><damage amount="1"/>', "the cold"),
         ('<damage amount="1"/>', "a hazard or another effect"),
         ('<change attribute="life" to="0"/>', "a hazard or another effect"),
     ],
 )
 def test_deaths_that_no_foe_deals(effect, cause):
     burn = '<status id="burn" name="Burning"><when event="turn"><damage amount="1"/></when></status>'
-    start = f'<when event="battle-start" side="heroes">{effect}</when>'
+    start = f'<when event="battle-start" side="heroes"><heal amount="0"/>{effect}</when>'
     pegasus.run(battle({"ada": {"life": 1}}, {"x": {"life": 1}}, burn, start), runs=2, out="out")
     assert f"100% of the heroes who die in arena fall to {cause}." in said("verdict")
 
@@ -110,12 +107,9 @@ def test_the_action_that_kills():
         '<place id="lair"><foe ref="ogre"/></place>',
     )
     blows = pegasus.run(level, runs=300, out="out").events.query("event == 'damage'").action.value_counts()
-    by_ogre = blows["bite"] + blows["claw"]
-    assert (
-        f"{by_ogre / 300:.0%} of the heroes who die in lair fall to ogre. "
-        f"The last blow is Bite for {blows['bite'] / by_ogre:.0%} of those. "
-        f"{blows['attack'] / 300:.0%} fall to the backlash of their own attack."
-    ) in said("verdict")
+    assert blows["attack"] > 0  # these count as the ogre's, since she was aiming at it
+    share = blows["bite"] / 300
+    assert f"100% of the heroes who die in lair fall to ogre. The last blow is Bite for {share:.0%}" in said("verdict")
 
 
 def test_the_item_that_victory_goes_with():

@@ -77,7 +77,7 @@ def test_the_command_shows_the_change_and_then_stores_the_result():
     rat(1)
     flags = f"--plugin {plugin('first')} --set settings.hero-targeting=mine --no-charts --out out"
     with start(f"run level.xml --watch {flags}") as job:
-        assert next(line for line in job.stdout if "Victory" in line).endswith(", was 0%\n")
+        assert next(line for line in job.stdout if "Victory" in line).endswith(", was 0% without --set\n")
         rat("")
         assert any("foes.xml:1" in line for line in job.stderr)
         rat(3)

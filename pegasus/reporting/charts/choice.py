@@ -19,6 +19,10 @@ NAMES = (
     "means",
     "box",
     "scatter",
+    "timeline",
+    "time",
+    "attempts",
+    "gold",
     "turns",
     "length",
     "damage",
@@ -35,18 +39,21 @@ class ChartOptions:
     charts: tuple[str, ...] = ()
     attributes: tuple[str, ...] | None = None  # `None` stands for life and the attributes that vary
     svg: bool = False
+    named: bool = True  # if nobody named the charts, those that would say nothing are left out
 
 
 def choose(world: World, charts: Names | bool | None, attributes: Names | None, svg: bool) -> ChartOptions:
     """Checks the names of the charts and attributes. If `charts` is `None`, the world's setting decides."""
     if charts is None and (found := setting_problems(world)):
         raise WorldError(found)
+    named = charts is not None or world.settings.charts is not None
     if charts is None:
         charts = DEFAULT if world.settings.charts is None else world.settings.charts
     return ChartOptions(
         parse_charts(charts),
         None if attributes is None else _parse_names(attributes, world.attributes, "--attributes", "attribute"),
         svg,
+        named,
     )
 
 

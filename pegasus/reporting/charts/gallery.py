@@ -5,7 +5,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from pegasus.reporting.charts import canvas, heroes, level_map, routes, runs
+from pegasus.reporting import pacing
+from pegasus.reporting.charts import canvas, defaults, heroes, level_map, pace, routes, runs
 from pegasus.reporting.charts.choice import ChartOptions
 from pegasus.reporting.charts.parts import Drawing, NothingToDraw
 from pegasus.reporting.charts.pictures import Chart, Gallery
@@ -17,6 +18,9 @@ RESULT_CHARTS: dict[str, Callable[[ResultReader], Drawing]] = {
     "outcomes": runs.draw_outcomes,
     "endings": runs.draw_endings,
     "endings-pie": runs.draw_endings_pie,
+    "time": pace.draw_time,
+    "attempts": pace.draw_attempts,
+    "gold": pace.draw_gold,
     "turns": runs.draw_turns,
     "length": runs.draw_length,
     "damage": heroes.draw_damage,
@@ -30,6 +34,7 @@ ATTRIBUTE_CHARTS: dict[str, Callable[[ResultReader, str], Drawing]] = {
     "means": heroes.draw_means,
     "box": heroes.draw_box,
     "scatter": heroes.draw_scatter,
+    "timeline": pace.draw_timeline,
 }
 _MAX_ATTRIBUTES = 8
 _MAX_STEM = 40  # the most letters of an attribute that go into a file's name
@@ -37,14 +42,20 @@ _MAX_STEM = 40  # the most letters of an attribute that go into a file's name
 
 def draw_gallery(result: ResultReader, choice: ChartOptions) -> Gallery:
     gallery = Gallery()
+    pointless = {} if choice.named else defaults.pointless_charts(result)
+    for kind in filter(pointless.__contains__, choice.charts):
+        gallery.left_out.setdefault(pointless[kind], []).append(kind)
+    kinds = [kind for kind in choice.charts if kind not in pointless]
     attributes = list(choice.attributes or ())
-    if choice.attributes is None and ATTRIBUTE_CHARTS.keys() & choice.charts:
+    if choice.attributes is None and ATTRIBUTE_CHARTS.keys() & kinds:
         attributes = list(dict.fromkeys(["life", *heroes.varying_attributes(result)]))
+        if pacing.is_long_game(result):  # its heroes' growth says more than their life, which rises and falls
+            attributes.insert(2, attributes.pop(0))
         if rest := attributes[_MAX_ATTRIBUTES:]:
             reason = f"only {_MAX_ATTRIBUTES} attributes are drawn unless --attributes names more"
             gallery.missing[reason] = [name_list(rest)]
             del attributes[_MAX_ATTRIBUTES:]
-    wanted = [(kind, each) for kind in choice.charts for each in (attributes if kind in ATTRIBUTE_CHARTS else [None])]
+    wanted = [(kind, each) for kind in kinds for each in (attributes if kind in ATTRIBUTE_CHARTS else [None])]
     with canvas.style(_designers_text(result)), np.errstate(over="raise"):
         for kind, attribute in wanted:
             name = kind if attribute is None else f"{kind}-{_stem(result, attribute)}"
@@ -77,6 +88,10 @@ def _designers_text(result: ResultReader) -> list[str]:
         *result.place_ids,
         *labels.places.values(),
         *labels.items.values(),
+        *labels.attributes.values(),
+        *labels.actions.values(),
+        *labels.statuses.values(),
+        *(trigger.name for trigger in world.every_trigger()),
     ]
 
 

@@ -10,17 +10,18 @@ from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 
 from pegasus.engine.layout.rows import Array
-from pegasus.reporting import palette
+from pegasus.reporting import pacing, palette
 from pegasus.reporting.charts import canvas, parts
 from pegasus.reporting.charts.parts import Drawing
 from pegasus.reporting.reader import NOT_LISTED, ResultReader, positions, to_numpy
 from pegasus.reporting.wording import average
+from pegasus.world.names import key
 from pegasus.world.schema import ATTRIBUTES
 
 _MAX_HEROES = 8
 _NARROW_COLUMNS = 48  # more columns than this get a wide chart
 _MEANS_CAPTION = "As the first conflict in each place ends, in the runs that got there."
-_NEVER_A_VALUE = "the attribute never had a value that could be worked out"
+NEVER_A_VALUE = "the attribute never had a value that could be worked out"
 _QUANTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
 
 
@@ -29,35 +30,44 @@ def varying_attributes(result: ResultReader) -> list[str]:
 
     def varies(hero: str, attribute: str) -> bool:
         # An attribute that differs between runs has an interval whose ends differ from its mean.
-        estimates = (result.place_metric(place, f"{hero}.{attribute}") for place in result.reached_places)
+        estimates = [result.place_metric(place, f"{hero}.{attribute}") for place in result.reached_places]
+        estimates.append(result.summary.metrics[f"hero.{hero}.{attribute}"])
         figures = {figure for estimate in estimates for figure in estimate}
         return len(figures - {None}) > 1
 
-    # The designer's own attributes say more than the built-in ones. Live ones come last, being often just a roll.
-    ranked = sorted(result.world.attributes, key=lambda name: (name in result.world.live, name in ATTRIBUTES))
+    def rank(name: str) -> tuple[bool, ...]:
+        # Level and gold lead. The designer's own attributes say more than the built-in ones, and live ones come last,
+        # being often just a roll.
+        return key(name) != "level", name != pacing.money(world), name in world.live, name in ATTRIBUTES
+
+    world = result.world
+    ranked = sorted(world.attributes, key=rank)
     return [name for name in ranked if any(varies(hero, name) for hero in result.hero_ids)]
 
 
 def draw_means(result: ResultReader, attribute: str) -> Drawing:
-    places, (heroes, note) = result.reached_places, _heroes_to_draw(result, attribute)
+    places, (heroes, note) = result.reached_places, heroes_to_draw(result, attribute)
     figure, axes = canvas.new_chart(f"Mean {attribute} at each place", result.all_runs_label + note)
-    ranges = []
+    figures = np.array([[result.place_metric(id, f"{hero}.{attribute}") for id in places] for hero in heroes], float)
+    if np.isnan(figures[..., 0]).all():
+        raise parts.NothingToDraw(NEVER_A_VALUE)
+    # The axis holds every band whole. A seldom reached place's could flatten the lines, so it is not drawn at all.
+    span = max(0, np.nanmax(figures[..., 0])) - min(0, np.nanmin(figures[..., 0]))
+    too_wide, ranges = figures[..., 2] - figures[..., 1] > (span or np.inf), []
     for at, hero in enumerate(heroes):
-        value, low, high = np.array([result.place_metric(place, f"{hero}.{attribute}") for place in places], float).T
+        value, low, high = figures[at].T
         colour, size = palette.colour(at), 5 if len(places) <= 40 else 0
         axes.plot(value, color=colour, marker=palette.marker(at), markersize=size, linewidth=1.6 if size else 1)
-        axes.fill_between(range(len(places)), low, high, color=colour, alpha=0.15, linewidth=0)
+        axes.fill_between(range(len(places)), low, high, ~too_wide[at], color=colour, alpha=0.15, linewidth=0)
         if not np.isnan(value).all():
             ranges.append((heroes[hero], np.nanmin(value), np.nanmax(value)))
-    if not ranges:
-        raise parts.NothingToDraw(_NEVER_A_VALUE)
-    # The axis fits the means alone, since the huge interval of a seldom reached place would flatten the lines.
-    bottom, top = min(0, *(low for _, low, _ in ranges)), max(0, *(high for _, _, high in ranges))
-    margin = (top - bottom or 1) * 0.05
-    axes.set_ylim(bottom - margin, top + margin)
+    axes.update_datalim([(0, 0)])
+    axes.autoscale_view()
     _label_chart(result, figure, axes, places, heroes, attribute, marked=True)
     alt = "; ".join(f"{name} from {average(low, 1)} to {average(high, 1)}" for name, low, high in ranges)
     caption = f"{_MEANS_CAPTION} The dead count as 0." if attribute == "life" else _MEANS_CAPTION
+    if too_wide.any():
+        caption += " Where a band is missing, too few runs got there to trust the mean."
     return Drawing(figure, f"Line chart of each hero's mean {attribute} by place: {alt}.", caption)
 
 
@@ -71,7 +81,7 @@ def draw_box(result: ResultReader, attribute: str) -> Drawing:
     pale = 0.45 * to_rgba_array(colours) + 0.55  # pale but opaque, so that a box hides the whisker behind it
     axes.add_collection(PolyCollection(list(corners), facecolors=pale, edgecolors=colours, zorder=3, label="boxes"))
     axes.hlines(median, left, right, colours, linewidth=2.6, zorder=4, label="medians")
-    caption = "A box holds the middle half of the runs and its whiskers 90%; the thick line is the median."
+    caption = "On a first visit. A box holds the middle half of the runs and its whiskers 90%; the line is the median."
     return Drawing(figure, f"Box plot of {alt}", caption)
 
 
@@ -83,7 +93,7 @@ def draw_scatter(result: ResultReader, attribute: str) -> Drawing:
 
 
 def draw_damage(result: ResultReader) -> Drawing:
-    heroes, note = _heroes_to_draw(result)
+    heroes, note = heroes_to_draw(result)
     names, rows = list(heroes.values()), np.arange(len(heroes))
     height = parts.height_for_rows(len(heroes), 0.46)
     figure, axes = canvas.new_chart("Damage dealt and taken", result.all_runs_label + note, height)
@@ -116,12 +126,12 @@ class _Spread(NamedTuple):
 
 def _start_spread(result: ResultReader, attribute: str, title: str) -> _Spread:
     parts.require_sample(result)
-    (places, places_note), (heroes, heroes_note) = parts.hardest_places(result), _heroes_to_draw(result, attribute)
+    (places, places_note), (heroes, heroes_note) = parts.hardest_places(result), heroes_to_draw(result, attribute)
     values = _attribute_values(result, attribute, places, list(heroes)).reshape(result.sample_size, -1)
     seen = ~np.isnan(values).all(axis=0)
     if not seen.any():
         missed = "no recorded run entered the hardest places; record more runs"
-        raise parts.NothingToDraw(_NEVER_A_VALUE if result.sample_size == result.summary.runs else missed)
+        raise parts.NothingToDraw(NEVER_A_VALUE if result.sample_size == result.summary.runs else missed)
     height, width = (3.8, canvas.WIDTH) if values.shape[1] <= _NARROW_COLUMNS else (4.4, canvas.WIDE)
     figure, axes = canvas.new_chart(title, result.sample_label + places_note + heroes_note, height, width)
     _label_chart(result, figure, axes, places, heroes, attribute, marked=False)
@@ -146,7 +156,7 @@ def _attribute_values(result: ResultReader, name: str, places: Sequence[str], he
     return values
 
 
-def _heroes_to_draw(result: ResultReader, attribute: str | None = None) -> tuple[dict[str, str], str]:
+def heroes_to_draw(result: ResultReader, attribute: str | None = None) -> tuple[dict[str, str], str]:
     """The names of the heroes to draw, by id, and a note for the subtitle if some are left out."""
     if attribute in result.world.shared:
         return {result.hero_ids[0]: "the party"}, ""

@@ -1,12 +1,11 @@
-"""Draws the level's map: places coloured by lethality, and roads as wide as their traffic.
+"""Draws the level's map: places coloured by their danger, and roads as wide as their traffic.
 
 A road is the line for an exit and the exit back, or for a jump: a move that follows no exit. `map_layout` says where
-everything goes. Distances are in inches from the top left.
+everything goes, and `map_signs` draws the locks, keys and legend. Distances are in inches from the top left.
 """
 
 import math
 from collections import Counter
-from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -15,25 +14,30 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.patches import FancyBboxPatch, PathPatch
 from matplotlib.path import Path
-from matplotlib.transforms import Affine2D
 
 from pegasus.engine.layout.rows import Array
-from pegasus.reporting import palette
+from pegasus.reporting import danger, palette
 from pegasus.reporting.charts import canvas
 from pegasus.reporting.charts.map_layout import MapGeometry, Way, columns_by_distance, point_on
+from pegasus.reporting.charts.map_signs import Legend, Tag, draw_badge, draw_tags, key_tags
 from pegasus.reporting.charts.parts import Drawing
+from pegasus.reporting.locks import Locks
 from pegasus.reporting.reader import NOT_LISTED, ResultReader, positions, to_numpy
-from pegasus.reporting.wording import LockLabels, average, name_list, plural, rough_percent
+from pegasus.reporting.wording import average, name_list, plural, rough_percent
 
 HEAT = LinearSegmentedColormap.from_list("lethality", palette.LETHALITY)
-_MAX_PLACES, _MAX_JUMPS = 300, 6
+_MAX_PLACES, _MAX_JUMPS, _MAX_KEYS = 300, 6, 100
 _ROAD_COLOUR = "#7d8896"
-_LEGEND_LINE_HEIGHT = 0.26
 _UNUSED_STYLE: dict[str, Any] = {"color": palette.GREY, "linewidth": 1, "linestyle": (0, (1, 2))}
 _JUMP_STYLE: dict[str, Any] = {"color": palette.PURPLE, "linewidth": 1.3, "linestyle": (0, (4, 2))}
 _UNFINISHED = {"stuck": "end stuck", "stalemate": "in stalemate", "lost": "end lost"}
 # What the colours can stand for. Each has a name for the legend, a verb for the title, and a caption.
 _BY_LETHALITY = ("Lethality", "fall", "Lethality is the share wiped out in a place, of the parties that enter it.")
+_BY_DANGER = (
+    "Danger",
+    "fall",
+    "Parties come back to places, so the colour is the share of a place's battles that wipe the party out.",
+)
 _BY_UNFINISHED = (
     "Unfinished",
     "stop",
@@ -51,7 +55,7 @@ class _Map:
 
     def __init__(self, result: ResultReader) -> None:
         world = result.world
-        self.result, self.locks, self.start = result, LockLabels(world), world.places[world.start].id
+        self.result, self.locks, self.start = result, Locks(world), world.places[world.start].id
         ends = {self.start, *result.goal_ids}
         reached = {id: result.place_metric(id, "reached").value or 0 for id in result.place_ids}
         ranked = sorted(reached, key=lambda id: (id not in ends, -reached[id]))
@@ -67,14 +71,20 @@ class _Map:
                 two_way = back != way and back in self.exits
                 self.traffic[way] = self.moves[way] + (self.moves[back] if two_way else 0)
 
-        self.lethality = {id: result.place_metric(id, "lethality").value for id in self.places}
+        signs = (self.locks.places, self.locks.keys)
+        on_places = (each.get(id, ()) for id in self.places for each in signs)
+        on_exits = (self.locks.exits.get(way, ()) for way in self.exits)
+        self.tags = key_tags({item: world.items[item].name for items in (*on_places, *on_exits) for item in items})
+
+        self.danger = danger.by_place(result)
         self.unfinished = {words: result.endings_by_place(outcome) for outcome, words in _UNFINISHED.items()}
         # A level that kills nobody is coloured by what does stop its parties.
-        self.shows_lethality = any(self.lethality.values()) or not any(self.unfinished.values())
-        self.heat = {
-            id: lethality if self.shows_lethality else sum(self.unfinished_shares(id).values())
-            for id, lethality in self.lethality.items()
-            if lethality is not None
+        self.shows_danger = bool(self.danger) or not any(self.unfinished.values())
+        shares = {id: found.share for id, found in self.danger.items()}
+        self.heat = {  # for the places that some run reached
+            id: shares.get(id, 0) if self.shows_danger else sum(self.unfinished_shares(id).values())
+            for id in self.places
+            if reached[id]
         }
         # The darkest colour stands for the highest share, rounded up to a tenth.
         self.hottest = max(1, math.ceil(10 * max(self.heat.values(), default=0))) / 10
@@ -89,10 +99,14 @@ class _Map:
 
     def draw(self) -> Drawing:
         result, bottom = self.result, self.geometry.bottom + 0.3
-        entries = self.legend_entries()
-        height = bottom + 0.25 + (_LEGEND_LINE_HEIGHT if len(entries) > 2 else 0)
-        scale, verb, caption = _BY_LETHALITY if self.shows_lethality else _BY_UNFINISHED
-        title = f"{result.summary.world}: where parties go and where they {verb}"
+        scale, verb, caption = _BY_DANGER if danger.is_campaign(result) else _BY_LETHALITY
+        if not self.shows_danger:
+            scale, verb, caption = _BY_UNFINISHED
+        legend = Legend(scale, self.hottest, self.legend_entries(), self.width)
+        height = bottom + legend.height
+        ending = f": where parties go and where they {verb}"
+        room = self.width - 3 * canvas.MARGIN - canvas.text_width(ending, canvas.TITLE, "bold")
+        title = canvas.fit_text(result.summary.world, room, canvas.TITLE, "bold") + ending
         figure = canvas.new_figure(title, self.subtitle(), height, self.width)
         figure.set_layout_engine(None)
         self.axes = figure.add_axes((0, 0, 1, 1), xlim=(0, self.width), ylim=(height, 0))
@@ -101,7 +115,7 @@ class _Map:
             self.draw_road(way)
         for id in self.places:
             self.draw_place(id)
-        _draw_legend(self.axes, bottom, self.width, scale, self.hottest, entries)
+        legend.draw(self.axes, bottom, HEAT)
         worst = sorted(filter(self.heat.get, self.heat), key=lambda id: -self.heat[id])[:3]
         names = [f"{result.place_names[id]} at {rough_percent(self.heat[id])}" for id in worst]
         alt = f"Map of {plural(len(self.places), 'place')}." + (f" {scale}: {name_list(names)}." if names else "")
@@ -113,6 +127,8 @@ class _Map:
         if result.sample_size < result.summary.runs:
             traffic = result.sample_label.lower() if result.sample_size else "unknown, as no run was recorded"
             text += f". Traffic: {traffic}"
+            if danger.is_campaign(result) and not danger.counts_battles(result):
+                text += ", as for danger"
         if len(result.place_ids) > _MAX_PLACES:
             text += f". The {len(self.places)} most reached of {len(result.place_ids):,} places"
         if self.layout.crowded:
@@ -130,12 +146,15 @@ class _Map:
             (busiest, f"{each} crossings a run", {"color": _ROAD_COLOUR, "linewidth": self.busiest_width}),
             (self.result.sample_size and 0 in self.traffic.values(), "never taken", _UNUSED_STYLE),
             (self.jumps, "jump", _JUMP_STYLE),
-            (None in self.lethality.values(), "never reached", unreached),
+            (len(self.heat) < len(self.places), "never reached", unreached),
             (self.locks.places or self.locks.exits, "lock", "lock"),
             (self.locks.keys, "key", "key"),
             (self.locks.conditional_exits, "exit with a condition", "if"),
         ]
-        return [(words, style) for wanted, words, style in entries if wanted]
+        keys = [(self.result.world.items[item].name, Tag(tag)) for item, tag in self.tags.items()]
+        if len(keys) > _MAX_KEYS:
+            keys[_MAX_KEYS:] = [(f"and {len(keys) - _MAX_KEYS:,} more, which the table of places names", Tag("…"))]
+        return [(words, style) for wanted, words, style in entries if wanted] + keys
 
     def draw_road(self, way: Way) -> None:
         curves = [self.geometry.curve(*pair) for pair in pairwise(self.layout.stops[way])]
@@ -157,9 +176,10 @@ class _Map:
         self.draw_sign(way, curves[len(curves) // 2])
 
     def draw_sign(self, way: Way, curve: list[Array]) -> None:
-        """Marks an exit's lock or condition, as near the middle of its road as the other signs allow."""
-        needs = self.locks.exits.get(way) or self.locks.exits.get(way[::-1])
-        if way not in self.traffic or not (needs or self.locks.conditional_exits & {way, way[::-1]}):
+        """Marks an exit's lock and its condition, as near the middle of its road as the other signs allow."""
+        needs = self.locks.exits.get(way, ()) + self.locks.exits.get(way[::-1], ())
+        shapes = ["lock"] * bool(needs) + ["if"] * bool(self.locks.conditional_exits & {way, way[::-1]})
+        if way not in self.traffic or not shapes:
             return
 
         def clearance(point: Array) -> float:
@@ -167,29 +187,30 @@ class _Map:
 
         x, y = point = max((point_on(curve, along) for along in (0.6, 0.5, 0.7, 0.4, 0.3)), key=clearance)
         self.badges.append(point)
-        _draw_badge(self.axes, "lock" if needs else "if", x, y, self.scale.badge * 0.9)
-        if needs and self.geometry.roomy and curve[0][0] != curve[3][0]:
-            lines = canvas.wrap_text(needs, self.geometry.pitch - self.scale.box[0] - 0.35, 7.5, 2)
-            background = {"color": "white", "pad": 0.5}
-            self.axes.text(x, y + 0.13, "\n".join(lines), size=7.5, bbox=background, ha="center", va="top", zorder=4)
+        size = self.scale.badge * 0.9
+        step = max(size, 13) / 72
+        for at, shape in enumerate(shapes):
+            draw_badge(self.axes, shape, x + (at - (len(shapes) - 1) / 2) * step, y, size)
+        if needs:
+            draw_tags(self.axes, map(self.tags.__getitem__, needs), x, y + step / 2 + 0.09, 0.6, "center")
 
     def draw_place(self, id: str) -> None:
-        (x, y), (width, height), lethality = self.geometry.centre(id), self.scale.box, self.lethality[id]
+        (x, y), (width, height), unreached = self.geometry.centre(id), self.scale.box, id not in self.heat
         heat, end = self.heat.get(id, 0) / self.hottest, id == self.start or id in self.result.goal_ids
         box = FancyBboxPatch(
             (x - width / 2, y - height / 2),
             width,
             height,
             f"round,pad=0,rounding_size={height / 8}",
-            facecolor="white" if lethality is None else HEAT(heat),
+            facecolor="white" if unreached else HEAT(heat),
             edgecolor=palette.INK if end else palette.GREY,
             linewidth=1.8 if end else 0.8,
-            linestyle="--" if lethality is None else "-",
+            linestyle="--" if unreached else "-",
             zorder=3,
             label=id,
         )
         self.axes.add_artist(box)
-        ink = palette.MUTED if lethality is None else "white" if heat > 0.62 else palette.BLACK
+        ink = palette.MUTED if unreached else "white" if heat > 0.62 else palette.BLACK
         self.draw_place_text(id, x, y, ink)
         self.draw_place_marks(id, x - width / 2, y - height / 2)
 
@@ -202,21 +223,21 @@ class _Map:
             return
         if canvas.text_width(name, size, "bold") > room:
             size = canvas.SMALL
-        lines = [(line, size, "bold") for line in canvas.wrap_text(name, room, size, 2, "bold")]
-        lines.append((self.outcome_label(id), 8.5, "normal"))
-        if note := self.locks.note(id):
-            lines.append((canvas.fit_text(note, room, 7.5), 7.5, "normal"))
-        step = min(0.21, 0.64 / len(lines))
+        lines = [(line, size, "bold") for line in canvas.wrap_text(name, room, size, 3, "bold")]
+        lines.append((self.outcome_label(id), canvas.SMALL, "normal"))
+        step = min(0.21, 0.66 / len(lines))
         for row, (line, size, weight) in enumerate(lines):
             below = (row - (len(lines) - 1) / 2) * step
             self.axes.text(x, y + below, line, size=size, weight=weight, color=ink, **_CENTRED)
 
     def outcome_label(self, id: str) -> str:
-        """The line below a place's name: the share wiped out there or, if nobody is, the largest unfinished share."""
-        if (lethality := self.lethality[id]) is None:
+        """The line below a place's name: how dangerous it is or, if it is safe, the largest unfinished share."""
+        if id not in self.heat:
             return "never reached"
-        shares = ({"wiped out": lethality} if self.shows_lethality else {}) | self.unfinished_shares(id)
-        worst = max(shares, key=lambda words: (words == "wiped out" and lethality > 0, shares[words]))
+        if found := self.danger.get(id):
+            return f"{found.figure} {'per battle' if found.per_battle else 'wiped out'}"
+        shares = ({"wiped out": 0.0} if self.shows_danger else {}) | self.unfinished_shares(id)
+        worst = max(shares, key=lambda words: shares[words])
         return f"{rough_percent(shares[worst])} {worst}"
 
     def unfinished_shares(self, id: str) -> dict[str, float]:
@@ -225,14 +246,17 @@ class _Map:
         return {words: ended.get(id, 0) / entered for words, ended in self.unfinished.items() if ended}
 
     def draw_place_marks(self, id: str, left: float, top: float) -> None:
-        indent, size = (0.18, 7.5) if self.geometry.roomy else (0.08, 6)
+        """A lock and a key stand above the box, each with its tags. The start and the goals are named below it."""
+        width, height = self.scale.box
         roles = {"START": id == self.start, "GOAL": id in self.result.goal_ids}
         if role := " AND ".join(name for name, applies in roles.items() if applies):
-            self.axes.text(left + indent, top - 0.04, role, size=size, weight="bold")
-        if id in self.locks.places:
-            _draw_badge(self.axes, "lock", left - 0.02, top - 0.03, self.scale.badge)
-        if id in self.locks.keys:
-            _draw_badge(self.axes, "key", left + self.scale.box[0] + 0.02, top - 0.03, self.scale.badge)
+            self.axes.text(left + width / 2, top + height + 0.11, role, size=canvas.SMALL, weight="bold", **_CENTRED)
+        signs = [("lock", self.locks.places, left, 1, "left"), ("key", self.locks.keys, left + width, -1, "right")]
+        signs, indent = [sign for sign in signs if id in sign[1]], self.scale.badge / 144 + 0.03
+        for shape, items, x, inwards, align in signs:
+            draw_badge(self.axes, shape, x, top - 0.05, self.scale.badge)
+            tags = map(self.tags.__getitem__, items[id])
+            draw_tags(self.axes, tags, x + inwards * indent, top - 0.1, width / len(signs) - indent - 0.03, align)
 
 
 def _count_moves(result: ResultReader) -> Counter[Way]:
@@ -249,77 +273,7 @@ def _count_moves(result: ResultReader) -> Counter[Way]:
     return moves
 
 
-def _polygon(*corners: tuple[float, float]) -> Path:
-    return Path([*corners, corners[0]], closed=True)
-
-
-def _ring(x: float, y: float, outer: float, inner: float) -> Path:
-    hole = Path.unit_circle().transformed(Affine2D().scale(-inner, inner).translate(x, y))
-    return Path.make_compound_path(Path.circle((x, y), outer), hole)
-
-
-_BADGE_SHAPES = {
-    "lock": Path.make_compound_path(
-        _ring(0, 0.35, 0.62, 0.36), _polygon((-0.8, -0.95), (0.8, -0.95), (0.8, 0.2), (-0.8, 0.2))
-    ),
-    "key": Path.make_compound_path(
-        _ring(-0.52, 0, 0.48, 0.2),
-        _polygon((-0.15, 0.13), (-0.15, -0.13), (0.38, -0.13), (0.38, -0.48), (0.6, -0.48), (0.6, -0.13)),
-        _polygon((-0.15, 0.13), (0.6, -0.13), (0.76, -0.13), (0.76, -0.48), (1, -0.48), (1, 0.13)),
-    ),
-}
-
-
-def _draw_badge(axes: Axes, shape: str, x: float, y: float, size: float) -> None:
-    """Draws a round sign for a "lock", a "key" or an "if"."""
-    if shape == "if":
-        axes.plot(
-            x, y, marker="o", markersize=size, color="white", markeredgecolor=palette.MUTED, zorder=6, label=shape
-        )
-        axes.text(x, y, shape, size=size * 0.55, ha="center", va="center_baseline", zorder=7)
-        return
-    background = palette.YELLOW if shape == "key" else palette.INK
-    ink = palette.INK if shape == "key" else "white"
-    axes.plot(x, y, marker="o", markersize=size, color=background, markeredgecolor="white", zorder=6)
-    axes.plot(
-        x,
-        y,
-        marker=_BADGE_SHAPES[shape],
-        markersize=size * (0.72 if shape == "key" else 0.56),
-        color=ink,
-        markeredgewidth=0,
-        zorder=7,
-        label=shape,
-    )
-
-
 def _draw_arrowhead(axes: Axes, tip: Any, towards: Any, size: float, colour: str) -> None:
     along = size * np.asarray(towards) / np.hypot(*towards)
     side = 0.55 * np.array([-along[1], along[0]])
     axes.fill(*np.array([tip, tip - along + side, tip - along - side]).T, color=colour, linewidth=0, zorder=2)
-
-
-def _draw_legend(
-    axes: Axes, top: float, width: float, scale: str, hottest: float, entries: Sequence[tuple[str, Any]]
-) -> None:
-    """Draws the colour scale, then the entries: each is a text with a badge's name, or a line's or marker's style."""
-
-    def write(x: float, y: float, words: str) -> float:
-        """Returns the x at which the words end."""
-        axes.text(x, y, words, size=canvas.SMALL, color=palette.MUTED, va="center")
-        return x + canvas.text_width(words, canvas.SMALL)
-
-    x, y = write(canvas.MARGIN, top, f"{scale}  0%") + 0.06, top
-    axes.pcolormesh(np.linspace(x, x + 1, 21), [y - 0.06, y + 0.06], [np.linspace(0, 1, 20)], cmap=HEAT)
-    x = write(x + 1.06, y, f"{hottest:.0%}")
-    for words, style in entries:
-        x += 0.25
-        if x + 0.36 + canvas.text_width(words, canvas.SMALL) > width - canvas.MARGIN:
-            x, y = canvas.MARGIN, y + _LEGEND_LINE_HEIGHT
-        if isinstance(style, str):
-            _draw_badge(axes, style, x + 0.18, y, 14)
-        elif "marker" in style:
-            axes.plot(x + 0.2, y, **style)
-        else:
-            axes.plot([x, x + 0.28], [y, y], solid_capstyle="butt", **style)
-        x = write(x + 0.36, y, words)

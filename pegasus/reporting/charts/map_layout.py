@@ -61,9 +61,10 @@ class MapScale(NamedTuple):
     badge: float
 
 
-_ROOMY = MapScale((1.46, 0.74), (2.0, 1.12), 7, 9.5, 9, 17)
-_TIGHT = MapScale((0.68, 0.27), (0.92, 0.42), 12, 7.5, 5, 11)
-_LOCKED = _ROOMY._replace(cell=(2.6, 1.12), across=5)  # leaves room for the name of a key on an exit
+# At these sizes the widest map fits a page on a laptop, with its text at 11 pixels.
+_ROOMY = MapScale((1.5, 0.78), (2.04, 1.24), 6, 9.5, 9, 17)
+_TIGHT = MapScale((0.84, 0.28), (1.11, 0.64), 11, 9, 5, 12)
+_LOCKED = _ROOMY._replace(cell=(2.44, 1.24), across=5)  # leaves room for the signs on exits
 
 
 class MapGeometry:

@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from pegasus.engine.layout.rows import Array
-from pegasus.reporting import palette
+from pegasus.reporting import danger, palette
 from pegasus.reporting.charts import canvas
 from pegasus.reporting.reader import ResultReader
 from pegasus.stats import Estimate
@@ -45,9 +45,9 @@ def hardest_places(result: ResultReader) -> tuple[list[str], str]:
         return result.reached_places, ""
 
     def rank(id: str) -> tuple[float, float]:
-        reached = result.summary.value(f"place.{id}.reached")
-        lethality, turns = (result.summary.value(f"place.{id}.{measure}") for measure in ("lethality", "turns"))
-        return -lethality * reached, -turns * reached
+        reached, turns = (result.summary.value(f"place.{id}.{measure}") for measure in ("reached", "turns"))
+        found = danger.by_place(result).get(id)
+        return -(found.share if found else 0) * reached, -turns * reached
 
     chosen = set(sorted(result.reached_places, key=rank)[:MAX_PLACES])
     note = f"; the {MAX_PLACES} hardest of {len(result.reached_places):,} places"

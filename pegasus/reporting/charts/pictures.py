@@ -2,6 +2,7 @@
 
 import math
 from base64 import b64encode
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -51,11 +52,13 @@ class Gallery:
 
     charts: list[Chart] = field(default_factory=list)
     missing: dict[str, list[str]] = field(default_factory=dict)  # for each reason, the charts left undrawn
+    left_out: dict[str, list[str]] = field(default_factory=dict)  # the same, for those that would say nothing
 
-    def select(self, *kinds: str, attribute: str | None = None) -> list[Chart]:
+    def select(self, *kinds: str, attributes: Sequence[str | None] = (None,)) -> list[Chart]:
         """The charts of these kinds that were drawn, in the order asked for."""
-        return [chart for kind in kinds for chart in self.charts if (chart.kind, chart.attribute) == (kind, attribute)]
+        drawn = {(chart.kind, chart.attribute): chart for chart in self.charts}
+        return [drawn[kind, each] for kind in kinds for each in attributes if (kind, each) in drawn]
 
-    @property
-    def attributes(self) -> list[str]:
-        return list(dict.fromkeys(chart.attribute for chart in self.charts if chart.attribute))
+    def attributes(self, *kinds: str) -> list[str]:
+        """The attributes that have a chart of one of these kinds."""
+        return list(dict.fromkeys(chart.attribute for chart in self.charts if chart.attribute and chart.kind in kinds))

@@ -1,7 +1,7 @@
 """The charts of the routes that parties take, and of how victory goes with a route or an item."""
 
+import re
 from collections.abc import Sequence
-from itertools import groupby
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -12,6 +12,7 @@ from pegasus.reporting.charts import canvas, parts
 from pegasus.reporting.charts.parts import Drawing, NothingToDraw
 from pegasus.reporting.reader import ResultReader
 from pegasus.reporting.wording import percent, plural, route
+from pegasus.results.summary import Route
 
 _MAX_ITEMS, _MAX_STEPS, _MAX_ROWS, _MAX_LINES = 8, 40, 14, 3
 _NAME_WIDTH = 5.6  # inches, for the name over a bar
@@ -44,11 +45,11 @@ def draw_route(result: ResultReader) -> Drawing:
 
 def draw_routes(result: ResultReader) -> Drawing:
     """Draws a bar for each of the commonest routes."""
-    routes = result.summary.routes[:MAX_ROUTES]
+    routes = (analysis.repeated_routes(result.summary) or result.summary.routes)[:MAX_ROUTES]
     shares = [taken.runs / result.summary.runs for taken in routes]
     together = sum(taken.runs for taken in routes) / result.summary.runs
     subtitle = f"{result.all_runs_label}; these routes make up {percent(together)}"
-    names = [_route_name(taken.places) if taken.length == len(taken.places) else route(taken, 12) for taken in routes]
+    names = [_route_name(taken) for taken in routes]
     figure, axes, bar = _new_route_chart("How often each route is taken", subtitle, names)
     kinds = {True: ("gets to a goal", palette.MUTED, "s"), False: ("ends short of a goal", "#c5cbd3", "s")}
     arrives = [taken.last in result.goal_ids for taken in routes]
@@ -131,19 +132,15 @@ def _wins_label(wins: Wins) -> str:
     return f"{percent(wins.share)} of {wins.runs:,}"
 
 
-def _route_name(places: Sequence[str]) -> str:
+def _route_name(taken: Route | Sequence[str]) -> str:
     """A route's name, with repeats counted. It may take several lines, as long routes often differ only mid-way."""
-    repeats = ((place, len(list(same))) for place, same in groupby(places))
-    steps = [place if count == 1 else f"{place}\N{MULTIPLICATION SIGN}{count}" for place, count in repeats]
-    kept = min(len(steps), _MAX_STEPS)
+    steps = _MAX_STEPS
     while True:
-        text = " → ".join(steps)
-        if kept < len(steps):
-            text = " → ".join([*steps[: kept - kept // 2], "…", *steps[-(kept // 2) :]]) + f" ({len(places):,} places)"
+        text = re.sub(r" x(?=\d)", "\N{MULTIPLICATION SIGN}", route(taken, steps)).replace(" > ", " → ")
         lines = canvas.wrap_text(text, _NAME_WIDTH, parts.LABEL_SIZE, _MAX_LINES + 1)
-        if len(lines) <= _MAX_LINES or kept <= 2:
+        if len(lines) <= _MAX_LINES or steps <= 4:
             return "\n".join(lines)
-        kept = max(2, kept * 3 // 4)
+        steps = steps * 3 // 4
 
 
 def _new_route_chart(title: str, subtitle: str, names: Sequence[str]) -> tuple[Figure, Axes, float]:

@@ -129,7 +129,8 @@ def draw_length(result: ResultReader) -> Drawing:
     counts = _count_lengths(result)
     outcome, turns = (counts.index.get_level_values(level).to_numpy() for level in ("outcome", "turns"))
     seen = [name for name in palette.OUTCOMES if name in outcome]
-    title, height = "Length of a run, for winners and losers", max(3.8, 1.2 + 0.95 * len(seen))
+    title = "Length of a run, for winners and losers" if len(seen) > 1 else "Length of a run"
+    height = max(3.8, 1.2 + 0.95 * len(seen))
     figure, headings = canvas.new_figure(title, result.all_runs_label, height), []
     for axes, name in zip(figure.subplots(len(seen), squeeze=False).flat, seen, strict=True):
         own, colour = outcome == name, palette.OUTCOMES[name]

@@ -40,7 +40,7 @@ def read_settings(reader: Reader, document: Node) -> Settings:
         max_turns=reader.whole_number(node["max-turns"], 1, limits.MAX_TURNS),
         max_moves=reader.whole_number(max_moves, 0, limits.MAX_MOVES),
         output=_output(reader, node.get("output")),
-        charts=_charts(node["charts"]),
+        charts=_charts(node["charts"]) if "charts" in node.values else None,
     )
 
 
@@ -74,9 +74,9 @@ def _output(reader: Reader, value: Value | None) -> str | None:
     return path.as_posix()
 
 
-def _charts(value: Value) -> tuple[str, ...] | None:
+def _charts(value: Value) -> tuple[str, ...]:
     names = tuple(map(keyword, words(value)))
-    return None if names == ("all",) else () if names == ("none",) else names
+    return () if names == ("none",) else names
 
 
 def read_metrics(reader: Reader) -> dict[str, Metric]:
