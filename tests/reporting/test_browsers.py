@@ -12,15 +12,15 @@ from pegasus.reporting.charts import canvas
 
 pytestmark = pytest.mark.slow
 
-CASES = Path(__file__).parents[1] / "cases"
 COMMANDS = {
-    "batch": f"run example:tower {CASES}/two-keys.xml -n 40 --charts map,endings,length --attributes life",
+    "batch": "run example:tower example:quest -n 40 --charts map,endings,timeline,attempts --attributes life",
     "compare": "compare example:paper --scenario refined -n 100",
     "sweep": "sweep example:paper --vary knight.life=100,200 -n 50",
     "explain": "explain example:tutorial -n 100",
     "tune": "tune example:tutorial --vary foe.*.life*=0.5..2 --target victory=50% --tolerance 10%",
 }
-PAGES = ["batch/index.html", "batch/tower/report.html", *(f"{name}/report.html" for name in list(COMMANDS)[1:])]
+PAGES = ["batch/index.html"]
+PAGES += [f"{folder}/report.html" for folder in ("batch/tower", "batch/quest", *list(COMMANDS)[1:])]
 WINDOWS = {"phone": (390, 1), "zoomed": (1280, 2)}
 
 # These scripts begin by unfolding the page, and by listing its pieces of text and its parts that scroll.
@@ -43,7 +43,7 @@ MEASURE = """
         smallest: Math.min(...texts.map(text => parseFloat(style(text.parentElement).fontSize))),
         hidden: texts.filter(text => !text.parentElement.checkVisibility()).map(text => text.data),
         broken: texts.filter(text => text.parentElement.closest("table")).flatMap(broken),
-        charts: [...document.images].map(it => [it.closest("figure").id, it.naturalWidth > 0 && it.width]),
+        charts: [...document.images].map(it => [it.closest("figure").id, it.src, it.naturalWidth > 0 && it.width]),
     };
 """
 CONTRAST = """
@@ -66,7 +66,7 @@ def browser(request, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    """The pages' folder. Also, by folder and chart, the height of the smallest text drawn over the chart's width."""
+    """The pages' folder. Also, by each chart's address, the height of its smallest text as a share of its width."""
     folder, shares, sizes = tmp_path_factory.mktemp("pages"), {}, []
     draw, to_picture = Text.draw, canvas.to_picture
 
@@ -78,7 +78,7 @@ def site(tmp_path_factory):
     def measure(figure, chart, *rest, **options):
         sizes.clear()
         picture = to_picture(figure, chart, *rest, **options)
-        shares.setdefault((name, f"chart-{chart}"), min(sizes) / 72 / figure.get_figwidth())
+        shares[picture.uri] = min(sizes) / 72 / figure.get_figwidth()
         return picture
 
     with pytest.MonkeyPatch.context() as patch:
@@ -97,7 +97,7 @@ def test_all_is_readable_and_within_reach(browser, site, page, window):
     seen = browser.run(SURVEY + MEASURE)
     assert (seen["width"], seen["spill"], seen["hidden"], seen["broken"]) == (width // zoom, 0, [], [])
     assert seen["smallest"] >= 11
-    text_in_charts = {chart: pixels * shares[page.split("/")[0], chart] for chart, pixels in seen["charts"]}
+    text_in_charts = {chart: pixels * shares[address] for chart, address, pixels in seen["charts"]}
     assert min(text_in_charts.values()) >= 11, text_in_charts
 
 

@@ -1,5 +1,7 @@
 """Decides which charts are worth drawing for a result, when neither the user nor the world has named any."""
 
+import numpy as np
+
 from pegasus.reporting import analysis, pacing
 from pegasus.reporting.reader import ResultReader
 
@@ -16,7 +18,7 @@ def pointless_charts(result: ResultReader) -> dict[str, str]:
     rules = [
         (endings.sum(axis=0).max() >= _WHOLE, "runs end with the same outcome", ["outcomes"]),
         (endings.sum(axis=1).max() >= _WHOLE, "runs end in the same place", ["endings-pie"]),
-        (endings.max() == 1, "every run ends alike", ["endings"]),
+        (np.count_nonzero(endings.any(axis=1)) == 1, "runs end in the same place", ["endings"]),
         (summary.value("victory") == 1, "every run is won", ["victory-by-route", "victory-by-item"]),
         (commonest < _RARE_ROUTE, "no route stands out", ["route", "routes", "victory-by-route"]),
         (commonest == 1, "every run takes the same route", ["routes", "victory-by-route"]),

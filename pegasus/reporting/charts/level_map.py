@@ -24,6 +24,7 @@ from pegasus.reporting.charts.parts import Drawing
 from pegasus.reporting.locks import Locks
 from pegasus.reporting.reader import NOT_LISTED, ResultReader, positions, to_numpy
 from pegasus.reporting.wording import average, name_list, plural, rough_percent
+from pegasus.world.names import key
 
 HEAT = LinearSegmentedColormap.from_list("lethality", palette.LETHALITY)
 _MAX_PLACES, _MAX_JUMPS, _MAX_KEYS = 300, 6, 100
@@ -218,7 +219,8 @@ class _Map:
         name, size, room = self.result.place_names[id], self.scale.text, self.scale.box[0] - 0.16
         if not self.geometry.roomy:
             room += 0.08
-            name = name if canvas.text_width(name, size) <= room else id
+            choices = name, self.result.world.places[key(id)].name
+            name = next((each for each in choices if canvas.text_width(each, size) <= room), id)
             self.axes.text(x, y, canvas.fit_text(name, room, size), size=size, color=ink, **_CENTRED)
             return
         if canvas.text_width(name, size, "bold") > room:

@@ -37,7 +37,7 @@ def draw_timeline(result: ResultReader, attribute: str) -> Drawing:
         axes.fill_between(line.moments, low, high, color=colour, alpha=0.2, linewidth=0, label="band")
         if len(known := median[~np.isnan(median)]):
             spoken.append(f"{hero} from {number(known[0])} to {number(known[-1])}")
-    axes.axvspan(half, line.moments[-1], color=palette.FAINT, alpha=0.6, linewidth=0, zorder=0)
+    axes.axvspan(half, line.moments[-1], color=palette.FAINT, linewidth=0, zorder=0)
     axes.update_datalim([(0, 0)])
     axes.autoscale_view()
     axes.set(xlim=(0, line.moments[-1]), xlabel=unit.capitalize(), ylabel=canvas.fit_text(name, 1.8, parts.LABEL_SIZE))
