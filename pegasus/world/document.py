@@ -4,6 +4,8 @@ The document's first child is its only `<settings>`, merged from all that were w
 """
 
 import os
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -13,42 +15,62 @@ from pegasus.world.importers import Importer, importer_for
 from pegasus.world.names import key
 from pegasus.world.nodes import Attributes, Node, Value
 from pegasus.world.problems import Problems, Source
+from pegasus.world.row_names import settle_names
 from pegasus.world.schema import LIBRARIES
+from pegasus.world.spare_rows import find_spare_rows, leave_out_broken
 
 _MOST_OF_TAG = {"place": limits.PLACES, "status": limits.STATUSES, "scenario": limits.SCENARIOS}
 
 
-def read_document(path: Path, problems: Problems) -> Node | None:
-    """The document, or `None` if the main file cannot be used or a limit is passed. Mistakes go to `problems`."""
-    try:
-        return _read(path, problems)
-    except WorldError:  # a limit was passed, and `problems` says which
-        return None
+def read_document(path: Path, problems: Problems, overrides: Sequence[str]) -> Node | None:
+    """The document, or `None` if the main file cannot be used or a limit is passed. Mistakes go to `problems`.
+
+    The `overrides` are not applied. They only tell which rows of the tables are used.
+    """
+    with suppress(WorldError):  # a limit was passed, and `problems` says which
+        if root := _read_main(path, problems):
+            return _complete(root, path, problems, overrides)
+    return None
+
+
+def outline(path: Path) -> tuple[list[Node], list[Path]]:
+    """What the world's XML files hold, and every file that loading tries to read, even if the world does not load."""
+    includes = _Includes(problems := Problems())
+    with suppress(WorldError):
+        if root := _read_main(path, problems):
+            includes.gather(root, {os.path.realpath(path): path})
+    return includes.content, [*problems.opened, *(importer.path for importer in includes.importers.values())]
 
 
 def settings_node(document: Node) -> Node:
     return document.children[0]
 
 
-def _read(path: Path, problems: Problems) -> Node | None:
-    root = xml.read(path, ("world",), Source(str(path)), problems)
-    if root is None:
-        return None
-    _note_texts(path, [root], problems)
+def _read_main(path: Path, problems: Problems) -> Node | None:
+    if root := xml.read(path, ("world",), Source(str(path)), problems):
+        _note_texts(path, [root], problems)
+    return root
+
+
+def _complete(root: Node, path: Path, problems: Problems, overrides: Sequence[str]) -> Node:
+    """Gives the main file's root all that it includes."""
     includes = _Includes(problems)
-    setting_values = includes.gather(root, {os.path.realpath(path): path})
+    settings = Node("settings", root.source, includes.gather(root, {os.path.realpath(path): path}))
     # Importers read last, since their files may use attributes that are declared anywhere.
     attributes = Attributes(Node("world", root.source, children=includes.content))
     _check_attribute_count(attributes, problems)
-    content: list[Node] = []
+    content = [settings]
     for node in includes.content:
         if importer := includes.importers.get(node):
             content += (imported := importer.read(attributes))
             _note_texts(importer.path, imported, problems)
         else:
             content.append(node)
-    root.children = [Node("settings", root.source, setting_values), *inheritance.merge_extensions(content, problems)]
+    settle_names(content, problems)
+    spare = find_spare_rows(content, overrides)
+    root.children = inheritance.merge_extensions(content, problems)
     check_size(root, problems)
+    leave_out_broken(root, spare, problems)
     heirs = inheritance.heirs(root)
     for importer in includes.importers.values():
         importer.finish(heirs)
@@ -111,7 +133,7 @@ class _Includes:
 
     def _add_import(self, importer: type[Importer], include: Node, path: Path) -> None:
         """A file that is included again with other options is imported again, so that neither include is ignored."""
-        columns = [(column.text("name"), column.text("is")) for column in include.children]
+        columns = [tuple(map(column.text, ("name", "is", "part"))) for column in include.children]
         identity = (os.path.realpath(path), *(key(include.text(name)) for name in ("as", "sheet", "like")), *columns)
         if identity not in self.seen:
             self.seen.add(identity)

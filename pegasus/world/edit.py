@@ -192,6 +192,8 @@ def _new_contents(world: World, edits: dict[str, _Edit]) -> dict[Path, bytes]:
 def _edited_table(file: Path, edits: Sequence[_Edit]) -> bytes:
     for edit in edits:
         node = edit.node
+        if edit.source.cell and edit.source.cell.is_part:
+            raise PegasusError(f"{edit.source}: --write: {edit.name} is read from part of a cell, so edit it by hand")
         if edit.name not in node.values:
             fix = "give it one"
             if "id" in node.values:

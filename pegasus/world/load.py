@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from pegasus.world import limits, overrides, xml
-from pegasus.world.document import check_size, read_document
+from pegasus.world.document import check_size, outline, read_document
 from pegasus.world.formula.scope import END
 from pegasus.world.formula.tree import Call, Number
 from pegasus.world.model import BASE, Expect, Metric, Origin, World
@@ -44,7 +44,7 @@ def _garbage_collection_paused() -> Iterator[None]:
 def load(path: Path, origin: Origin, strategies: Strategies | None) -> World:
     """Raises `WorldError` with every mistake that can be found. Without `strategies`, their names go unchecked."""
     problems = Problems()
-    document = read_document(path, problems)
+    document = read_document(path, problems, origin.overrides)
     if document is None:
         raise problems.error()
     scenarios = {key(node.text("id")): node.text("id") for node in document.all("scenario")}
@@ -101,14 +101,14 @@ def with_search(world: World, formula: str) -> World:
 
 def scenarios_in(path: Path) -> list[str]:
     """The ids of a world's scenarios, even if it does not load."""
-    document = read_document(path, Problems())
-    return [node.text("id") for node in document.all("scenario")] if document else []
+    content, _ = outline(path)
+    return [node.text("id") for node in content if node.tag == "scenario"][: limits.SCENARIOS.most]
 
 
 def files_of(path: Path) -> list[Path]:
     """Every file that loading tries to read, even if the world does not load."""
-    read_document(path, problems := Problems())
-    return problems.opened
+    _, files = outline(path)
+    return files
 
 
 def standalone_xml(world: World) -> bytes:

@@ -33,6 +33,9 @@ class Node:
     values: dict[str, Value] = field(default_factory=dict)
     children: list["Node"] = field(default_factory=list)
     lost_children: bool = False  # whether some were left out for mistakes that are already reported
+    # These two are for a table's row. Its faults, each a source, a code and a message, count only if the world uses it.
+    faults: tuple[tuple[Source, str, str], ...] = ()
+    shared_id: str = ""  # the id that it had in common with other rows, before each was given its own
 
     def get(self, name: str) -> Value | None:
         """The value as written, else its default."""

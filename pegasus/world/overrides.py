@@ -138,6 +138,7 @@ class _Editor:
         self._count_steps(change.source)
         texts = [self._combined(slot, change) if change.operator else change.text for slot in slots]
         wanted = {slot.node: Value(slot.name, text, change.source) for slot, text in zip(slots, texts, strict=True)}
+        wanted = {node: self.index.row_names.with_ids(node, value, self.problems) for node, value in wanted.items()}
         if "*" in change.path:
             self._put_all(slots[0].name, wanted)
         else:

@@ -13,6 +13,7 @@ from itertools import chain
 from pegasus.world import inheritance
 from pegasus.world.names import key, keyword, suggest
 from pegasus.world.nodes import Attributes, Node
+from pegasus.world.row_names import RowNames
 from pegasus.world.schema import TAGS, FieldKind
 
 # A path calls a child by the first of these XML attributes that it has, or else by its tag.
@@ -85,10 +86,15 @@ class Index:
         for node in document.children:
             self.by_tag[node.tag].append(node)
             self.by_id[key(node.text("id"))].append(node)
+        self.row_names = RowNames(document.children)
         self.steps = 0  # the work done, roughly in tags visited; overrides count it against a limit
 
     def resolve(self, path: str) -> list[Slot]:
         return _Resolver(self, path).slots()
+
+    def rows_called(self, name: str) -> list[Node]:
+        """The rows of tables that go by this name, though it is not their id."""
+        return [row for tag in inheritance.HEIRS for row in self.row_names.rows_called(tag, name)]
 
     def lineage(self, node: Node) -> list[Node]:
         line = inheritance.lineage(node, self.heirs.get(node.tag, {}))
@@ -163,6 +169,7 @@ class _Resolver:
         is_wildcard = name == "*" and position > 0
         nodes = list(self.with_tag(*tags)) if is_wildcard else self.index.by_id[key(name)]
         found = [node for node in nodes if node.tag in tags and fits(node.text("id"))]
+        found = found or [row for row in self.index.rows_called(name) if row.tag in tags and fits(row.text("id"))]
         self.index.steps += len(nodes)
         if not found:
             kinds = [] if position else [*_KINDS, *_SIDES, *_SINGLE]
@@ -183,7 +190,10 @@ class _Resolver:
     def find_children(self, children: list[Node], part: str, path: str) -> list[tuple[Node, str]]:
         """The children that `part` names, or else those in a `<one-of>` among them, each with its full path."""
         self.index.steps += len(children)
-        if found := _children_called(children, part):
+        found = _children_called(children, part)
+        if not found and any("ref" in child.values or "item" in child.values for child in children):
+            found = [it for row in self.index.rows_called(part) for it in _children_called(children, row.text("id"))]
+        if found:
             names = unique_names(children)
             return [(child, f"{path}.{names[child]}") for child in found]
         names = unique_names(children) if any(child.tag == "one-of" for child in children) else {}

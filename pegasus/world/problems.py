@@ -1,9 +1,11 @@
 """Where each part of a world was written, and the list of mistakes that loading reports together."""
 
 import json
+import logging
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 from itertools import chain
 from pathlib import Path
 from typing import NoReturn
@@ -27,6 +29,7 @@ class Cell:
     heading: str
     sheet: str  # in an XLSX file
     separator: str  # in a CSV or TSV file
+    is_part: bool = False  # whether the value is only a part of the cell, or of two cells
 
     def __str__(self) -> str:
         column = f", column {column_letters(self.column)} ({self.heading[:40]})" if self.column else ""
@@ -125,6 +128,12 @@ class Problems:
         files = {file: rank for rank, file in enumerate(dict.fromkeys(found.file for found in self._found))}
         in_order = sorted(self._found, key=lambda found: (files[found.file], found.line or 0))
         return WorldError((secrets or self.secrets()).conceal(in_order))
+
+
+@cache  # one command may load a world many times
+def warn_once(file: str, notice: str) -> None:
+    """Logs the notice. `file` is only a key for the cache, since two files may have the same relative path."""
+    logging.getLogger(__name__).warning("%s", notice)
 
 
 def column_letters(column: int) -> str:

@@ -72,7 +72,7 @@ TAGS: dict[str, Tag] = {
     "world": _tag(*_CONTENT, name=_TEXT, start=_TEXT, goal=_TEXT, allow=_TEXT, format=_TEXT),
     **{root: _tag(*_CONTENT, name=_TEXT, format=_TEXT) for root in LIBRARIES},
     "include": _tag("column", file=_REQUIRED, as_=Field(keywords=("character", "item")), sheet=_TEXT, like=_TEXT),
-    "column": _tag(name=_REQUIRED, is_=_REQUIRED),
+    "column": _tag(name=_REQUIRED, is_=_REQUIRED, part=Field(keywords=("roll", "average", "low", "high"))),
     "settings": _tag(
         runs=_formula("10000"),
         seed=_formula("0"),

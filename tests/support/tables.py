@@ -8,6 +8,8 @@ import openpyxl
 import pegasus
 from support.worlds import ADA, ARENA, tag, world, write
 
+DEN = '<place id="den"><foe ref="rat"/></place>'  # a row's mistakes count only if the world uses it
+
 
 def bestiary(table, *content, file="beasts.csv", columns="", **include):
     write(file, table)

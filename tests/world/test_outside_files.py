@@ -10,7 +10,7 @@ from support.worlds import ADA, ARENA, problems, tag, world, write
 import pegasus
 
 EXPECT = '<expect metric="victory" min="50%"/>'
-TABLE = '<include file="../outside/t.csv" as="character"/>'
+TABLE = '<include file="../outside/t.csv" as="character"/><place id="den"><foe ref="rat"/></place>'
 LIBRARY = '<include file="../outside/lib.xml"/>'
 
 
@@ -20,8 +20,8 @@ def _in_a_checkout(monkeypatch):
     monkeypatch.chdir("checkout")
 
 
-def all_that_is_said(level):
-    said = command(f"check {level} -n 5 --markdown m.md --junit j.xml --json", 2).output
+def all_that_is_said(level, status=2):
+    said = command(f"check {level} -n 5 --markdown m.md --junit j.xml --json", status).output
     return (said + Path("m.md").read_text() + Path("j.xml").read_text() + str(pegasus.validate(level))).lower()
 
 
@@ -30,10 +30,10 @@ def test_a_linked_file_of_secrets_is_one_line_that_quotes_none():
     lines = ["START=1", *(f"KEY{n}=swordfish{n}" for n in range(300))]
     Path("big.csv").symlink_to(write("../outside/env", "\n".join(lines)))
     level = world(ADA, ARENA, EXPECT, '<include file="big.csv" as="item"><column name="START=1" is="id"/></include>')
-    assert "swordfish" not in all_that_is_said(level)
-    (problem,) = problems(level)
-    assert (problem.file, problem.line) == ("big.csv", 2)
-    assert "run Pegasus from a folder that holds it" in problem.message
+    said = all_that_is_said(level, 0)
+    assert "swordfish" not in said
+    assert said.count("big.csv") == 1
+    assert "big.csv:2: this file has a problem (bad-row), but it lies outside" in said
 
 
 @pytest.mark.parametrize(
@@ -41,7 +41,7 @@ def test_a_linked_file_of_secrets_is_one_line_that_quotes_none():
     [
         ("t.csv", "id,life\nrat,swordfish", TABLE),
         ("t.csv", "id,life,swordfish\nrat,(,1", TABLE),
-        ("t.csv", "id,swordfish\nrat,1", TABLE.replace("/>", '><column name="x" is="life"/></include>')),
+        ("t.csv", "id,swordfish\nrat,1", TABLE.replace("/>", '><column name="x" is="life"/></include>', 1)),
         ("t.csv", "id,life\nswordfish,1", TABLE + '<place id="b"><foe ref="x"/></place>'),
         ("t.csv", "id,life\nswordfish,1", TABLE + '<character id="x" extends="true"/>'),
         (

@@ -40,7 +40,7 @@ def outside(tmp_path, monkeypatch):
         tag("plugin", file="evil.py"),
         tag("include", file="evil.py"),
         '<include file="evil.py" as="character"/>',
-        '<include file="evil.csv" as="character"/>',
+        '<include file="evil.csv" as="character"/><place id="den"><foe ref="rat"/></place>',
         tag("scenario", tag("set", path="ada.life", multiply=CODE + "."), id="s"),
     ],
 )

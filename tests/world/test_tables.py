@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from support.commands import command, document
-from support.tables import bestiary, values
+from support.tables import DEN, bestiary, values
 from support.worlds import ADA, ARENA, figures, play, problems, world, write
 
 import pegasus
@@ -78,7 +78,7 @@ def test_a_number_that_can_mean_one_thing_only(cells, number):
     [
         ("1,200", "thousands or decimals; write 1200 or 1,2000"),
         ("1.200", "thousands or decimals"),
-        ("135 (18d10+36)", "write 135 or 18d10+36"),
+        ("135 (18d10+36)", "write 135 or 18d10+36, or give its <column> part="),
         ("4-7", "write 4..7"),
         ("7\N{EN DASH}4", "write 4..7"),
         *((date, "this is a date") for date in ("04-Jul", "Apr-07", "4/7/2024", "2024-04-07", "04.07.24", "04/07")),
@@ -97,7 +97,7 @@ def test_a_number_that_can_mean_one_thing_only(cells, number):
 )
 def test_an_ambiguous_cell_is_refused_by_row_and_column(cell, cause):
     table = f'Beasts\nname;note;HP\nbat;"two\nlines";1\nrat;;{cell}\n'
-    (problem,) = problems(bestiary(table, columns='<column name="hp" is="life"/>'))
+    (problem,) = problems(bestiary(table, DEN, columns='<column name="hp" is="life"/>'))
     assert str(problem).startswith("beasts.csv:5: row 4, column C (HP): ")
     assert cause in problem.message
 
@@ -112,20 +112,19 @@ def test_an_ambiguous_cell_is_refused_by_row_and_column(cell, cause):
             "name\tlife\nrat\t1.200",
             "beasts.csv:2: row 2, column B (life): life=\"1.200\": the '.' could mark thousands",
         ),
-        ("name,life\nrat,1\n,2", "beasts.csv:3: row 3: this row has values, but no id or name"),
         ('name,life\n"rat,1\nbat,2', 'beasts.csv:2: a cell that starts with " must end with one'),
         ("name,life\nbat,1\nFée,1".encode("cp1252"), "beasts.csv:3: this is not UTF-8 text"),
         ("name,life,Life\nrat,1,2", "beasts.csv:1: row 1, column C (Life): column B (life) gives life too"),
         ("monster,life\nrat,1", "beasts.csv: found no header row"),
         ("", "beasts.csv: found no header row"),
         ("name,HP\nrat,1", "beasts.csv:1: row 1: no column gives life"),
-        ("id,life\ngiant rat,1", 'beasts.csv:2: row 2, column A (id): id="giant rat": an id holds only'),
+        ("id,name,life\ngiant rat,Rat,1", 'beasts.csv:2: row 2, column A (id): id="giant rat": an id holds only'),
         ("id,like\nrat,adda", "beasts.csv:2: row 2, column B (like): there is no character 'adda'"),
         (b"PK\3\4", "beasts.csv: this is a workbook"),
     ],
 )
 def test_a_faulty_table_gets_one_message(table, message):
-    (problem,) = problems(bestiary(table))
+    (problem,) = problems(bestiary(table, DEN))
     assert str(problem).startswith(message)
 
 

@@ -1,25 +1,23 @@
 """Imports characters or items from a table, one definition for each row.
 
-`csvfile.py` or `workbook.py` reads the file into a sheet of text, `columns.py` finds what each column means, and
-`cells.py` turns a cell into a formula.
+`csvfile.py` or `workbook.py` reads the file into a sheet of text, `columns.py` finds what each column means,
+`rows.py` makes a definition of each row, and `cells.py` turns a cell into a formula.
 """
 
-import logging
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
-from functools import cache
-from itertools import groupby
 from pathlib import Path
 
 from pegasus.world import files, inheritance, limits
-from pegasus.world.importers.table import cells, csvfile
+from pegasus.world.importers.table import csvfile
 from pegasus.world.importers.table.cells import Row, Sheet, TableError
 from pegasus.world.importers.table.columns import Column, Columns
-from pegasus.world.names import is_letter, join_some, key, keyword
+from pegasus.world.importers.table.rows import RowReader
+from pegasus.world.names import join_some, key, keyword
 from pegasus.world.nodes import Attributes, Node, Value
 from pegasus.world.outside import NOT_QUOTED
-from pegasus.world.problems import Problems, Source
+from pegasus.world.problems import Problems, Source, warn_once
 from pegasus.world.schema import TAGS
 
 _TEXT_FILES, _WORKBOOKS = (".csv", ".tsv", ".tab", ".txt"), (".xlsx", ".xlsm")
@@ -36,7 +34,7 @@ class TableImporter:
         self.include, self.path, self.problems = include, path, problems
         self.tag = keyword(include.text("as"))
         self.definitions: list[Node] = []
-        self.columns: list[Column] = []
+        self.columns: dict[str, list[Column]] = {}
         self.header = Source(str(path))
 
     @staticmethod
@@ -57,17 +55,18 @@ class TableImporter:
     def finish(self, heirs: Mapping[str, Mapping[str, Node]]) -> None:
         """Settles the effects that items inherit, or reports the characters that have no life even with `like`."""
         defined = heirs.get(self.tag, {})
+        kept = [node for node in self.definitions if defined.get(key(node.text("id"))) is node]
         if self.tag == "item":
-            _replace_inherited_effects(self.definitions, defined)
+            _replace_inherited_effects(kept, defined)
             return
-        lines = {node: inheritance.lineage(node, defined) for node in self.definitions}
+        lines = {node: inheritance.lineage(node, defined) for node in kept}
         # A lineage that still ends in a `like` is broken, which is reported elsewhere.
         lifeless = [
             node.text("id")
             for node, line in lines.items()
             if not any("life" in each.values for each in line) and "like" not in line[-1].values
         ]
-        if len(lifeless) == len(lines) > 0 and all(column.meaning != "life" for column in self.columns):
+        if len(lifeless) == len(lines) > 0 and "life" not in self.columns:
             message = 'no column gives life, so none of these could fight; name it, as in <column name="HP" is="life"/>'
             self.problems.add(self.header, "missing-attribute", message)
         elif lifeless and not self.problems:
@@ -99,14 +98,14 @@ class TableImporter:
         rows = [row for row in rows if not row.cells.get(1, "").startswith("# ")]
         while rows and key(rows[-1].cells[min(rows[-1].cells)]).rstrip(":") in _TOTAL_ROWS:
             rows.pop()
-        rows = list(self._drop_shifted(sheet, header, rows))
-        if unused := ", ".join(columns.unused(header, rows)):
+        reader = RowReader(sheet, header, rows, self.columns)
+        if unused := ", ".join(columns.unused(header, [row for row in rows if not reader.is_shifted(row)])):
             advice = 'Give one a meaning with <column name="..." is="..."/>, or pass over it with is="".'
             self._warn(f"unused columns: {unused}. {advice}")
-        decimals = _decimal_marks(sheet, rows, self.columns)
         for row in rows:
-            values = {it.meaning: value for it in self.columns if (value := self._value(sheet, row, it, decimals[it]))}
-            if values and (node := self._definition(sheet.source(row), values)):
+            if node := reader.definition(self.tag, row):
+                if like := self.include.get("like"):
+                    node.values.setdefault("like", like)
                 self.definitions.append(_item_with_effects(node, attributes) if self.tag == "item" else node)
 
     def _find_table(self, data: bytes, columns: Columns) -> tuple[Sheet, Row]:
@@ -129,79 +128,17 @@ class TableImporter:
             raise TableError(f"several sheets hold a table; choose one in the <include>, with {choices}")
         return found[0]
 
-    def _drop_shifted(self, sheet: Sheet, header: Row, rows: list[Row]) -> Iterator[Row]:
-        """Refuses each row that a stray separator has pushed to the right. One at the end of every row does no harm."""
-        width = max(header.width, min((row.width for row in rows), default=0))
-        for row in rows:
-            if row.width > width or (row.width and max(row.cells) > header.width):
-                cause = f"this row has {row.width} cells and the header {header.width}"
-                self._refuse_row(
-                    sheet.source(row), f"{cause}; a cell that holds a {sheet.separator!r} needs quotes around it"
-                )
-            else:
-                yield row
-
-    def _value(self, sheet: Sheet, row: Row, column: Column, decimal: str) -> Value | None:
-        text, error_in_cell = row.cells.get(column.number, ""), row.errors.get(column.number)
-        if not error_in_cell and (not text or (cells.is_missing(text) and column.meaning not in ("id", "name"))):
-            return None
-        source = sheet.source(row, column.number, column.heading)
-        try:
-            if column.meaning != "note":
-                if error_in_cell:
-                    raise cells.CellError(error_in_cell)
-                cells.refuse_spreadsheet_error(text)
-            return Value(column.meaning, cells.as_formula(text, decimal) if column.is_formula else text, source)
-        except cells.CellError as error:
-            quoted = "" if text in ("", "=") else f"{Value(column.meaning, text, source)}: "
-            self.problems.add(source, "bad-cell", f"{quoted}{error}")
-            # A harmless stand-in keeps the readers from reporting the same cell again.
-            return Value(column.meaning, "1", source) if column.is_formula else None
-
-    def _definition(self, source: Source, values: dict[str, Value]) -> Node | None:
-        if "name" in values and ("id" not in values or values["id"].text == "NA"):
-            values["id"] = Value("id", _id_from(values["name"].text), values["name"].source)
-        if "id" not in values or not values["id"].text:
-            self._refuse_row(source, "this row has values, but no id or name with a letter or digit in it")
-            return None
-        like = self.include.get("like")
-        if like and key(like.text) != key(values["id"].text):  # it may name a row, which must not be like itself
-            values.setdefault("like", like)
-        return Node(self.tag, source, {"id": values["id"]} | values)
-
-    def _refuse_row(self, source: Source, cause: str) -> None:
-        self.problems.add(source, "bad-row", cause)
-        self.problems.unread.append(self.include.text("file"))  # so that references to the row are not errors too
-
     def _warn(self, text: str) -> None:
         sheet = self.header.cell.sheet if self.header.cell else ""
         where = f"{self.path}, sheet {sheet}" if sheet else str(self.path)
         if self.problems.is_outside(self.path):
             where, text = str(self.path), f"some of this table is not used, but {NOT_QUOTED}"
-        _warn_once(os.path.realpath(self.path), f"{where}: {text}")
-
-
-@cache  # one command may load a world many times
-def _warn_once(file: str, notice: str) -> None:
-    """Logs the notice. `file` is only a key for the cache, since two files may have the same relative path."""
-    logging.getLogger(__name__).warning("%s", notice)
-
-
-def _id_from(name: str) -> str:
-    return "-".join("".join(run) for letters, run in groupby(name.lower(), is_letter) if letters)
-
-
-def _decimal_marks(sheet: Sheet, rows: list[Row], columns: list[Column]) -> dict[Column, str]:
-    """Each column's decimal mark, or an empty one if that is in doubt. Semicolons and tabs go with either mark."""
-    marks = {it: cells.decimal_marks(row.cells.get(it.number, "") for row in rows if it.is_formula) for it in columns}
-    shown = {mark for seen in marks.values() for mark in seen} | ({"."} if sheet.separator in (",", "") else set())
-    usual = "." if shown == {"."} else ""
-    return {column: next(iter(seen)) if len(seen) == 1 else usual for column, seen in marks.items()}
+        warn_once(os.path.realpath(self.path), f"{where}: {text}")
 
 
 def _item_with_effects(row: Node, attributes: Attributes) -> Node:
     """The row as an item. A cell of `heal`, or of a character's attribute, becomes an effect."""
-    item, battles = Node("item", row.source), row.values.get("battles")
+    item, battles = Node("item", row.source, faults=row.faults), row.values.get("battles")
     for name, value in row.values.items():
         if name in TAGS["item"].fields:
             item.values[name] = value

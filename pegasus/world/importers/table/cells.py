@@ -28,6 +28,13 @@ _NUMBER = re.compile(r"([-+]? ?)(\d[\d.,'\u2019 ]*?)((?:[eE][-+]?\d+)? ?%?)")
 _AMBIGUOUS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")  # the mark could be for thousands or for decimals
 _GROUPED = re.compile(r"([1-9]\d{0,2}([.,'\u2019 ])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,](\d+))?")
 _DECIMAL = re.compile(r"\d+([.,])\d+")
+_FIGURE = r"[-+]?\d[\d.,]*"
+_ROLL = r"\d*d\d+[-+*\dd ]*"
+_AVERAGE_AND_ROLL = (
+    re.compile(rf"(?P<average>{_FIGURE}) ?\( ?(?P<roll>{_ROLL})\)", re.IGNORECASE),
+    re.compile(rf"(?P<roll>{_ROLL})\( ?(?P<average>{_FIGURE}) ?\)", re.IGNORECASE),
+)
+_RANGE = re.compile(r"(-?\d+) ?(?:-|\.\.|~|to) ?(-?\d+)", re.IGNORECASE)
 
 
 class TableError(Exception):
@@ -49,6 +56,7 @@ class Row:
     cells: dict[int, str]  # the filled ones, by column from 1
     width: int = 0  # how many cells a CSV row has, counting the empty ones
     errors: dict[int, str] = field(default_factory=dict)  # by column, why a cell cannot be used
+    numbers: set[int] = field(default_factory=set)  # the columns that a workbook stores as numbers, and not as text
 
 
 @dataclass
@@ -74,8 +82,8 @@ class Sheet:
             most = f"{limits.ALL_ROWS.most:,} rows and {limits.ALL_CELLS.most:,} cells"
             raise TableError(f"a table may fill at most {most}", self.rows[-1].line, "limit")
 
-    def source(self, row: Row, column: int = 0, heading: str = "") -> Source:
-        return Source(self.file, row.line, Cell(row.number, column, heading, self.name, self.separator))
+    def source(self, row: Row, column: int = 0, heading: str = "", is_part: bool = False) -> Source:
+        return Source(self.file, row.line, Cell(row.number, column, heading, self.name, self.separator, is_part))
 
 
 def is_missing(text: str) -> bool:
@@ -95,6 +103,22 @@ def decimal_marks(texts: Iterable[str]) -> set[str]:
     }
 
 
+def part_of(text: str, part: str) -> str:
+    """One part of a cell such as `11 (2d8 + 2)` or `4-8`. A cell that holds just one value gives that."""
+    text = text.translate(_TO_ASCII)
+    if (found := _average_and_roll(text)) and part in ("average", "roll"):
+        return found[part].strip()
+    if (found := _RANGE.fullmatch(text)) and not _DATE.fullmatch(text):
+        low, high = sorted(found.groups(), key=float)
+        average = f"{(float(low) + float(high)) / 2:.15g}"
+        return {"low": low, "high": high, "roll": f"{low}..{high}", "average": average}[part]
+    return text
+
+
+def _average_and_roll(text: str) -> re.Match[str] | None:
+    return next(filter(None, (form.fullmatch(text) for form in _AVERAGE_AND_ROLL)), None)
+
+
 def as_formula(text: str, decimal: str) -> str:
     """The cell's text as a formula. `decimal` is the decimal mark that its column is known to use, if any."""
     text = text.translate(_TO_ASCII)
@@ -108,7 +132,10 @@ def as_formula(text: str, decimal: str) -> str:
         raise CellError(f"a minus goes in front; write -{found[1]}")
     if found := re.fullmatch(r"(\d+) ?- ?(\d+)", text):
         low, high = sorted(found.groups(), key=float)
-        raise CellError(f"this looks like a range; write {low}..{high}")
+        raise CellError(f'this looks like a range; write {low}..{high}, or give its <column> part="roll"')
+    if found := _average_and_roll(text):
+        fix = f'write {found["average"]} or {found["roll"].strip()}, or give its <column> part="average" or part="roll"'
+        raise CellError(f"this gives both an average and a roll; {fix}")
     if found := _NUMBER.fullmatch(text):
         return found[1] + _plain_digits(found[2], decimal) + found[3]
     return text

@@ -24,6 +24,7 @@ class Column:
     heading: str
     meaning: str  # an XML attribute of the definition; for an item also `heal`, `battles` or an attribute to change
     is_formula: bool
+    part: str  # which part of each cell to take, or none for the whole
 
 
 class Columns:
@@ -35,21 +36,34 @@ class Columns:
         self.meanings = dict.fromkeys((attribute.xml_name for attribute in attributes), True)
         self.meanings |= dict.fromkeys(_ITEM_EFFECTS if tag == "item" else (), True)
         self.meanings |= {name: field.kind is not FieldKind.TEXT for name, field in TAGS[tag].fields.items()}
-        self.mapped: dict[str, list[str]] = {}  # the meanings that <column> tags give to each heading
+        self.mapped: dict[str, list[tuple[str, str]]] = {}  # the meanings and parts that <column> gives each heading
         for column in include.children:
             meaning, mapped = _folded(column.text("is")), self.mapped.setdefault(_folded(column.text("name")), [])
             if meaning in self.meanings:
-                if meaning not in mapped:
-                    mapped.append(meaning)
+                if (entry := (meaning, self._part(column, meaning))) not in mapped:
+                    mapped.append(entry)
             elif meaning and not problems.unread:
                 message = f"{column['is']}: a column of {tag}s cannot mean this"
                 problems.unknown(column["is"].source, "unknown-attribute", message, meaning, self.meanings)
-        self.taken = {meaning for mapped in self.mapped.values() for meaning in mapped}
+        self.taken = {meaning for mapped in self.mapped.values() for meaning, _ in mapped}
+
+    def _part(self, column: Node, meaning: str) -> str:
+        part, valid = column.get("part"), TAGS["column"].fields["part"].keywords
+        if part and keyword(part.text) not in valid:
+            self.problems.unknown(part.source, "bad-value", f"{part}: a cell has no such part", part.text, valid)
+        elif part and not self.meanings[meaning]:
+            self.problems.add(part.source, "bad-value", f"{part}: only a column of numbers has parts")
+        elif part:
+            return keyword(part.text)
+        return ""
 
     def meant_by(self, heading: str) -> list[str]:
         """The meanings that `<column>` gives the heading. Otherwise it means itself, unless another heading does."""
+        return [meaning for meaning, _ in self._with_parts(heading)]
+
+    def _with_parts(self, heading: str) -> list[tuple[str, str]]:
         name = _folded(heading)
-        return self.mapped.get(name, [name] if name in self.meanings and name not in self.taken else [])
+        return self.mapped.get(name, [(name, "")] if name in self.meanings and name not in self.taken else [])
 
     def header_score(self, row: Row) -> int:
         """How many meanings the row would have as a header, or 0 if it would give neither an id nor a name."""
@@ -60,22 +74,29 @@ class Columns:
         best = max(sheet.rows[: limits.TITLE_ROWS + 1], key=self.header_score, default=None)
         return best if best and self.header_score(best) else None
 
-    def read_header(self, sheet: Sheet, header: Row) -> list[Column]:
-        """The columns that have a meaning. Reports one that is given twice, and a `<column>` that fits no heading."""
-        found: dict[str, Column] = {}
+    def read_header(self, sheet: Sheet, header: Row) -> dict[str, list[Column]]:
+        """For each meaning, its column, or else those of a range's low and high ends.
+
+        Reports a meaning that is given twice, and a `<column>` that fits no heading.
+        """
+        found: dict[str, list[Column]] = {}
         for number, heading in sorted(header.cells.items()):
-            for meaning in self.meant_by(heading):
-                first = found.setdefault(meaning, Column(number, heading, meaning, self.meanings[meaning]))
-                if first.number != number:
-                    message = f"column {column_letters(first.number)} ({first.heading}) gives {meaning} too; keep one"
-                    self.problems.add(sheet.source(header, number, heading), "duplicate", message)
+            for meaning, part in self._with_parts(heading):
+                same = found.setdefault(meaning, [])
+                if not same or sorted([part, *(column.part for column in same)]) == ["high", "low"]:
+                    same.append(Column(number, heading, meaning, self.meanings[meaning], part))
+                    continue
+                message = f"column {column_letters(same[0].number)} ({same[0].heading}) gives {meaning} too; keep one"
+                if self.meanings[meaning]:
+                    message += ', or make a range of the two with part="low" and part="high"'
+                self.problems.add(sheet.source(header, number, heading), "duplicate", message)
         headings = {_folded(heading): heading for heading in header.cells.values()}
         hints = () if self.problems.is_outside(Path(sheet.file)) else headings.values()
         for name in (column["name"] for column in self.include.children):
             if _folded(name.text) not in headings:
                 message = f"{self.include.text('file')} has no column '{name.text}'"
                 self.problems.unknown(name.source, "unknown-column", message, name.text, hints)
-        return list(found.values())
+        return {meaning: sorted(same, key=lambda column: column.part == "high") for meaning, same in found.items()}
 
     def unused(self, header: Row, rows: list[Row]) -> Iterator[str]:
         """The headings of the filled columns that have no meaning, each with any meaning that is spelt much like it."""
