@@ -42,10 +42,6 @@ def outline(path: Path) -> tuple[list[Node], list[Path]]:
     return includes.content, [*problems.opened, *(importer.path for importer in includes.importers.values())]
 
 
-def settings_node(document: Node) -> Node:
-    return document.children[0]
-
-
 def _read_main(path: Path, problems: Problems) -> Node | None:
     if root := xml.read(path, ("world",), Source(str(path)), problems):
         _note_texts(path, [root], problems)

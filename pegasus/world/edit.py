@@ -19,12 +19,11 @@ from lxml import etree
 from pegasus.errors import PegasusError, WorldError
 from pegasus.saving import hidden_folder, seems_inside
 from pegasus.world import xml
-from pegasus.world.document import settings_node
 from pegasus.world.importers.table.csvfile import with_cells
 from pegasus.world.load import load
 from pegasus.world.model import BASE, World
 from pegasus.world.names import key, keyword
-from pegasus.world.nodes import Node
+from pegasus.world.nodes import Node, settings_node
 from pegasus.world.outside import is_outside
 from pegasus.world.overrides import apply, parse_override
 from pegasus.world.problems import Problems, Source

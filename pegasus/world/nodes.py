@@ -69,6 +69,10 @@ class Node:
         return replace(self, values=dict(self.values), children=[child.copy() for child in self.children])
 
 
+def settings_node(document: Node) -> Node:
+    return document.children[0]
+
+
 @dataclass(frozen=True)
 class Attribute:
     """A number that every character has, such as life or mana."""

@@ -19,9 +19,8 @@ from pegasus.world.schema import LABELS
 
 Rename = Callable[[str, str], str]  # takes a tag and what names such a definition, and returns what to write instead
 
-_LOOKUP = re.compile(
-    r"""(?<![.\w])(has|base)\s*\(\s*('[^']*'|"[^"]*"|\u2018[^\u2019]*\u2019|\u201c[^\u201d]*\u201d)""", re.I
-)
+_QUOTED = """'[^']*'|"[^"]*"|\u2018[^\u2019]*\u2019|\u201c[^\u201d]*\u201d"""
+_LOOKUP = re.compile(rf"(?<![.\w])(has|base)\s*\(\s*({_QUOTED})", re.IGNORECASE)  # these name an item and a character
 _JOINING_DASH = re.compile(r"(?<=\w)-(?=\w)")
 _MOST_LISTED = 5
 
@@ -61,7 +60,7 @@ def settle_names(content: list[Node], problems: Problems) -> None:
         for name, value in node.values.items():
             node.values[name] = names.with_ids(node, value, problems)
     for row in rows:  # the include's `like` may name one of the rows, which must not be like itself
-        if key(row.text("like")) == key(row.text("id")) and not row["like"].source.cell:
+        if (like := row.get("like")) and not like.source.cell and key(like.text) == key(row.text("id")):
             del row.values["like"]
 
 
@@ -90,7 +89,8 @@ class RowNames:
 
     @cached_property
     def _rows(self) -> dict[tuple[str, str], list[Node]]:
-        rows, found = [node for node in self._defined if node.source.cell], {}
+        rows = [node for node in self._defined if node.source.cell]
+        found: dict[tuple[str, str], list[Node]] = {}
         named = [(row, row.text("name")) for row in rows]
         for rank in [(row, id_from(name)) for row, name in named], named, [(row, row.shared_id) for row in rows]:
             meanings = defaultdict(list)

@@ -1,13 +1,14 @@
 """Leaves out the rows of a table that have mistakes and that the world never uses. Real tables are seldom clean."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 
 from pegasus.errors import Problem, WorldError
 from pegasus.world import inheritance
-from pegasus.world.names import join_some, key, keyword
+from pegasus.world.names import is_id, join_some, key, keyword
 from pegasus.world.nodes import Node, Value
 from pegasus.world.overrides import parse_override
 from pegasus.world.problems import Problems, Source, warn_once
@@ -15,8 +16,10 @@ from pegasus.world.readers.characters import read_characters
 from pegasus.world.readers.effects import read_items
 from pegasus.world.readers.reader import Reader
 from pegasus.world.row_names import RowNames, rename_references
+from pegasus.world.schema import TAGS, FieldKind
 
 _Id = tuple[str, str]  # a definition's tag and key
+_PLAIN = re.compile(r"-?[0-9]{1,9}(\.[0-9]+)?|([1-9][0-9]?)?d[1-9][0-9]?( ?[-+] ?[0-9]{1,9})?")  # 1.5 or 2d6 + 3
 
 
 def find_spare_rows(content: list[Node], overrides: Sequence[str]) -> list[Node]:
@@ -57,7 +60,8 @@ def find_spare_rows(content: list[Node], overrides: Sequence[str]) -> list[Node]
 def leave_out_broken(document: Node, spare: list[Node], problems: Problems) -> None:
     """Removes the spare rows that have a mistake or build on one that has, with a notice. Reports those of the rest."""
     mistakes = {row: _first_problem(row) for row in spare if row.faults}
-    mistakes = _mistakes_in(document, spare) | mistakes if spare else {}
+    if len(set(map(_id_of, spare))) < len(spare) or not all(map(_is_plain, spare)):
+        mistakes = _mistakes_in(document, spare) | mistakes
     broken = _with_dependants(set(map(_id_of, mistakes)), spare)
     left_out = [row for row in spare if _id_of(row) in broken]
     gone = set(left_out)
@@ -71,8 +75,18 @@ def leave_out_broken(document: Node, spare: list[Node], problems: Problems) -> N
         message = f"these rows have mistakes, and are left out since the world does not use them: {names}."
         if first:
             message += f" The first is in {first.message}"
-        [shown] = problems.secrets().conceal([Problem(file, first and first.line, "bad-row", message)])
+        [shown] = problems.secrets().conceal([Problem(file, first.line if first else None, "bad-row", message)])
         warn_once(os.path.realpath(file), str(shown))
+
+
+def _is_plain(row: Node) -> bool:
+    """Whether the row is surely right, which spares a large table from being read twice."""
+    for node in row.walk():
+        for name, value in node.values.items():
+            is_figure = name not in TAGS[node.tag].fields or TAGS[node.tag].fields[name].kind is FieldKind.FORMULA
+            if name not in ("id", "name", "note", "attribute") and not (is_figure and _PLAIN.fullmatch(value.text)):
+                return False
+    return is_id(row.text("id"))
 
 
 def _first_problem(row: Node) -> Problem:

@@ -37,6 +37,7 @@ _HINTS = {
     "column": "Says what a column of the table holds.",
     "column.name": "Its header in the table.",
     "column.is": "The attribute that it gives.",
+    "column.part": "Which part to take of a cell such as 11 (2d8 + 2) or 4-8.",
     "settings": "How the simulated player behaves, and how battles work.",
     "settings.runs": "How many times to play.",
     "settings.seed": "Another whole number gives other dice.",

@@ -61,10 +61,12 @@ def test_a_name_works_wherever_an_id_does_and_the_result_needs_no_table():
     write("beasts.csv", "id,name,life,attack\n1,Bog hound,11,1\n2,Bog pup,,\n3,Rat,1,0")
     level = world(
         '<include file="items.csv" as="item"/><include file="beasts.csv" as="character" like="Bog hound"/>',
-        """<character id="Bog pup" extends="true" defense="base('Bog hound', 'life')"><carry ref="iron-key"/></character>""",
+        """<character id="Bog pup" extends="true" defense="base('Bog hound', 'life')">""",
+        '<carry ref="iron-key"/></character>',
         '<party><member ref="Bog pup"/></party>',
         '<place id="a"><foe ref="Bog hound"/><when event="enter"><give item="Key, Gold"/></when>',
-        """<exit to="b" requires="Key, Gold" if="has('Iron Key')"/></place><place id="b" requires="iron-key key-gold"/>""",
+        """<exit to="b" requires="Key, Gold" if="has('Iron Key')"/></place>""",
+        '<place id="b" requires="iron-key key-gold"/>',
     )
     changes = ["Bog hound.life=12", "place.a.bog-hound.count=3", "place.a.foe.ref=Rat"]
     play(pegasus.load(level, overrides=changes), out="out")

@@ -4,12 +4,11 @@ import re
 from pathlib import PureWindowsPath
 
 from pegasus.world import limits
-from pegasus.world.document import settings_node
 from pegasus.world.formula.scope import ARRIVAL, DAMAGE, END, OPENING, PACE, RECIPIENT, STRIKE
 from pegasus.world.formula.tree import LOGICAL_OPERATORS, Call, Formula, Name, Term
 from pegasus.world.model import Metric, Settings
 from pegasus.world.names import key, keyword
-from pegasus.world.nodes import Node, Value
+from pegasus.world.nodes import Node, Value, settings_node
 from pegasus.world.readers.reader import Reader, name_of, read_strategy, words
 from pegasus.world.schema import OUTCOMES, RUN_TOTALS, TAGS, default_max_moves
 
