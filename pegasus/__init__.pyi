@@ -3,6 +3,9 @@
 from .engine.rules.battle_views import Fighter as Fighter
 from .engine.rules.battle_views import Fighters as Fighters
 from .engine.rules.battle_views import Turn as Turn
+from .engine.rules.choice_views import Choice as Choice
+from .engine.rules.choice_views import Option as Option
+from .engine.rules.choice_views import Options as Options
 from .engine.rules.map_views import Exit as Exit
 from .engine.rules.map_views import Exits as Exits
 from .engine.rules.map_views import Place as Place
@@ -14,6 +17,7 @@ from .errors import WorldError as WorldError
 from .stats import Estimate as Estimate
 from .strategies.registry import battle as battle
 from .strategies.registry import movement as movement
+from .strategies.registry import player as player
 from .strategies.registry import targeting as targeting
 from .tools.batch import Broken as Broken
 from .tools.batch import run_batch as run_batch

@@ -69,6 +69,13 @@ def move_in(staging: Path, folder: Path, names: Sequence[str], outdated: Sequenc
             raise
 
 
+def cache_folder() -> Path:
+    """Where the compiled engine and the learnt policies are kept. All of it is safe to delete."""
+    import platformdirs
+
+    return Path(os.environ.get("PEGASUS_CACHE_DIR") or platformdirs.user_cache_dir("pegasus-sim", appauthor=False))
+
+
 def refuse_link(path: Path) -> None:
     if path.is_symlink():
         raise PegasusError(f"{path}: this is a link, and Pegasus writes through none; move it away")

@@ -7,3 +7,5 @@ slow, so callers import them only after checking their input. This module itself
 from collections.abc import Callable
 
 Progress = Callable[[int, int], None]  # takes the runs done so far and the runs expected in all
+# While the expert learns, this logger gets messages at the level INFO, whose two arguments are steps done and in all.
+LEARNING_LOG = "pegasus.progress.learning"

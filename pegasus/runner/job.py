@@ -115,7 +115,7 @@ def run_job(
         folders.staging(folder) as staging,
         Checkpointer(job.terms, folder, staging, resume) as checkpointer,
     ):
-        simulator, totals = Simulator(job.world), checkpointer.checkpoint.totals
+        simulator, totals = Simulator(pool.with_policy(job.world)), checkpointer.checkpoint.totals
         _play_remaining_runs(job, simulator, pool, checkpointer, staging, progress)
         checkpointer.save()
         checkpointer.remove_uncounted_files()

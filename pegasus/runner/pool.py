@@ -26,6 +26,7 @@ from pegasus.results.store import TABLES
 from pegasus.results.summary import ROUTES_KEPT, Route, Summary
 from pegasus.results.totals import Totals
 from pegasus.runner.chunks import Chunk, ChunkResult, Simulator, split
+from pegasus.runner.policies import Policies
 from pegasus.runner.workers import RunsDone, Task, Threads, Workers, results_in_order
 from pegasus.version import VERSION
 from pegasus.world import limits
@@ -52,6 +53,7 @@ class WorkerPool:
 
     def __init__(self, workers: int | None = None, scheduler: str | None = None) -> None:
         self._workers: Workers = Threads(workers) if scheduler is None else _connect(scheduler)
+        self._policies = Policies(self.in_order)
         self._generators: WeakSet[Generator[Any, None, None]] = WeakSet()
 
     def __enter__(self) -> Self:
@@ -77,6 +79,16 @@ class WorkerPool:
         [(_, result)] = self.in_order([task])
         return result
 
+    def with_policies(self, worlds: Sequence[World]) -> list[World]:
+        """Returns the worlds, each with its policy if the expert plays it. Those that need one learn side by side.
+
+        The methods below do this for you. Call it yourself on a base world, so that its variants start from its policy.
+        """
+        return self._policies.attach(worlds)
+
+    def with_policy(self, world: World) -> World:
+        return self.with_policies([world])[0]
+
     def observe(
         self, samples: Iterable[Sample], progress: RunsDone | None = None
     ) -> Generator[tuple[Sample, Array], None, None]:
@@ -87,7 +99,7 @@ class WorkerPool:
 
         def tasks() -> Iterator[Task[Array]]:
             for sample in samples:
-                simulator = Simulator(sample.world)
+                simulator = Simulator(self.with_policy(sample.world))
                 catalogue = metrics.catalogue(simulator.tables.names)
                 observe = partial(_observe, wanted=[catalogue[name] for name in sample.metrics])
                 yield from (Task(observe, simulator, chunk, sample) for chunk in split(sample.runs, sample.first))
@@ -105,7 +117,7 @@ class WorkerPool:
         awaiting_routes: deque[tuple[Task[Any], Future[Any], Totals]] = deque()
 
         def tasks() -> Iterator[Task[Any]]:
-            for simulator in map(Simulator, worlds):
+            for simulator in map(Simulator, map(self.with_policy, worlds)):
                 totals = Totals()
                 for chunk in split(simulator.world.settings.runs):
                     yield Task(Simulator.play, simulator, chunk, totals)
@@ -176,7 +188,8 @@ def summarise(simulator: Simulator, totals: Totals, routes: Sequence[Route]) -> 
 
 def record_run(world: World, run: int) -> tuple[dict[str, pa.Table], RunError | None]:
     """Returns the tables of one run, as far as it got, and the error that stopped it, if one did."""
-    simulator, batches, failure = Simulator(world), [], None
+    with WorkerPool() as pool:
+        simulator, batches, failure = Simulator(pool.with_policy(world)), [], None
 
     def keep(tables: Mapping[str, pa.Table]) -> None:
         batches.append(tables)

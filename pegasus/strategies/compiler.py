@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from collections.abc import Callable
 from concurrent.futures import Future, wait
 from dataclasses import dataclass
 from functools import cache
@@ -24,36 +25,44 @@ _RETURNS = {
     "targeting": "one of its candidates",
     "movement": "one of its exits, or None",
     "battle": "one of its fighters, or None",
+    "player": "one of its options, or None",
 }
 _OF_A_FIGHTER = ("order", "is_hero")  # members of `Fighter` whose names a world's attribute could also take
 _starting = threading.Lock()
+_loading: dict[Callable[[], Program], Future[Program]] = {}
 
 
 def compiled_engine() -> compiler.Program:
-    """Waits for the engine to be loaded or compiled. After a failure, the next call tries again."""
+    return load_once(_load_engine)
+
+
+def _load_engine() -> compiler.Program:
+    # Every built-in strategy, not just this world's: editing a world must never recompile.
+    return compiler.load_program(play_runs, _built_in(), _announce)
+
+
+def load_once(load: Callable[[], Program]) -> Program:
+    """Waits for `load`, which is called once in a process. After a failure, the next call tries again."""
     with _starting:
-        loading = _start_loading()
+        loading = _loading[load] = _loading.get(load) or _start_loading(load)
     while not wait([loading], POLL_SECONDS).done:
         pass
     if loading.exception():
-        _start_loading.cache_clear()
+        _loading.pop(load, None)
     return loading.result()
 
 
-@cache
-def _start_loading() -> Future[compiler.Program]:
+def _start_loading(load: Callable[[], Program]) -> Future[Program]:
     """Loads on a thread of its own, since LLVM does not see Ctrl-C and Numba may swallow it."""
-    loading: Future[compiler.Program] = Future()
-    # Every built-in strategy, not just this world's: editing a world must never recompile.
-    strategies = _built_in()
+    loading: Future[Program] = Future()
 
-    def load() -> None:
+    def work() -> None:
         try:
-            loading.set_result(compiler.load_program(play_runs, strategies, _announce))
+            loading.set_result(load())
         except BaseException as error:
             loading.set_exception(error)
 
-    threading.Thread(target=load, name="pegasus-compiler", daemon=True).start()
+    threading.Thread(target=work, name="pegasus-compiler", daemon=True).start()
     return loading
 
 
@@ -62,7 +71,8 @@ def uncompiled_engine() -> compiler.Program:
 
 
 def _built_in() -> dict[Function, Function]:
-    return {it.function: PROTOTYPES[kind] for kind, named in STRATEGIES.items() for it in named.values() if it.built_in}
+    every = [strategy for named in list(STRATEGIES.values()) for strategy in list(named.values())]
+    return {strategy.function: PROTOTYPES[strategy.kind] for strategy in every if strategy.built_in}
 
 
 def _announce() -> None:

@@ -41,7 +41,7 @@ def load_file(path: str | os.PathLike[str]) -> None:
             del STRATEGIES[strategy.kind][strategy.name]
         install(before)
     if not added:
-        raise PegasusError(f"{file}: this has no function under @pegasus.targeting, .movement or .battle")
+        raise PegasusError(f"{file}: this has no function under @pegasus.targeting, .movement, .battle or .player")
     install(added)
 
 

@@ -9,15 +9,25 @@ from importlib.metadata import entry_points
 from typing import TypeVar, overload
 
 from pegasus.engine.jit.marks import Function
-from pegasus.engine.rules.decisions import ask_battle, ask_movement, ask_targeting
+from pegasus.engine.rules.decisions import ask_battle, ask_movement, ask_player, ask_targeting
 from pegasus.errors import PegasusError
 from pegasus.world.names import is_id, keyword
 from pegasus.world.readers.reader import KnownStrategy, Strategies
 
 F = TypeVar("F", bound=Function)
 
-PROTOTYPES: dict[str, Function] = {"movement": ask_movement, "targeting": ask_targeting, "battle": ask_battle}
-_ARGUMENTS = {"movement": "(here, exits)", "targeting": "(me, candidates)", "battle": "(turn, fighters)"}
+PROTOTYPES: dict[str, Function] = {
+    "movement": ask_movement,
+    "targeting": ask_targeting,
+    "battle": ask_battle,
+    "player": ask_player,
+}
+_ARGUMENTS = {
+    "movement": "(here, exits)",
+    "targeting": "(me, candidates)",
+    "battle": "(turn, fighters)",
+    "player": "(choice, options)",
+}
 
 
 @dataclass(frozen=True)
@@ -113,6 +123,25 @@ def battle(function: F) -> F:
         >>> world = pegasus.load("example:paper", overrides={"settings.battle": "anyone"})
     """
     return _register("battle", function)
+
+
+def player(function: F) -> F:
+    """Registers a player, which makes all the party's choices. A world names it as its `player`.
+
+    Args:
+        function: Takes `(choice, options)`, a `Choice` and its `Options`, of which there are at least two. It returns
+            one of them, or `None` to leave this choice to the script.
+
+    Example:
+        >>> @pegasus.player
+        ... def hoarder(choice, options):
+        ...     for option in options:
+        ...         if option.is_done:
+        ...             return option
+        ...     return None
+        >>> world = pegasus.load("example:paper", player="hoarder")
+    """
+    return _register("player", function)
 
 
 @cache

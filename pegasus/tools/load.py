@@ -25,7 +25,7 @@ Overrides = str | Iterable[str] | Mapping[str, object]
 
 
 def load(
-    source: PathLike, *, scenario: str | None = BASE, overrides: Overrides = (), root: PathLike | None = None
+    source: PathLike, *, scenario: str | None = BASE, overrides: Overrides = (), player: str | None = None, root: PathLike | None = None
 ) -> World:
     """Reads a world, applies a scenario to it, and then the overrides.
 
@@ -34,6 +34,7 @@ def load(
         scenario: The id of one of the world's scenarios. "base" or `None` is the world without one.
         overrides: Changes written as for `--set`, such as `["boss.life*=2"]`, or a mapping from paths to new values,
             such as `{"boss.life": 200}`.
+        player: Who makes the party's choices: "script", "expert", "random" or a plugin. By default, the world says.
         root: A folder outside which no file is read. By default, a world may include any file.
 
     Returns:
@@ -52,7 +53,8 @@ def load(
     with confined_to(root):
         path = file_of(source)
         file = str(path) if is_folder(source) else source
-        return load_file(path, Origin(file, BASE if scenario is None else scenario, as_texts(overrides)), vocabulary())
+        changes = (*as_texts(overrides), *([f"settings.player={player}"] if player else []))
+        return load_file(path, Origin(file, BASE if scenario is None else scenario, changes), vocabulary())
 
 
 def open_world(world: World | PathLike, runs: int | None, seed: int | None) -> World:

@@ -13,15 +13,16 @@ _SETTINGS_BY_KIND = {
     "movement": "movement",
     "targeting": "hero-targeting, foe-targeting, item-recipient",
     "battle": "battle",
+    "player": "player",
 }
 
 
 @dataclass(frozen=True)
 class Strategy:
-    """A way to move, to choose a target or to order a battle, as `list_strategies` describes it.
+    """A way to move, to choose a target, to order a battle or to play, as `list_strategies` describes it.
 
     Attributes:
-        kind: "movement", "targeting" or "battle".
+        kind: "movement", "targeting", "battle" or "player".
         name: The name by which a world chooses it.
         scored: Whether a formula follows the name, as in `lowest:life`.
         plugin: The file or module that it comes from, or `None` for a built-in.
@@ -43,7 +44,7 @@ def load_plugin(file: PathLike) -> None:
     """Runs a Python file, as `--plugin` does. Any world in this process can then choose its strategies.
 
     Args:
-        file: A file whose functions are marked with `@pegasus.targeting`, `@pegasus.movement` or `@pegasus.battle`.
+        file: A file whose functions are marked with `@pegasus.player`, `@pegasus.targeting` and so on.
 
     Raises:
         PegasusError: The file cannot be read, or raises an error.

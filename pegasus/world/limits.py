@@ -51,6 +51,7 @@ MAX_TURNS = 10**9
 MAX_MOVES = 10**6
 
 FIGHTERS = 1_000
+REPEATS = 1_000  # of the choices that a player other than the script makes in one shop or preconflict
 BAG = 10_000
 DICE = 10_000
 EFFECTS = 10_000  # set off by one turn

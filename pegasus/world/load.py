@@ -22,9 +22,10 @@ from pegasus.world.readers.characters import check_attributes, check_carried, re
 from pegasus.world.readers.effects import read_actions, read_items, read_statuses, read_triggers
 from pegasus.world.readers.places import read_places
 from pegasus.world.readers.reader import Reader, Strategies, name_of, words
-from pegasus.world.readers.settings import read_metrics, read_settings, written_settings
+from pegasus.world.readers.settings import is_condition, read_metrics, read_settings, written_settings
 
 SEARCH_METRIC = "--find formula"  # the key of the metric that `with_search` adds; no id can clash
+AIM_METRIC = "the aim"  # the same, for `with_aim`
 _NOT_STORED = ("scenario", "expect")
 
 
@@ -74,7 +75,8 @@ def with_overrides(world: World, texts: Sequence[str], strategies: Strategies) -
     variant = _build(document, origin, world.scenarios, strategies, world.secrets, problems)
     if problems:
         raise problems.error(world.secrets)
-    return replace(variant, settings=replace(variant.settings, runs=world.settings.runs, seed=world.settings.seed))
+    settings = replace(variant.settings, runs=world.settings.runs, seed=world.settings.seed)
+    return replace(variant, settings=settings, base_policy=world.policy or world.base_policy)
 
 
 def with_sample(world: World, runs: int | None, seed: int | None) -> World:
@@ -99,6 +101,26 @@ def with_search(world: World, formula: str) -> World:
     return replace(world, metrics=world.metrics | {SEARCH_METRIC: metric})
 
 
+def with_player(world: World, player: str, skill: float = 1.0) -> World:
+    """The same world, played by a built-in player. Its document does not say so, so it cannot be stored as a result."""
+    strategies = {named: file for named, file in world.strategies.items() if named[0] != "player"}
+    overrides = (*world.origin.overrides, f"settings.player={player}")
+    overrides += (f"settings.skill={skill:g}",) if skill != world.settings.skill else ()
+    return replace(
+        world,
+        settings=replace(world.settings, player=player, skill=skill),
+        strategies=strategies | {("player", player): None},
+        origin=replace(world.origin, overrides=overrides),
+    )
+
+
+def with_aim(world: World) -> World:
+    """The same world with one more metric, which is its `aim`."""
+    aim = world.settings.aim
+    metric = Metric(AIM_METRIC, AIM_METRIC, aim, condition=None, at=None, quantile=None, is_share=is_condition(aim))
+    return replace(world, metrics=world.metrics | {AIM_METRIC: metric})
+
+
 def scenarios_in(path: Path) -> list[str]:
     """The ids of a world's scenarios, even if it does not load."""
     content, _ = outline(path)
@@ -111,17 +133,18 @@ def files_of(path: Path) -> list[Path]:
     return files
 
 
-def standalone_xml(world: World) -> bytes:
+def standalone_xml(world: World, without: Sequence[str] = ()) -> bytes:
     """The world as one XML file that gives the same runs by itself, to store with a result.
 
     It leaves out the scenarios, which would apply twice, and the expectations, which name them. It also leaves out
-    `output`, or playing this file would write over the result that holds it.
+    `output`, or playing this file would write over the result that holds it. `without` names other settings to omit.
     """
     document = world.document
     settings, *content = document.children
-    values = {name: value for name, value in settings.values.items() if name != "output"}
+    values = dict(settings.values)
     for name, number in ("runs", world.settings.runs), ("seed", world.settings.seed):
         values[name] = Value(name, str(number), settings.source)
+    values = {name: value for name, value in values.items() if name not in ("output", *without)}
     content = [Node("settings", settings.source, values), *(node for node in content if node.tag not in _NOT_STORED)]
     return xml.write(Node("world", document.source, document.values, content))
 
@@ -165,6 +188,7 @@ def _build(
         attribute_names={attribute.id: attribute.label for attribute in attributes},
         live=frozenset(attribute.id for attribute in attributes if attribute.live),
         shared=frozenset(attribute.id for attribute in attributes if attribute.shared),
+        secret_attributes=frozenset(attribute.id for attribute in attributes if attribute.secret),
         characters=read_characters(reader, {hero.character for hero in party}),
         party=party,
         foes=frozenset(foes),

@@ -12,10 +12,12 @@ from typing import TypeAlias
 from pegasus.world.formula.tree import Formula
 from pegasus.world.nodes import Node, Value
 from pegasus.world.outside import Secrets
+from pegasus.world.policy import Policy
 from pegasus.world.problems import Source
 
 BASE = "base"  # the scenario that changes nothing
 STRIKE = "attack"  # the action that a fighter falls back on
+SCRIPT, EXPERT, RANDOM = "script", "expert", "random"  # the built-in players
 
 
 @dataclass(frozen=True)
@@ -142,6 +144,8 @@ class Can:
     odds: Odds
     free: bool
     use: frozenset[str]
+    prefer: Formula | None = None
+    forced: bool = False
 
 
 @dataclass(frozen=True)
@@ -210,6 +214,7 @@ class Item:
     name: str
     effects: tuple[Effect, ...]  # for a worn item, the changes that hold while it is worn
     condition: Formula | None
+    prefer: Formula | None
     target: str
     targeting: StrategyChoice | None
     use: frozenset[str]
@@ -244,6 +249,7 @@ class Exit:
     source: Source = field(compare=False)
     condition: Formula | None = None
     weight: Formula | None = None
+    prefer: Formula | None = None
 
 
 @dataclass(frozen=True)
@@ -252,6 +258,7 @@ class Offer:
     price: Formula
     count: Formula
     condition: Formula | None
+    prefer: Formula | None
 
 
 @dataclass(frozen=True)
@@ -263,6 +270,7 @@ class Place:
     exits: tuple[Exit, ...]  # those written here, then the ways back along other places' exits
     lock: Lock | None
     respawn: bool
+    forced: bool  # whether the script makes every choice here
     offers: tuple[Offer, ...]
     triggers: tuple[Trigger, ...]
     # These three are None where the place leaves it to the world's setting.
@@ -300,6 +308,9 @@ class Expect:
 class Settings:
     runs: int
     seed: int
+    player: str
+    skill: float  # the share of choices that the player makes
+    aim: Formula
     movement: StrategyChoice
     battle: StrategyChoice
     hero_targeting: StrategyChoice
@@ -358,6 +369,7 @@ class World:
     attribute_names: dict[str, str] = field(compare=False)  # what reports call each attribute
     live: frozenset[str]
     shared: frozenset[str]
+    secret_attributes: frozenset[str]
     characters: dict[str, Character]
     party: tuple[Hero, ...]
     foes: frozenset[str]  # the characters that some place lists as foes
@@ -372,6 +384,9 @@ class World:
     goals: frozenset[str]
     allowed: tuple[str, ...]  # the codes of the design faults that the designer accepts
     strategies: dict[tuple[str, str], str | None]  # the plugin file, if any, of each kind and name that it uses
+    banned: frozenset[str] = frozenset()  # the ids of the options that the party must do without, as in `item.bomb`
+    policy: Policy | None = field(default=None, compare=False)  # how the expert plays it, once that is learnt
+    base_policy: Policy | None = field(default=None, compare=False)  # a similar world's, from which to start learning
 
     @property
     def heroes(self) -> tuple[Hero, ...]:

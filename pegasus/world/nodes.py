@@ -99,6 +99,10 @@ class Attribute:
     def shared(self) -> bool:
         return self._flag("shared")
 
+    @property
+    def secret(self) -> bool:
+        return self._flag("secret")
+
     def _flag(self, flag: str) -> bool:
         return self.declaration is not None and key(self.declaration.text(flag)) == "true"
 

@@ -22,6 +22,7 @@ import platformdirs
 from filelock import FileLock, Timeout
 from llvmlite import binding
 
+from pegasus.saving import cache_folder
 from pegasus.world import limits, schema
 
 _ENGINE = Path(__file__).parents[1]
@@ -35,7 +36,7 @@ def open_cache(other_sources: Iterable[str]) -> Iterator[bool]:
 
     `other_sources` are the files of the functions that are compiled with the engine but lie outside it.
     """
-    root = Path(os.environ.get("PEGASUS_CACHE_DIR") or platformdirs.user_cache_dir("pegasus-sim", appauthor=False))
+    root = cache_folder()
     root.mkdir(parents=True, exist_ok=True)
     with _acquire_lock(folder := root / _folder_name(other_sources)):
         seal = folder / _SEAL

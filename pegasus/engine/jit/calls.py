@@ -32,10 +32,14 @@ Lowering = Callable[[Any, Any, Any, Sequence[Any]], Any]
 
 # NumPy's error model: 1 / 0 is infinite, and the rules report that with the designer's file and line.
 OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "no_cpython_wrapper": True}
+_declared: set[Any] = set()
 
 
 def declare(function: Any, sig: Any, lowering: Lowering) -> None:
-    """Lets compiled code call `function`, with exactly this signature."""
+    """Lets compiled code call `function`, with exactly this signature. Declaring it again does nothing."""
+    if function in _declared:
+        return
+    _declared.add(function)
     infer_global(function, types.Function(make_concrete_template(function.__name__, function, [sig])))
     lower_builtin(function, *sig.args)(lowering)
 
@@ -99,6 +103,10 @@ def _through_address(context: Any, builder: Any, sig: Any, arguments: Sequence[A
     return _call(context, builder, arguments[0], sig.return_type, sig.args[1:], arguments[1:])
 
 
+def _as_bundle(context: Any, builder: Any, sig: Any, arguments: Sequence[Any]) -> Any:
+    return builder.inttoptr(arguments[0], context.get_value_type(sig.return_type))
+
+
 def _call_python(context: Any, builder: Any, sig: Any, arguments: Sequence[Any]) -> Any:
     builder.call(builder.inttoptr(arguments[0], ir.FunctionType(ir.VoidType(), []).as_pointer()), [])
     return context.get_dummy_value()
@@ -118,6 +126,8 @@ def declare_functions() -> None:
         declare(prototype, signature_of(function), _through_slot(slots().index(function)))
     for function in marks.BY_ADDRESS:
         declare(function, signature_of(function), _through_address)
+    for function in marks.AT_ADDRESS:
+        declare(function, signature_of(function), _as_bundle)
     declare(marks.call_python, signature_of(marks.call_python), _call_python)
 
 

@@ -1,4 +1,4 @@
-"""Presents arrays as a `Game`: to compiled code as one block of addresses, to uncompiled code as plain objects."""
+"""Presents arrays as a bundle, such as `Game`: to compiled code as a block of addresses, to Python as plain objects."""
 
 from collections.abc import Iterator, Mapping
 from functools import cache
@@ -8,31 +8,31 @@ from typing import Any
 
 import numpy as np
 
-from pegasus.engine.layout.game import Game
 from pegasus.engine.layout.rows import Array, columns
 
 
 @cache
-def offsets() -> dict[str, int]:
+def offsets(bundle: type) -> dict[str, int]:
     """Returns the position in the block of each table's address, which the table's sizes follow."""
-    words = [1 + dimensions for _, dimensions in columns(Game).values()]
-    return dict(zip(columns(Game), accumulate(words, initial=0), strict=False))
+    words = [1 + dimensions for _, dimensions in columns(bundle).values()]
+    return dict(zip(columns(bundle), accumulate(words, initial=0), strict=False))
 
 
 class Header:
-    def __init__(self, arrays: Mapping[str, Array]) -> None:
+    def __init__(self, bundle: type, arrays: Mapping[str, Array]) -> None:
         words: list[int] = []
-        for name, (row, dimensions) in columns(Game).items():
+        for name, (row, dimensions) in columns(bundle).items():
             array = arrays[name]
-            if array.dtype != row or array.ndim != max(dimensions, 1) or not array.flags.c_contiguous:
+            axes = max(dimensions, 1)
+            if array.dtype != row.base or array.ndim < axes or array.shape[axes:] != row.shape or not array.flags.c_contiguous:
                 raise TypeError(f"the table '{name}' is not laid out as declared")
             words += [array.ctypes.data, *array.shape[:dimensions]]
         self._kept = arrays, np.array(words, np.uint64)
         self.address = self._kept[1].ctypes.data
 
 
-def uncompiled(arrays: Mapping[str, Array]) -> SimpleNamespace:
-    tables = {name: (_Table(arrays[name]), dimensions) for name, (_, dimensions) in columns(Game).items()}
+def uncompiled(bundle: type, arrays: Mapping[str, Array]) -> SimpleNamespace:
+    tables = {name: (_Table(arrays[name]), dimensions) for name, (_, dimensions) in columns(bundle).items()}
     return SimpleNamespace(**{name: table if dimensions else table[0] for name, (table, dimensions) in tables.items()})
 
 

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, TypeVar, cast
 
+from pegasus.engine.layout.game import Game
 from pegasus.engine.layout.names import hash_id
 
 Function = Callable[..., Any]
@@ -17,8 +18,10 @@ INLINED: list[Function] = []
 COMPILED: list[Function] = []
 DEFINED: dict[Function, Function] = {}
 BY_ADDRESS: list[Function] = []
+AT_ADDRESS: list[Function] = []
 HANDLES: list[type] = []
-UNCOMPILED: dict[int, Function] = {}  # the function that each stand-in address means when nothing is compiled
+BUNDLES: list[type] = [Game]
+UNCOMPILED: dict[int, Any] = {}  # the function or bundle that each stand-in address means when nothing is compiled
 
 
 def inlined(function: F) -> F:
@@ -56,6 +59,23 @@ def by_address(prototype: F) -> F:
     call.__annotations__, call.__wrapped__ = prototype.__annotations__, prototype  # type: ignore[attr-defined]
     BY_ADDRESS.append(call)
     return cast(F, call)
+
+
+def bundle(cls: C) -> C:
+    """Marks a class that declares tables, as `Game` does."""
+    BUNDLES.append(cls)
+    return cls
+
+
+def at_address(prototype: F) -> F:
+    """Marks a stand-in that returns the bundle at an address. `Program.bundle` gives the address."""
+
+    @wraps(prototype)
+    def find(address: int) -> object:
+        return UNCOMPILED[address]
+
+    AT_ADDRESS.append(find)
+    return cast(F, find)
 
 
 def handle(cls: C) -> C:

@@ -14,8 +14,8 @@ from numba.core.typeconv import Conversion
 from numba.core.typing.templates import AbstractTemplate, infer_global, signature
 from numba.extending import lower_builtin, lower_cast, models, register_model
 
-from pegasus.engine.jit.marks import HANDLES, Function, hash_of
-from pegasus.engine.jit.tables import GAME, SequenceType
+from pegasus.engine.jit.marks import BUNDLES, HANDLES, Function, hash_of
+from pegasus.engine.jit.tables import BundleType, SequenceType, row_type
 from pegasus.engine.layout.game import Game
 from pegasus.engine.layout.names import IdKind, hash_id
 from pegasus.engine.layout.rows import dtype
@@ -88,13 +88,15 @@ def type_of(hint: Any) -> Any:
         return types.none
     if get_origin(hint) is Annotated:
         return IdType(get_args(hint)[1])
-    if hint is Game:
-        return GAME
+    if get_origin(hint) is tuple:
+        return types.Tuple([type_of(each) for each in get_args(hint)])
+    if hint in BUNDLES:
+        return BundleType(hint)
     if hint in HANDLES:
         return HandleSequenceType(hint) if hasattr(hint, "__len__") else HandleType(hint)
     if NoneType in get_args(hint):
         return types.Optional(type_of(get_args(hint)[0]))
-    return from_dtype(dtype(hint))
+    return row_type(dtype(hint))
 
 
 @cache

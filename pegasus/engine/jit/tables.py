@@ -1,9 +1,10 @@
-"""Teaches Numba `Game` and `Table`, and how to loop over anything of ours that has `len` and `[]`.
+"""Teaches Numba bundles such as `Game`, and `Table`, and how to loop over anything of ours that has `len` and `[]`.
 
 Both are bare pointers. Numba's own arrays count their references, which would cost more than the rest of a turn.
 """
 
 import operator
+from functools import cache
 from typing import Any
 
 from llvmlite import ir
@@ -23,6 +24,7 @@ from numba.extending import (
 )
 
 from pegasus.engine.jit.header import Header, offsets
+from pegasus.engine.jit.vectors import VECTOR, load_vector, store_vector
 from pegasus.engine.layout.game import Game
 from pegasus.engine.layout.rows import Span, columns, dtype
 
@@ -85,9 +87,10 @@ _WORD = ir.IntType(64)
 _SPAN = from_dtype(dtype(Span))
 
 
-class GameType(types.Type):
-    def __init__(self) -> None:
-        super().__init__("Game")
+class BundleType(types.Type):
+    def __init__(self, bundle: type) -> None:
+        self.bundle = bundle
+        super().__init__(bundle.__name__)
 
 
 class TableType(SequenceType):
@@ -96,12 +99,20 @@ class TableType(SequenceType):
         super().__init__(f"Table{dimensions}[{row}]")
 
 
-GAME = GameType()
-_TABLES = {name: TableType(from_dtype(row), dimensions) for name, (row, dimensions) in columns(Game).items()}
+GAME = BundleType(Game)
 
 
-@register_model(GameType)
-class _GameModel(models.PrimitiveModel):
+def row_type(row: Any) -> Any:
+    return VECTOR if row.shape else from_dtype(row)
+
+
+@cache
+def _tables(bundle: type) -> dict[str, TableType]:
+    return {name: TableType(row_type(row), dimensions) for name, (row, dimensions) in columns(bundle).items()}
+
+
+@register_model(BundleType)
+class _BundleModel(models.PrimitiveModel):
     def __init__(self, manager: Any, game: Any) -> None:
         super().__init__(manager, game, _WORD.as_pointer())
 
@@ -114,12 +125,12 @@ class _TableModel(models.StructModel):
 
 
 @typeof_impl.register(Header)
-def _typeof_header(header: Header, context: Any) -> GameType:
+def _typeof_header(header: Header, context: Any) -> BundleType:
     return GAME
 
 
-@unbox(GameType)
-def _unbox_header(game: GameType, header: Any, c: Any) -> Any:
+@unbox(BundleType)
+def _unbox_header(game: BundleType, header: Any, c: Any) -> Any:
     address = c.pyapi.object_getattr_string(header, "address")
     pointer = c.pyapi.long_as_voidptr(address)
     c.pyapi.decref(address)
@@ -127,11 +138,11 @@ def _unbox_header(game: GameType, header: Any, c: Any) -> Any:
 
 
 @infer_getattr
-class _GameAttributes(AttributeTemplate):
-    key = GameType
+class _BundleAttributes(AttributeTemplate):
+    key = BundleType
 
-    def generic_resolve(self, game: GameType, name: str) -> Any:
-        table = _TABLES.get(name)
+    def generic_resolve(self, game: BundleType, name: str) -> Any:
+        table = _tables(game.bundle).get(name)
         return table and (table if table.dimensions else table.row)
 
 
@@ -142,10 +153,10 @@ def _constant_load(builder: Any, pointer: Any) -> Any:
     return value
 
 
-@lower_getattr_generic(GameType)
-def table_of(context: Any, builder: Any, game_type: GameType, game: Any, name: str) -> Any:
+@lower_getattr_generic(BundleType)
+def table_of(context: Any, builder: Any, game_type: BundleType, game: Any, name: str) -> Any:
     keep_loops_rolled(builder)
-    kind, start = _TABLES[name], offsets()[name]
+    kind, start = _tables(game_type.bundle)[name], offsets(game_type.bundle)[name]
     address, *sizes = (
         _constant_load(builder, builder.gep(game, [_WORD(start + word)])) for word in range(kind.dimensions + 1)
     )
@@ -157,7 +168,8 @@ def table_of(context: Any, builder: Any, game_type: GameType, game: Any, name: s
 
 
 def function_address(context: Any, builder: Any, game: Any, slot: int) -> Any:
-    functions = context.make_helper(builder, _TABLES["functions"], table_of(context, builder, GAME, game, "functions"))
+    kind = _tables(Game)["functions"]
+    functions = context.make_helper(builder, kind, table_of(context, builder, GAME, game, "functions"))
     return _constant_load(builder, builder.gep(functions.rows, [_WORD(slot)]))
 
 
@@ -211,6 +223,8 @@ def _length(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
 @lower_builtin(operator.getitem, TableType, types.Any)
 def _get(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
     kind = sig.args[0]
+    if kind.row == VECTOR:
+        return load_vector(builder, _pointer(context, builder, kind, *arguments))
     if sig.args[1] != _SPAN:
         return context.unpack_value(builder, kind.row, _pointer(context, builder, kind, *arguments))
     table = context.make_helper(builder, kind, arguments[0])
@@ -224,5 +238,9 @@ def _get(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
 @lower_builtin(operator.setitem, TableType, types.Any, types.Any)
 def _set(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
     table, index, value = arguments
-    context.pack_value(builder, sig.args[0].row, value, _pointer(context, builder, sig.args[0], table, index))
+    pointer = _pointer(context, builder, sig.args[0], table, index)
+    if sig.args[0].row == VECTOR:
+        store_vector(builder, value, pointer)
+    else:
+        context.pack_value(builder, sig.args[0].row, value, pointer)
     return context.get_dummy_value()

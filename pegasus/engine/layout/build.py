@@ -16,11 +16,11 @@ from pegasus.engine.layout.rows import Array, Span, columns
 from pegasus.engine.layout.writer import Writer, stream_key
 from pegasus.world import limits, model
 from pegasus.world.formula.tree import Call, Formula, Number
-from pegasus.world.model import ALWAYS, STRIKE, Can, Go, Let
+from pegasus.world.model import ALWAYS, SCRIPT, STRIKE, Can, Go, Let
 from pegasus.world.names import key
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Tables:
     """A world as the engine sees it, with what it takes to turn the engine's numbers back into words."""
 
@@ -33,20 +33,25 @@ class Tables:
     widths: Counter[str]  # how many columns each table with a row for each fighter needs
 
 
-def build(world: model.World, capacity: Capacity | None = None) -> Tables:
-    """Without a `capacity`, the state is sized from what the world holds."""
-    capacity = capacity or initial_capacity(world)
+def build(world: model.World, capacity: Capacity | None = None, lists_options: bool = False) -> Tables:
+    """Without a `capacity`, the state is sized from what the world holds.
+
+    `lists_options` has them listed even for a script that would go straight to its choice, so that they can be studied.
+    """
+    capacity, settings = capacity or initial_capacity(world), world.settings
+    lists_options = lists_options or settings.player != SCRIPT or settings.skill < 1 or bool(world.banned)
     out = Writer(world, capacity.fighters)
     out.add("trigger_lists", [Span(0, 0)] * len(TriggerEvent))
     live = [name for name in world.attributes if name in world.live]
     out.add("attributes", (_attribute_row(name, live, world) for name in world.attributes))
     out.add("characters", [_character_row(out, key, character, live) for key, character in world.characters.items()])
     out.add("party", _member_rows(out))
-    places = _PlaceWriter(out, metrics := _write_metrics(out))
+    places = _PlaceWriter(out, metrics := _write_metrics(out), lists_options)
     out.add("places", [places.place(key, place) for key, place in world.places.items()])
     out.add("items", effects.item_rows(out))
     out.add("actions", [effects.action_row(out, action) for action in world.actions.values()])
     out.add("statuses", [effects.status_row(out, status) for status in world.statuses.values()])
+    out.add("banned", (id in world.banned for id in out.names.options))
     out.add("rules", [_rules_row(out, metrics.get(None, Span(0, 0)))])
     arrays = {name: np.array(out.rows[name], layout) for name, (layout, _) in columns(level.Level).items()}
     cells, sites = np.array(out.assembler.cells), tuple(out.assembler.sites)
@@ -110,7 +115,13 @@ def _rules_row(out: Writer, end_metrics: Span) -> level.Rules:
         max_turns=settings.max_turns,
         max_moves=settings.max_moves,
         strike=strike,
+        strike_row=out.add("cans", [strike]).start,
         plain_strike=effects.plain_strike_row(out, strike),
+        player=out.strategy_call("player", model.StrategyChoice(settings.player)),
+        is_script=settings.player == SCRIPT,
+        skill=settings.skill,
+        aim=out.code(settings.aim),
+        lists_options=not all(place.scripted for place in out.rows["places"]),
         initiative=out.code(settings.initiative),
         speed=out.code(settings.speed),
         head_start=out.code(settings.head_start),
@@ -129,6 +140,7 @@ def _rules_row(out: Writer, end_metrics: Span) -> level.Rules:
         eventful_turns=any(item.cans for item in world.items.values())
         or any(status.skips_turn for status in world.statuses.values())
         or any(trigger.event == "turn" for trigger in world.every_trigger()),
+        has_luck=any(can.lucky for can in out.rows["cans"]),
         can_go=any(isinstance(effect, Go) for effect in world.effects()),
         end_metrics=end_metrics,
         no_rows=Span(0, 0),
@@ -172,8 +184,8 @@ class _EntryWriter:
 class _PlaceWriter:
     """Writes places, with their foes, loot, exits and shops."""
 
-    def __init__(self, out: Writer, metrics: dict[str | None, Span]) -> None:
-        self.out, self.metrics, settings = out, metrics, out.world.settings
+    def __init__(self, out: Writer, metrics: dict[str | None, Span], lists_options: bool) -> None:
+        self.out, self.metrics, self.lists_options, settings = out, metrics, lists_options, out.world.settings
         self._locks: dict[int, int] = {}  # by identity: equal locks on two doors are still two locks
         self._battle, self._movement = (
             out.strategy_call("battle", settings.battle),
@@ -191,7 +203,7 @@ class _PlaceWriter:
         return level.PlaceRow(
             foes=out.add("foes", foes),
             loot=entries.counted(place.loot, out.names.item),
-            exits=out.add("exits", map(self._exit, place.exits)),
+            exits=out.add("exits", (self._exit(key, exit) for exit in place.exits)),
             offers=out.add("offers", map(self._offer, place.offers)),
             metrics=self.metrics.get(key, Span(0, 0)),
             hazards=effects.write_triggers(out, place.triggers, "enter"),
@@ -199,24 +211,37 @@ class _PlaceWriter:
             lock=self._lock(place.lock),
             is_goal=key in out.world.goals,
             respawn=place.respawn,
+            scripted=place.forced or not self.lists_options,
             battle=out.strategy_call("battle", place.battle) if place.battle else self._battle,
             movement=out.strategy_call("movement", place.movement) if place.movement else self._movement,
             foes_first=out.condition(place.foes_first) if place.foes_first else self._foes_first,
             key=stream_key(key),
         )
 
-    def _exit(self, exit: model.Exit) -> level.ExitRow:
+    def _exit(self, here: str, exit: model.Exit) -> level.ExitRow:
         out, rule = self.out, NONE
-        if exit.condition or exit.weight:
-            seen_from_afar = exit.condition is not None and not out.rolls(exit.condition)
-            row = level.ExitRule(out.condition(exit.condition), out.code(exit.weight, default_one=True), seen_from_afar)
+        conditions = [condition for condition in (exit.condition, exit.prefer) if condition]
+        if conditions or exit.weight:
+            row = level.ExitRule(
+                condition=out.condition(exit.condition),
+                prefer=out.condition(exit.prefer),
+                weight=out.code(exit.weight, default_one=True),
+                seen_from_afar=bool(conditions) and not any(map(out.rolls, conditions)),
+            )
             rule = out.add("exit_rules", [row]).start
-        return level.ExitRow(out.names.place(exit.to), self._lock(exit.lock), rule)
+        option = out.names.option("exit", here, exit.to)
+        return level.ExitRow(out.names.place(exit.to), self._lock(exit.lock), rule, option)
 
     def _offer(self, offer: model.Offer) -> level.OfferRow:
         out = self.out
-        price, stock = out.code(offer.price), out.code(offer.count)
-        return level.OfferRow(out.names.item(offer.item), price, stock, out.condition(offer.condition))
+        return level.OfferRow(
+            item=out.names.item(offer.item),
+            price=out.code(offer.price),
+            stock=out.code(offer.count),
+            condition=out.condition(offer.condition),
+            prefer=out.condition(offer.prefer),
+            option=out.names.option("offer", offer.item),
+        )
 
     def _lock(self, lock: model.Lock | None) -> int:
         if lock is None:

@@ -130,6 +130,25 @@ class Use(IntEnum):
     IN_BATTLE = 8
 
 
+class ChoiceKind(IntEnum):
+    """What the party is choosing."""
+
+    TURN = 0  # what a hero does with its turn
+    TARGET = 1  # whom an action with `times` goes for next
+    ACTION = 2  # what a hero does out of battle
+    ITEM = 3  # which item to use or wear out of battle
+    PURCHASE = 4
+    EXIT = 5
+
+
+class OptionKind(IntEnum):
+    DONE = 0  # waiting, keeping the rest of the bag, or leaving the shop
+    ACTION = 1
+    ITEM = 2
+    OFFER = 3
+    EXIT = 4
+
+
 class Op(IntEnum):
     """The instructions of formulas. Each reads two operands, a and b, and writes one register or jumps.
 
@@ -210,6 +229,7 @@ class HaltReason(IntEnum):
     TRIGGERS_TOO_DEEP = 11
     TOO_MANY_PURCHASES = 12
     TOO_MANY_WAITING = 13
+    PAUSED = 14  # for a person to choose
 
 
 class RunMeasure(IntEnum):

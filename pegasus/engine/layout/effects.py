@@ -99,6 +99,7 @@ def action_row(out: Writer, written: model.Action) -> level.ActionRow:
         cooldown=out.code(written.cooldown),
         cooldown_column=out.reserve_columns("cooldowns") if written.cooldown else NONE,
         times=out.code(written.times, default_one=True),
+        option=out.names.option("action", written.id),
         announced=not written.built_in,
         site=out.site(written.source, f"the action '{written.id}'").site,
     )
@@ -106,18 +107,22 @@ def action_row(out: Writer, written: model.Action) -> level.ActionRow:
 
 def can_row(out: Writer, written: model.Can) -> level.CanRow:
     action = out.world.actions[written.action]
-    conditions = [condition for condition in (action.condition, written.odds.condition) if condition]
+    conditions = [condition for condition in (action.condition, written.odds.condition, written.prefer) if condition]
     # A live attack may roll dice, but the built-in strike's condition reads it once, not once for each candidate.
     rolled = [it for it in conditions if out.rolls(it) and not (action.built_in and it is action.condition)]
     same_for_all = not (rolled or any(map(_reads_target, conditions)))
     once_for_free = not (action.costs or action.cooldown or action.times)
+    always = written.odds == model.ALWAYS and not written.prefer
     return level.CanRow(
         action=out.names.action(written.action),
         condition=out.condition(written.odds.condition),
+        prefer=out.condition(written.prefer),
         chance=out.chance(written.odds.chance),
         use=_use_bits(written.use),
         free=written.free,
-        simple=same_for_all and once_for_free and action.target == "enemy" and written.odds == model.ALWAYS,
+        forced=written.forced,
+        lucky=written.odds.chance is not None,
+        simple=same_for_all and once_for_free and action.target == "enemy" and always,
         same_for_all=same_for_all,
     )
 
@@ -185,6 +190,8 @@ def _item_row(out: Writer, item: Item, slot: int, held: int, opens_locks: bool) 
     return level.ItemRow(
         effects=write_effects(out, item.effects),
         condition=out.condition(item.condition),
+        prefer=out.condition(item.prefer),
+        option=out.names.option("item", item.id),
         aim=Aim.SELF if heals_user else code_of(Aim, item.target),
         targeting=out.strategy_call(
             "targeting", item.targeting or (settings.hero_targeting if hostile else settings.item_recipient)
@@ -196,6 +203,6 @@ def _item_row(out: Writer, item: Item, slot: int, held: int, opens_locks: bool) 
         cans=write_cans(out, item.cans),
         triggers=write_trigger_lists(out, item.triggers),
         only_heals=heals_user or healed == {"target"},
-        rolls=out.rolls(item.condition),
+        rolls=out.rolls(item.condition) or out.rolls(item.prefer),
         opens_locks=opens_locks,
     )

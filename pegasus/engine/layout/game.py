@@ -10,6 +10,7 @@ import numpy as np
 
 from pegasus.engine.layout.build import Tables
 from pegasus.engine.layout.capacity import Capacity
+from pegasus.engine.layout.choices import Choices, new_choices
 from pegasus.engine.layout.codes import BattleNote, HaltReason, PathTarget, Whose
 from pegasus.engine.layout.level import Level
 from pegasus.engine.layout.names import IdEntry
@@ -32,6 +33,8 @@ class Request:
     runs: int
     record_until: int  # the last run whose events are kept
     flush: int  # the address of a C function that empties the records
+    player: int  # the address of the player's own tables, if it has any
+    pauses: bool  # whether the run halts at the first choice that `Choices.given` does not answer
     finished: int
     stop: bool
 
@@ -45,7 +48,7 @@ class Failure:
     b: float
 
 
-class Game(Level, State, Scratch, Output):
+class Game(Level, State, Scratch, Choices, Output):
     request: Request
     failure: Failure
     # Addresses differ from process to process, so compiled code looks them up here.
@@ -60,6 +63,7 @@ def allocate(tables: Tables, runs: int, watched: Sequence[int]) -> dict[str, Arr
         **tables.level,
         **new_state(tables),
         **_new_scratch(tables),
+        **new_choices(tables),
         **new_output(tables.names, runs, watched),
         **new_tables(Game, failure=1),
     }

@@ -138,6 +138,7 @@ class ActionRow(NamedTuple):
     cooldown: Code
     cooldown_column: int  # in `State.cooldowns`, or `NONE`
     times: Code
+    option: int  # an index into `Names.options`
     announced: bool  # whether it gets an `act` event; the built-in strike shows only as its damage
     site: int
 
@@ -145,9 +146,12 @@ class ActionRow(NamedTuple):
 class CanRow(NamedTuple):
     action: int
     condition: Code
+    prefer: Code
     chance: Code
     use: int
     free: bool
+    forced: bool
+    lucky: bool  # whether it has a `chance`, so that no player can choose it
     simple: bool  # whether it needs no list of candidates; `effects.can_row` has the conditions
     same_for_all: bool  # whether its conditions come out the same for every candidate
 
@@ -183,6 +187,8 @@ class StatusRow(NamedTuple):
 class ItemRow(NamedTuple):
     effects: Span
     condition: Code
+    prefer: Code
+    option: int
     aim: int
     targeting: StrategyCall
     use: int  # its occasions, as bits of `Use`; 0 for an item that is only held, such as a key
@@ -192,7 +198,7 @@ class ItemRow(NamedTuple):
     cans: Span
     triggers: int
     only_heals: bool  # if so, it is used only on the wounded
-    rolls: bool  # whether its condition rolls dice
+    rolls: bool  # whether its `if` or its `prefer` rolls dice
     opens_locks: bool  # whether some lock takes it as a key
 
 
@@ -212,14 +218,16 @@ class ExitRow(NamedTuple):
     to: int
     lock: int
     rule: int  # its row in `Level.exit_rules`, or `NONE`
+    option: int
 
 
 class ExitRule(NamedTuple):
-    """An exit's `if` and `weight`."""
+    """An exit's `if`, `prefer` and `weight`."""
 
     condition: Code
+    prefer: Code
     weight: Code
-    seen_from_afar: bool  # whether path-finding may read the condition, which it does unless that rolls dice
+    seen_from_afar: bool  # whether path-finding may read the conditions, which it does unless they roll dice
 
 
 class OfferRow(NamedTuple):
@@ -227,6 +235,8 @@ class OfferRow(NamedTuple):
     price: Code
     stock: Code
     condition: Code
+    prefer: Code
+    option: int
 
 
 class PlaceRow(NamedTuple):
@@ -240,6 +250,7 @@ class PlaceRow(NamedTuple):
     lock: int
     is_goal: bool
     respawn: bool
+    scripted: bool  # whether the script alone chooses here, so that no options need listing
     battle: StrategyCall
     movement: StrategyCall
     foes_first: Code
@@ -262,7 +273,13 @@ class Rules(NamedTuple):
     max_turns: int
     max_moves: int
     strike: CanRow  # what a fighter falls back on
+    strike_row: int  # the same, in `Level.cans`
     plain_strike: PlainStrike
+    player: StrategyCall
+    is_script: bool  # whether that player is the script
+    skill: float
+    aim: Code
+    lists_options: bool  # whether any place is not `scripted`
     initiative: Code
     speed: Code
     head_start: Code
@@ -279,6 +296,7 @@ class Rules(NamedTuple):
     item_uses: int  # the occasions of every item together, as bits of `Use`
     can_uses: int  # the same, for every `<can>`
     eventful_turns: bool  # whether a trigger, a stun or a worn item can affect anyone's turn
+    has_luck: bool  # whether any `<can>` has a `chance`
     can_go: bool  # whether the world has a `<go>`
     end_metrics: Span
     no_rows: Span  # an empty span, since compiled code cannot make one
@@ -312,3 +330,4 @@ class Level:
     metrics: Table[MetricRow]
     ranked: Table[int]  # the metrics that are percentiles
     places: Table[PlaceRow]
+    banned: Table[bool]  # by option

@@ -5,7 +5,7 @@ hashes of the ids in `id_table`.
 """
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from typing import Annotated
 
@@ -34,6 +34,8 @@ class Names:
         self.statuses = tuple(status.id for status in world.statuses.values())
         self.metrics = tuple(world.metrics.values())
         self.triggers = tuple(dict.fromkeys(trigger.name for trigger in world.every_trigger()))
+        self.options = tuple(dict.fromkeys(_option_ids(world)))
+        self._option_rows = {key(id): row for row, id in enumerate(self.options)}
         self._trigger_rows = {name: row for row, name in enumerate(self.triggers)}
         self._action_rows = {name: row for row, name in enumerate(world.actions)}
         self._status_rows = {name: row for row, name in enumerate(world.statuses)}
@@ -60,10 +62,23 @@ class Names:
     def trigger(self, name: str) -> int:
         return self._trigger_rows[name]
 
+    def option(self, *parts: str) -> int:
+        """Takes an option's id whole, or in parts, as in `option("exit", "hall", "cellar")`."""
+        return self._option_rows[key(".".join(parts))]
+
     def fighter(self, name: int) -> str:
         """Returns the id that a fighter's number stands for."""
         character, repeat = divmod(name, limits.FIGHTERS)
         return name_repeat(*self._characters[character], repeat + 1, self._character_rows)[0]
+
+
+def _option_ids(world: World) -> Iterator[str]:
+    """All that the party can choose. One item in two shops is one option, and so are two ways between two places."""
+    yield "done"
+    yield from (f"action.{action.id}" for action in world.actions.values())
+    yield from (f"item.{item.id}" for item in world.items.values())
+    yield from (f"offer.{world.items[offer.item].id}" for place in world.places.values() for offer in place.offers)
+    yield from (f"exit.{place.id}.{world.places[exit.to].id}" for place in world.places.values() for exit in place.exits)
 
 
 class IdEntry:
@@ -77,6 +92,7 @@ class IdKind(IntEnum):
     STATUS = 1
     ITEM = 2
     PLACE = 3
+    ACTION = 4
 
 
 # A strategy writes each of these as a string literal, which the compiler replaces with its hash.
@@ -84,6 +100,7 @@ AttributeId = Annotated[str, IdKind.ATTRIBUTE]
 StatusId = Annotated[str, IdKind.STATUS]
 ItemId = Annotated[str, IdKind.ITEM]
 PlaceId = Annotated[str, IdKind.PLACE]
+ActionId = Annotated[str, IdKind.ACTION]
 
 
 def hash_id(id: str) -> int:
@@ -96,6 +113,7 @@ def ids_by_kind(names: Names) -> dict[IdKind, Sequence[str]]:
         IdKind.STATUS: names.statuses,
         IdKind.ITEM: names.items,
         IdKind.PLACE: names.places,
+        IdKind.ACTION: names.actions,
     }
 
 

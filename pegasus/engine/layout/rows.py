@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 T = TypeVar("T")
 Array = NDArray[Any]
+Vector = NDArray[np.float32]  # of `LANES` numbers, which compiled code works on all at once
+LANES = 32
 
 
 class Span(NamedTuple):
@@ -42,8 +44,10 @@ _DIMENSIONS: dict[Any, int] = {Table: 1, Table2: 2, Table3: 3}
 
 
 @cache
-def dtype(row: type) -> np.dtype[Any]:
-    """Returns the layout of a number, or of a class whose annotations are numbers and other such classes."""
+def dtype(row: Any) -> np.dtype[Any]:
+    """Returns the layout of a number, a vector, or a class whose annotations are numbers and other such classes."""
+    if row == Vector:
+        return np.dtype((np.float32, LANES))
     for kind, layout in ((bool, np.bool_), (int, np.int64), (float, np.float64), (np.uint64, np.uint64)):
         if issubclass(row, kind):
             return np.dtype(layout)

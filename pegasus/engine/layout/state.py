@@ -29,11 +29,16 @@ class RunState:
     recording: bool  # whether this run's events and visits are kept
     key: np.uint64  # a hash of the seed and the run's number, from which every stream of dice starts
     dice: np.uint64  # the state of the stream in use
+    player_dice: np.uint64  # the player's own stream, so that making up its mind rolls none of the world's dice
+    scripted: bool  # whether the script alone chooses in this place
+    occasions: int  # how many turns, shops and so on have had their options listed
+    choices: int  # how many the party has made among two options or more
 
     here: int
     previous: int  # the last place other than this one, to which the party flees
     destination: int  # where a `<go>` is sending the party, or `NONE`
     places: int  # how many the party has entered, revisits included
+    last_news: int  # what `places` was when the party last fought, or came somewhere new
     route: np.uint64  # a hash of those places, in order
     turns: int
     items: int  # how many were found
@@ -177,8 +182,9 @@ class State:
 
 
 class ExitState:
-    open: bool  # whether its `if` held when the party last chose among its place's exits
-    looks_open: bool  # whether its `if` held when it was last read from afar
+    allowed: bool  # whether its `if` held when the party last chose among its place's exits
+    open: bool  # whether its `prefer` did too, so that the script may take it
+    looks_open: bool  # whether both held when they were last read from afar
     weight: float
 
 

@@ -6,11 +6,12 @@ Two shortcuts cover most turns, the plain strike and the simple `<can>`. Each ro
 import math
 
 from pegasus.engine.jit.marks import compiled, inlined
-from pegasus.engine.layout.codes import ATTACK, DEFENSE, NONE, LogEvent
+from pegasus.engine.layout.codes import ATTACK, DEFENSE, NONE, ChoiceKind, LogEvent, OptionKind
 from pegasus.engine.layout.game import Game
 from pegasus.engine.layout.level import ActionRow, Bonus, CanRow
+from pegasus.engine.layout.rows import Span
 from pegasus.engine.rules.causes import begin_use, count_effect, new_stamp
-from pegasus.engine.rules.decisions import choose_target
+from pegasus.engine.rules.decisions import add_for_each_listed, begin_choice, choose_target, decide, mark_scripts
 from pegasus.engine.rules.dice import below
 from pegasus.engine.rules.effects import affect_listed, apply_effects, apply_effects_inline, is_area, list_candidates
 from pegasus.engine.rules.fighters import is_hero, list_start, side_size, side_start, value_of
@@ -23,16 +24,22 @@ from pegasus.world.limits import EPSILON
 @inlined
 def try_strike(game: Game, actor: int) -> bool:
     """Takes the action `attack` if it is usable, and returns whether it did. Some enemy must be alive."""
-    strike, attack = game.rules.plain_strike, value_of(game, actor, ATTACK)
+    strike = game.rules.plain_strike
     if not strike.plain:
         return try_action(game, game.rules.strike, actor)
-    if attack <= 0:
+    if value_of(game, actor, ATTACK) <= 0:
         return False
-    target = _choose_enemy(game, strike.targeting, actor)
+    strike_plainly(game, actor, _choose_enemy(game, strike.targeting, actor))
+    return True
+
+
+@inlined
+def strike_plainly(game: Game, actor: int, target: int) -> None:
+    strike = game.rules.plain_strike
     _count_use(game, game.rules.strike.action)
     game.run.effects += 1
     amount = (
-        attack
+        value_of(game, actor, ATTACK)
         + _roll_bonus(game, strike.attack_bonus)
         - value_of(game, target, DEFENSE)
         - _roll_bonus(game, strike.defense_bonus)
@@ -41,7 +48,6 @@ def try_strike(game: Game, actor: int) -> bool:
         amount = evaluate(game, strike.amount, actor, target)  # the bytecode reports the error, with its line
     damage(game, actor, target, amount, strike.amount.site)
     game.run.cause.action = NONE
-    return True
 
 
 @inlined
@@ -91,13 +97,22 @@ def _begin_action(game: Game, action: int, actor: int, target: int) -> None:
 
 @compiled
 def _try_general_action(game: Game, can: CanRow, actor: int) -> bool:
+    action = game.actions[can.action]
+    if is_on_cooldown(game, action, actor) or not holds(game, can.chance, actor, actor):
+        return False
+    size = list_valid_targets(game, can, actor, True) if roll_and_check_costs(game, action, actor) else 0
+    if size:
+        take_action(game, can, actor, choose_listed(game, action, actor, size), size, False)
+    return size > 0
+
+
+@compiled
+def take_action(game: Game, can: CanRow, actor: int, target: int, size: int, asks: bool) -> None:
+    """Pays the costs as they were just rolled, and runs the effects on the target, or on the `size` who are listed.
+
+    With `asks` the player chooses the targets of any further `times`, and otherwise the script does.
+    """
     run, action, state = game.run, game.actions[can.action], game.fighters[actor]
-    if _is_on_cooldown(game, action, actor) or not holds(game, can.chance, actor, actor):
-        return False
-    size = _list_valid_targets(game, can, actor) if _roll_and_check_costs(game, action, actor) else 0
-    if size == 0:
-        return False
-    target = _choose_listed(game, action, actor, size)
     _begin_action(game, can.action, actor, target)
     if action.cooldown_column != NONE and run.in_turn:
         cooldown, turns = (
@@ -113,10 +128,16 @@ def _try_general_action(game: Game, can: CanRow, actor: int) -> bool:
         count_effect(game, action.site)
     for time in range(times):
         if time > 0:
-            size = _list_valid_targets(game, can, actor) if state.alive else 0
+            size = list_valid_targets(game, can, actor, not asks) if state.alive else 0
             if size == 0:
                 break
-            target, run.cause.round = _choose_listed(game, action, actor, size), new_stamp(game)
+            if asks and not is_area(action.aim):
+                target = _ask_for_target(game, can, actor, size)
+                if target == NONE:
+                    break
+            else:
+                target = choose_listed(game, action, actor, size)
+            run.cause.round = new_stamp(game)
         before = run.effects
         if target == NONE:
             affect_listed(game, action.effects, actor, size)
@@ -125,11 +146,23 @@ def _try_general_action(game: Game, can: CanRow, actor: int) -> bool:
         if run.effects == before:
             count_effect(game, action.site)  # counted, or a huge `times` with no effect would never stop
     run.cause.action = NONE
-    return True
+
+
+@compiled
+def _ask_for_target(game: Game, can: CanRow, actor: int, size: int) -> int:
+    """Lets the player choose one of the listed. Returns `NONE` if the script chooses, and prefers none of them."""
+    action = game.actions[can.action]
+    begin_choice(game, ChoiceKind.TARGET, actor)
+    add_for_each_listed(game, OptionKind.ACTION, action.option, NONE, size)
+    preferred = keep_preferred(game, can, actor, size)
+    if preferred:
+        mark_scripts(game, 0, choose_listed(game, action, actor, preferred))
+    chosen = decide(game)
+    return NONE if chosen == NONE else game.options[chosen].target
 
 
 @inlined
-def _is_on_cooldown(game: Game, action: ActionRow, actor: int) -> bool:
+def is_on_cooldown(game: Game, action: ActionRow, actor: int) -> bool:
     if action.cooldown_column == NONE or not game.run.in_turn:
         return False
     cooldown = game.cooldowns[actor, action.cooldown_column]
@@ -137,7 +170,7 @@ def _is_on_cooldown(game: Game, action: ActionRow, actor: int) -> bool:
 
 
 @inlined
-def _roll_and_check_costs(game: Game, action: ActionRow, actor: int) -> bool:
+def roll_and_check_costs(game: Game, action: ActionRow, actor: int) -> bool:
     """Rolls each cost into `game.amounts`, and returns whether the actor can pay. Two in one attribute add up."""
     for row in range(action.costs.start, action.costs.end):
         cost, due = game.costs[row], 0.0
@@ -150,13 +183,14 @@ def _roll_and_check_costs(game: Game, action: ActionRow, actor: int) -> bool:
 
 
 @compiled
-def _list_valid_targets(game: Game, can: CanRow, actor: int) -> int:
-    """Lists the candidates for whom the conditions hold, from `list_start`, and returns how many there are."""
+def list_valid_targets(game: Game, can: CanRow, actor: int, habits: bool) -> int:
+    """Lists the candidates who pass each `if`, and with `habits` the `prefer`, from `list_start`. Returns how many."""
     action = game.actions[can.action]
     start, size, kept = list_start(game), list_candidates(game, action.aim, actor), 0
     for at in range(start, start + size):
         fighter = game.living[at]
-        if holds(game, can.condition, actor, fighter) and holds(game, action.condition, actor, fighter):
+        passes = holds(game, can.condition, actor, fighter) and (not habits or holds(game, can.prefer, actor, fighter))
+        if passes and holds(game, action.condition, actor, fighter):
             game.living[start + kept] = fighter
             kept += 1
         if can.same_for_all:  # then the first candidate answers for all of them
@@ -165,9 +199,37 @@ def _list_valid_targets(game: Game, can: CanRow, actor: int) -> int:
 
 
 @compiled
-def _choose_listed(game: Game, action: ActionRow, actor: int, size: int) -> int:
+def keep_preferred(game: Game, can: CanRow, actor: int, size: int) -> int:
+    """Shortens the list of targets to those who pass the `prefer`, and returns how many are left."""
+    start, kept = list_start(game), 0
+    for at in range(start, start + size):
+        if holds(game, can.prefer, actor, game.living[at]):
+            game.living[start + kept] = game.living[at]
+            kept += 1
+        if can.same_for_all:
+            return size if kept else 0
+    return kept
+
+
+@compiled
+def choose_listed(game: Game, action: ActionRow, actor: int, size: int) -> int:
     """Returns one of the listed targets, or `NONE` if the action reaches them all."""
     if is_area(action.aim):
         return NONE
     targeting = game.strategy_calls[action.targeting + is_hero(game, actor)]
     return choose_target(game, targeting, actor, list_start(game), size)
+
+
+@inlined
+def cans_of(game: Game, fighter: int, source: int) -> Span:
+    """Returns one of a fighter's lists of `<can>`s: source 0 is its character, and the others are its slots."""
+    if source == 0:
+        return game.characters[game.fighters[fighter].character].cans
+    item = game.worn[fighter, source - 1]
+    return game.rules.no_rows if item == NONE else game.items[item].cans
+
+
+@inlined
+def can_keep_fighting(game: Game, actor: int) -> bool:
+    run = game.run
+    return game.fighters[actor].alive and 0 < run.heroes_alive < run.alive and run.destination == NONE

@@ -7,7 +7,8 @@ from pegasus.engine.jit.marks import compiled, inlined
 from pegasus.engine.layout.codes import NONE, BattleNote, LogEvent, TriggerEvent, Use
 from pegasus.engine.layout.game import Game
 from pegasus.engine.layout.rows import Span
-from pegasus.engine.rules.actions import try_action, try_strike
+from pegasus.engine.rules.action_choices import ask_for_actions, ask_for_turn
+from pegasus.engine.rules.actions import can_keep_fighting, cans_of, try_action, try_strike
 from pegasus.engine.rules.causes import begin_step, fire_triggers, halt_if_stopped, has_triggers
 from pegasus.engine.rules.decisions import choose_actor
 from pegasus.engine.rules.dice import Stream, use_stream_here
@@ -61,6 +62,7 @@ def _begin_battle(game: Game) -> None:
 def _end_battle(game: Game) -> None:
     run = game.run
     run.battles += 1
+    run.last_news = run.places
     if resolve_wipe(game) == PartyState.STAYING:
         run.undecided = run.alive > run.heroes_alive
         run.won = not run.undecided
@@ -112,43 +114,34 @@ def _act_before_striking(game: Game, actor: int) -> _Done:
     """Fires the `turn` triggers and then, unless the fighter is stunned, tries its items and its `<can>`s."""
     if has_triggers(game, TriggerEvent.TURN):
         fire_triggers(game, TriggerEvent.TURN, actor, actor, 0.0)
-        if not _can_keep_fighting(game, actor):
+        if not can_keep_fighting(game, actor):
             return _Done.ALL
     if game.fighters[actor].stuns:
         record(game, LogEvent.SKIP, actor, NONE)
+        return _Done.ALL
+    if not game.run.scripted and is_hero(game, actor):
+        ask_for_turn(game, actor)
         return _Done.ALL
     if game.rules.item_uses & Use.IN_BATTLE and is_hero(game, actor) and try_item_in_battle(game, actor):
         return _Done.ALL
     done = _Done.NOTHING
     for source in range(1 + game.rules.slots):
-        for can in game.cans[_cans(game, actor, source)]:
+        for can in game.cans[cans_of(game, actor, source)]:
             if can.use & Use.IN_BATTLE and try_action(game, can, actor):
-                if not (can.free and _can_keep_fighting(game, actor)):
+                if not (can.free and can_keep_fighting(game, actor)):
                     return _Done.ALL
                 done = _Done.FREE_ACTIONS
     return done
 
 
-@inlined
-def _can_keep_fighting(game: Game, actor: int) -> bool:
-    run = game.run
-    return game.fighters[actor].alive and 0 < run.heroes_alive < run.alive and run.destination == NONE
-
-
-@inlined
-def _cans(game: Game, fighter: int, source: int) -> Span:
-    """Returns one of a fighter's lists of `<can>`s: source 0 is its character, and the others are its slots."""
-    if source == 0:
-        return game.characters[game.fighters[fighter].character].cans
-    item = game.worn[fighter, source - 1]
-    return game.rules.no_rows if item == NONE else game.items[item].cans
-
-
 @compiled
 def act_out_of_battle(game: Game, actor: int, occasions: int) -> None:
     """Takes each of a fighter's actions that is for these occasions. One with a cost repeats while it is usable."""
+    if not game.run.scripted and is_hero(game, actor):
+        ask_for_actions(game, actor, occasions)
+        return
     for source in range(1 + game.rules.slots):
-        for can in game.cans[_cans(game, actor, source)]:
+        for can in game.cans[cans_of(game, actor, source)]:
             action, effects = game.actions[can.action], 0
             while can.use & occasions and resolve_wipe(game) == PartyState.STAYING and game.fighters[actor].alive:
                 game.run.effects = effects  # the repeats share one limit on effects, even across a wipe

@@ -94,7 +94,7 @@ def has_triggers(game: Game, event: TriggerEvent) -> bool:
 
 
 # Effects set off triggers and items, which run effects in turn. Python's imports cannot follow that circle, so these
-# three are declared here, and defined in `triggers.py` and `items.py`.
+# are declared here, and defined in `triggers.py`, `items.py` and `item_choices.py`.
 
 
 @forward_declared
@@ -110,3 +110,8 @@ def resolve_death(game: Game, victim: int, killer: int, site: int) -> None:
 @forward_declared
 def give(game: Game, item: int, count: int, site: int) -> None:
     """Adds to the bag, or for a negative count takes from it, from within other effects."""
+
+
+@forward_declared
+def ask_about_items(game: Game, oldest: int, newest: int, occasions: int) -> None:
+    """Lets the player use or keep the items of the stacks with these stamps, out of battle."""

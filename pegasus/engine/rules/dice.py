@@ -31,6 +31,8 @@ class Stream(IntEnum):
     REWARDS = 9
     SHOP = 10
     READING = 11  # for metrics and records, which must not disturb play
+    PLAYER = 12
+    OPTIONS = 13
 
 
 @inlined
@@ -49,6 +51,7 @@ def combine(key: np.uint64, number: int) -> np.uint64:
 @inlined
 def seed_run(game: Game) -> None:
     game.run.key = combine(combine(game.request.seed, 0), game.run.number)
+    game.run.player_dice = combine(game.run.key, Stream.PLAYER)
 
 
 @inlined
@@ -61,6 +64,31 @@ def use_stream(game: Game, stream: Stream, key: np.uint64, visit: int) -> None:
 def use_stream_here(game: Game, stream: Stream) -> None:
     here = game.run.here
     use_stream(game, stream, game.places[here].key, game.place_states[here].visits)
+
+
+@inlined
+def new_occasion(game: Game) -> np.uint64:
+    """Returns the key of the dice for listing the options of one turn, shop or the like."""
+    game.run.occasions += 1
+    return combine(combine(game.run.key, Stream.OPTIONS), game.run.occasions)
+
+
+@inlined
+def use_option_dice(game: Game, occasion: np.uint64, row: int, taken: int) -> np.uint64:
+    """Switches to the dice of one option, and returns those that were in use, for the caller to put back.
+
+    An option gets the same dice each time that it is listed, until it is `taken` again. Otherwise a player could
+    roll a price or a condition afresh by choosing something else first.
+    """
+    outer, game.run.dice = game.run.dice, combine(combine(occasion, row), taken)
+    return outer
+
+
+@inlined
+def player_fraction(game: Game) -> float:
+    """Like `fraction`, on the player's own dice."""
+    game.run.player_dice += _STEP
+    return float(np.int64(_scramble(game.run.player_dice) >> _11)) * 2.0**-53
 
 
 @inlined

@@ -9,6 +9,7 @@ from pegasus.engine.layout.codes import NONE, Aim, HaltReason, LogEvent, Use
 from pegasus.engine.layout.game import Game
 from pegasus.engine.rules.causes import (
     ANYWHERE,
+    ask_about_items,
     begin_step,
     begin_use,
     check_depth,
@@ -179,8 +180,12 @@ def _add_found(game: Game, item: int, count: int, site: int) -> int:
 
 @inlined
 def _pick_up(game: Game, item: int, stamp: int) -> None:
-    if game.items[item].use & Use.ON_PICKUP:
+    if not game.items[item].use & Use.ON_PICKUP:
+        return
+    if game.run.scripted:
         use_stack(game, stamp, Use.ON_PICKUP)
+    else:
+        ask_about_items(game, stamp, stamp, Use.ON_PICKUP)
 
 
 @defines(give)
@@ -247,56 +252,70 @@ def try_item_in_battle(game: Game, hero: int) -> bool:
 def _try_item(game: Game, stamp: int, user: int) -> int:
     """Uses one item of a stack. Returns `NONE` if no one is eligible, else the replaced piece's stamp or 0.
 
-    Without a `user`, whoever gets the item also uses it, and the leader throws what is meant for enemies.
+    Without a `user`, whoever gets the item also uses it.
     """
     run, at = game.run, find_stack(game, stamp)
     if at == run.bag or game.bag[at].stamp != stamp or run.heroes_alive == 0:
         return NONE
-    item, owner = game.bag[at].item, game.bag[at].owner
-    kind = game.items[item]
-    if user == NONE and is_hostile(kind.aim):
-        user = leader(game)
-    size = _list_eligible(game, item, user)
-    if size == 0:
-        return NONE
-    target = (
-        NONE
-        if is_area(kind.aim)
-        else _choose_recipient(game, item, owner, leader(game) if user == NONE else user, size)
-    )
+    item = game.bag[at].item
+    user = user_of(game, item, user)
+    size = list_eligible(game, item, user, True)
+    return use_item(game, at, user, choose_recipient(game, at, user, size), size) if size else NONE
+
+
+@inlined
+def user_of(game: Game, item: int, hero: int) -> int:
+    """`hero` is the one whose turn it is. Out of battle, the leader throws what is meant for enemies."""
+    return leader(game) if hero == NONE and is_hostile(game.items[item].aim) else hero
+
+
+@compiled
+def use_item(game: Game, at: int, user: int, target: int, size: int) -> int:
+    """Uses one item of the stack at that position. Returns the stamp of the piece that it replaces, or else 0."""
+    item = game.bag[at].item
     halt_if_stopped(game)
     begin_step(game)
     take_from_stack(game, at, 1)
     game.item_states[item].used += 1
-    if kind.slot != NONE:
+    if game.items[item].slot != NONE:
         return max(wear(game, item, target, True), 0)
     adjust_held(game, item, -1)
     _take_effect(game, item, user, target, size)
     return 0
 
 
-@inlined
-def _list_eligible(game: Game, item: int, user: int) -> int:
-    """Lists whom the item may be used on, from `list_start`, and returns how many there are."""
+@compiled
+def list_eligible(game: Game, item: int, user: int, habits: bool) -> int:
+    """Lists whom the item may be used on, from `list_start`, and returns how many there are.
+
+    With `habits` they must also pass its `prefer`, and a piece must outrank what they wear.
+    """
     kind, start, kept = game.items[item], list_start(game), 0
     aim = Aim.ALLY.value if kind.aim == Aim.SELF and user == NONE else kind.aim
     for at in range(start, start + list_candidates(game, aim, leader(game) if user == NONE else user)):
         fighter = game.living[at]
-        wanted = fits(game, item, fighter) and (is_wounded(game, fighter) or not kind.only_heals)
-        if wanted and holds(game, kind.condition, fighter if user == NONE else user, fighter):
+        me = fighter if user == NONE else user
+        suits = fits(game, item, fighter) if habits else kind.slot == NONE or game.worn[fighter, kind.slot] != item
+        wanted = suits and (is_wounded(game, fighter) or not kind.only_heals)
+        if wanted and holds(game, kind.condition, me, fighter) and (not habits or holds(game, kind.prefer, me, fighter)):
             game.living[start + kept] = fighter
             kept += 1
     return kept
 
 
-@inlined
-def _choose_recipient(game: Game, item: int, owner: int, me: int, size: int) -> int:
-    """An item goes to the hero who carried it in, if that one is eligible. Otherwise the strategy chooses."""
-    start = list_start(game)
-    for at in range(start, start + size):
-        if game.living[at] == owner:
-            return owner
-    return choose_target(game, game.items[item].targeting, me, start, size)
+@compiled
+def choose_recipient(game: Game, at: int, user: int, size: int) -> int:
+    """Returns which of the listed the script gives an item of that stack to, or `NONE` if it reaches them all.
+
+    An item goes to the hero who carried it in, if that one is eligible. Otherwise the strategy chooses.
+    """
+    kind, start = game.items[game.bag[at].item], list_start(game)
+    if is_area(kind.aim):
+        return NONE
+    for slot in range(start, start + size):
+        if game.living[slot] == game.bag[at].owner:
+            return game.living[slot]
+    return choose_target(game, kind.targeting, leader(game) if user == NONE else user, start, size)
 
 
 @compiled
@@ -323,7 +342,8 @@ def use_carried(game: Game, foe: int) -> None:
             halt(game, HaltReason.TOO_MANY_ITEMS, carried.number.site, 0, 0)
         kind = game.items[item]
         for _ in range(count if kind.use else 0):
-            if game.fighters[foe].alive and fits(game, item, foe) and holds(game, kind.condition, foe, foe):
+            suits = game.fighters[foe].alive and fits(game, item, foe)
+            if suits and holds(game, kind.condition, foe, foe) and holds(game, kind.prefer, foe, foe):
                 begin_step(game)
                 if kind.slot == NONE:
                     _take_effect(game, item, NONE, foe, 0)

@@ -36,9 +36,19 @@ def _has_keys(game: Game, lock: int, after: int) -> bool:
 
 @inlined
 def is_open(game: Game, exit: ExitRow) -> bool:
-    """Whether the party can take an exit from here. The exit's lock is paid first, and the place's from the rest."""
-    if exit.rule != NONE and not game.exit_states[exit.rule].open:
-        return False
+    """Whether the script can take an exit from here: the rules allow it, and so do its habits."""
+    return (exit.rule == NONE or game.exit_states[exit.rule].open) and _can_unlock(game, exit)
+
+
+@inlined
+def is_allowed(game: Game, exit: ExitRow) -> bool:
+    """Whether any player can take an exit from here."""
+    return (exit.rule == NONE or game.exit_states[exit.rule].allowed) and _can_unlock(game, exit)
+
+
+@inlined
+def _can_unlock(game: Game, exit: ExitRow) -> bool:
+    """The exit's lock is paid first, and the place's from the rest."""
     return _can_open(game, exit.lock, NONE) and _can_open(game, game.places[exit.to].lock, exit.lock)
 
 
@@ -52,22 +62,24 @@ def looks_open(game: Game, exit: ExitRow) -> bool:
 
 @compiled
 def roll_exit_rule(game: Game, rule: int) -> None:
-    """Rolls an exit's `if` and `weight`, which happens once for each departure."""
+    """Rolls an exit's `if`, `prefer` and `weight`, which happens once for each departure."""
     me, state = leader(game), game.exit_states[rule]
-    state.open = holds(game, game.exit_rules[rule].condition, me, me)
+    state.allowed = holds(game, game.exit_rules[rule].condition, me, me)
+    state.open = state.allowed and holds(game, game.exit_rules[rule].prefer, me, me)
     state.weight = max(evaluate(game, game.exit_rules[rule].weight, me, me), 0.0) if state.open else 0.0
 
 
 @compiled
 def read_distant_exits(game: Game) -> None:
-    """Reads the `if` of every exit whose `if` rolls no dice. It does so at most once for each move."""
+    """Reads the conditions of every exit whose conditions roll no dice. It does so at most once for each move."""
     me = leader(game)
     if game.run.distant_exits_read:
         return
     game.run.distant_exits_read = True
     for rule in range(len(game.exit_rules)):
         row, state = game.exit_rules[rule], game.exit_states[rule]
-        if row.seen_from_afar and holds(game, row.condition, me, me) != state.looks_open:
+        passes = row.seen_from_afar and holds(game, row.condition, me, me) and holds(game, row.prefer, me, me)
+        if passes != state.looks_open:
             state.looks_open = not state.looks_open
             game.run.lock_changes += 1
 

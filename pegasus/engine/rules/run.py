@@ -17,17 +17,17 @@ def play_runs(game: Game) -> None:
     """Plays the runs that `game.request` asks for. This is the way in from Python."""
     request = game.request
     for number in range(request.first, request.first + request.runs):
-        _reset(game, number)
-        outcome = _play(game)
+        outcome = play_run(game, number)
         tally_run(game, outcome)
         record_run(game, outcome)
         request.finished += 1
 
 
 @compiled
-def _play(game: Game) -> Outcome:
+def play_run(game: Game, number: int) -> Outcome:
     """The party enters a place, visits it and moves on, until something ends the run."""
     run = game.run
+    _reset(game, number)
     gather_party(game)
     place = game.rules.start
     while True:
@@ -54,11 +54,13 @@ def _enter(game: Game, place: int) -> None:
     if state.visits == 0:
         game.entered_places[run.entered_places] = place
         run.entered_places += 1
+        run.last_news = run.places + 1
     state.visits += 1
     if place != run.here:
         run.previous, run.here = run.here, place
     run.route = combine(run.route, place)
     run.destination, run.won, run.snapshot_taken = NONE, False, False
+    run.scripted = game.places[place].scripted
     run.places += 1
     record(game, LogEvent.ENTER, NONE, NONE)
 
@@ -76,6 +78,7 @@ def _reset(game: Game, number: int) -> None:
     run.number, run.recording = number, number <= game.request.record_until
     run.entered_places, run.used_actions, run.timed_changes, run.waiting_foes = 0, 0, 0, 0
     run.places, run.turns, run.items, run.retries, run.defeated, run.undecided = 0, 0, 0, 0, False, False
+    run.occasions, run.choices = 0, 0
     cause.action, cause.item, cause.status, cause.trigger = NONE, NONE, NONE, NONE
     run.here, run.route = NONE, game.places[game.rules.start].key
     seed_run(game)

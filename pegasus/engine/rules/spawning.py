@@ -155,8 +155,8 @@ def _clear_fighter(game: Game, fighter: int, character: int, name: int) -> None:
         game.worn[fighter, slot] = NONE
     state.character, state.name, state.stamp, state.alive = character, name, new_stamp(game), False
     state.turns, state.statuses, state.stuns, state.dealt, state.taken = 0, 0, 0, 0.0, 0.0
-    has_items = is_hero(game, fighter) and rules.item_uses & Use.IN_BATTLE != 0
-    state.only_strikes = not (cans.start < cans.end or has_items or rules.eventful_turns)
+    may_choose = is_hero(game, fighter) and (rules.lists_options or rules.item_uses & Use.IN_BATTLE != 0)
+    state.only_strikes = not (cans.start < cans.end or may_choose or rules.eventful_turns)
 
 
 @inlined

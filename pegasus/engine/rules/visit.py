@@ -9,7 +9,7 @@ from pegasus.engine.layout.game import Game
 from pegasus.engine.layout.level import OfferRow
 from pegasus.engine.layout.rows import Span
 from pegasus.engine.rules.battle import act_out_of_battle, conflict, count_down_statuses
-from pegasus.engine.rules.causes import begin_step, halt, has_triggers
+from pegasus.engine.rules.causes import ask_about_items, begin_step, halt, has_triggers
 from pegasus.engine.rules.dice import Stream, use_stream_here
 from pegasus.engine.rules.fighters import leader, value_of
 from pegasus.engine.rules.formulas import evaluate, evaluate_count, holds, total
@@ -21,6 +21,7 @@ from pegasus.engine.rules.recording import (
     record_visit,
     tally_metrics,
 )
+from pegasus.engine.rules.shops import shop
 from pegasus.engine.rules.spawning import mark_foes_beaten, roll_one_of, roll_presence, spawn_foes
 from pegasus.engine.rules.triggers import PartyState, fire_for_each, fire_in_place, resolve_wipe
 from pegasus.world.limits import BAG, EPSILON
@@ -85,6 +86,9 @@ def preconflict(game: Game, battle_ahead: bool) -> None:
 def use_bag(game: Game, occasions: int) -> None:
     """Uses the items for these occasions, oldest first. What comes into the bag meanwhile waits for the next time."""
     newest = game.run.stamp
+    if not game.run.scripted:
+        ask_about_items(game, 0, newest, occasions)
+        return
     stamp = next_stack(game, 0, newest, occasions)
     while stamp != NONE:
         use_stack(game, stamp, occasions)
@@ -147,34 +151,3 @@ def _count_down_changes(game: Game) -> None:
             change_attribute(game, LogEvent.EXPIRE, NONE, timed.fighter, timed.attribute, -timed.amount, timed.site)
             run.cause.action, run.cause.item = NONE, NONE
     run.timed_changes = kept
-
-
-@compiled
-def shop(game: Game, offers: Span) -> None:
-    """Buys each offer in turn, for as long as the party wants it, can pay for it and it is in stock."""
-    use_stream_here(game, Stream.SHOP)
-    for offer in game.offers[offers]:
-        for bought in range(evaluate_count(game, offer.stock, leader(game), leader(game))):
-            if not (resolve_wipe(game) == PartyState.STAYING and _try_to_buy(game, offer)):
-                break
-            if bought == BAG:
-                halt(game, HaltReason.TOO_MANY_PURCHASES, offer.stock.site, 0, 0)
-
-
-@inlined
-def _try_to_buy(game: Game, offer: OfferRow) -> bool:
-    me, currency = leader(game), game.rules.currency
-    if not holds(game, offer.condition, me, me):
-        return False
-    due = max(evaluate(game, offer.price, me, me), 0.0)
-    if total(game, True, currency) < due - EPSILON:
-        return False
-    record_items(game, LogEvent.BUY, me, offer.item, due)
-    begin_step(game)
-    for hero in range(game.rules.heroes):  # money that is not shared comes from each in turn
-        paid = min(due, value_of(game, hero, currency))
-        if paid > 0 and game.fighters[hero].alive:
-            due -= paid
-            change_attribute(game, LogEvent.PAY, hero, hero, currency, -paid, offer.price.site)
-    find_items(game, offer.item, 1, offer.stock.site)
-    return True

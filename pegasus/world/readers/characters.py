@@ -101,6 +101,7 @@ def check_attributes(reader: Reader) -> None:
             reader.refuse(node["id"], "bad-id", "Pegasus uses this name beside a hero's attributes; choose another")
         elif shared and (live or name in ATTRIBUTES):
             reader.refuse(node["shared"], "bad-value", f"a {'live' if live else 'built-in'} attribute cannot be shared")
+        reader.flag(node["secret"])
         if default := node.get("default"):
             reader.formula(default, LIVE if live else FOE)
 

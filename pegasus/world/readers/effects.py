@@ -75,7 +75,14 @@ def read_cans(reader: Reader, owner: Node) -> Iterator[Can]:
     for node in owner.all("can"):
         action = STRIKE if key(node.text("action")) == STRIKE else reader.reference(node["action"], "action")
         use = reader.keywords(node["use"], [use for use in USES if use != "on-pickup"])
-        yield Can(action or STRIKE, reader.odds(node, ACTION, ACTOR), reader.flag(node["free"]), use)
+        yield Can(
+            action=action or STRIKE,
+            odds=reader.odds(node, ACTION, ACTOR),
+            free=reader.flag(node["free"]),
+            use=use,
+            prefer=reader.optional_formula(node, "prefer", ACTION),
+            forced=reader.flag(node["forced"]),
+        )
 
 
 def read_statuses(reader: Reader) -> dict[str, Status]:
@@ -118,6 +125,7 @@ def _item(reader: Reader, node: Node) -> Item:
         name=name_of(node),
         effects=_read_held_changes(reader, node, scope, "a worn item") if slot else _read_effects(reader, node, scope),
         condition=reader.optional_formula(node, "if", scope),
+        prefer=reader.optional_formula(node, "prefer", scope),
         target=target,
         targeting=read_optional_strategy(reader, node, "targeting", scope),
         use=use,

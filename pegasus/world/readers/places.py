@@ -24,6 +24,7 @@ def read_places(reader: Reader) -> dict[str, Place]:
             exits=exits[key],
             lock=_read_lock(reader, node),
             respawn=reader.flag(node["respawn"]),
+            forced=reader.flag(node["forced"]),
             offers=tuple(_offer(reader, offer) for offer in node.all("offer")),
             triggers=read_triggers(reader, node),
             battle=read_optional_strategy(reader, node, "battle"),
@@ -36,7 +37,8 @@ def read_places(reader: Reader) -> dict[str, Place]:
 
 def _offer(reader: Reader, node: Node) -> Offer:
     price, count = (reader.formula(node[name], PLACE) for name in ("price", "count"))
-    return Offer(reader.reference(node["ref"], "item") or "", price, count, reader.optional_formula(node, "if", PLACE))
+    condition, prefer = (reader.optional_formula(node, name, PLACE) for name in ("if", "prefer"))
+    return Offer(reader.reference(node["ref"], "item") or "", price, count, condition, prefer)
 
 
 def _read_lock(reader: Reader, node: Node) -> Lock | None:
@@ -60,6 +62,7 @@ class _WrittenExit:
     source: Source
     condition: Formula | None
     weight: Formula | None
+    prefer: Formula | None
 
 
 def _read_exits(reader: Reader) -> dict[str, tuple[Exit, ...]]:
@@ -70,8 +73,8 @@ def _read_exits(reader: Reader) -> dict[str, tuple[Exit, ...]]:
     for here, place in places.items():
         for node in place.all("exit"):
             to = reader.reference(node["to"], "place")
-            condition, weight = (reader.optional_formula(node, name, PLACE) for name in ("if", "weight"))
-            exit = _WrittenExit(reader.flag(node["one-way"]), _read_lock(reader, node), node.source, condition, weight)
+            formulas = [reader.optional_formula(node, name, PLACE) for name in ("if", "weight", "prefer")]
+            exit = _WrittenExit(reader.flag(node["one-way"]), _read_lock(reader, node), node.source, *formulas)
             if to is not None:
                 written.append((here, to, exit))
                 between.setdefault((here, to), []).append(exit)
@@ -81,7 +84,7 @@ def _read_exits(reader: Reader) -> dict[str, tuple[Exit, ...]]:
             _merge(reader, near, far)
     exits: dict[str, list[Exit]] = {here: [] for here in places}
     for here, to, exit in written:
-        exits[here].append(Exit(to, exit.lock, exit.source, exit.condition, exit.weight))
+        exits[here].append(Exit(to, exit.lock, exit.source, exit.condition, exit.weight, exit.prefer))
     for here, to, exit in written:
         if not exit.one_way and (to, here) not in between:
             exits[to].append(Exit(here, exit.lock, between[here, to][0].source))

@@ -23,6 +23,9 @@ def read_settings(reader: Reader, document: Node) -> Settings:
     return Settings(
         runs=reader.whole_number(node["runs"], 1, limits.RUNS),
         seed=reader.whole_number(node["seed"], 0, limits.SEED),
+        player=read_strategy(reader, node["player"], "player").strategy,
+        skill=_skill(reader, node["skill"]),
+        aim=reader.optional_formula(node, "aim", END) or Formula(Name("victory"), node.source, str(node["aim"])),
         movement=read_strategy(reader, node["movement"], "movement"),
         battle=read_strategy(reader, node["battle"], "battle"),
         hero_targeting=read_strategy(reader, node["hero-targeting"], "targeting"),
@@ -47,6 +50,13 @@ def written_settings(document: Node) -> dict[str, Value]:
     """Each setting that is written or has a default in the schema."""
     node = settings_node(document)
     return {name: value for name in TAGS["settings"].fields if (value := node.get(name))}
+
+
+def _skill(reader: Reader, value: Value) -> float:
+    share = reader.constant(value)
+    if share is not None and not 0 <= share <= 1:
+        reader.refuse(value, "bad-value", "this is a share of the choices, from 0% to 100%; write 75% or 0.75")
+    return 1.0 if share is None else share
 
 
 def _currency(reader: Reader, node: Node) -> str | None:
@@ -96,7 +106,7 @@ def _metric(reader: Reader, node: Node) -> Metric:
         condition=reader.optional_formula(node, "if", scope),
         at=None if at_end else reader.reference(node["at"], "place"),
         quantile=quantile,
-        is_share=quantile is None and _is_condition(value),
+        is_share=quantile is None and is_condition(value),
     )
 
 
@@ -110,9 +120,9 @@ def _quantile(reader: Reader, stat: Value) -> float | None:
     return float(f"{found[1]}e-2")
 
 
-def _is_condition(term: Term) -> bool:
+def is_condition(term: Term) -> bool:
     if isinstance(term, Formula):
-        return _is_condition(term.term)
+        return is_condition(term.term)
     if isinstance(term, Call):
         return term.function in _CONDITIONS
     return isinstance(term, Name) and term.name in OUTCOMES

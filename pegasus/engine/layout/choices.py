@@ -1,0 +1,81 @@
+"""The tables of the choice that the party is making. They are empty where the script goes straight to its answer."""
+
+import numpy as np
+
+from pegasus.engine.layout.build import Tables
+from pegasus.engine.layout.rows import Array, Table, new_tables
+
+
+class ChoiceState:
+    kind: int
+    actor: int  # the hero who chooses; for the whole party's choices, the leader
+    stamp: int
+    size: int  # how many options are listed
+    scripts: int  # the position of the one that the script would take, or `NONE`
+    by_script: bool  # whether the script made the latest choice, so that its habits hold for what follows from it
+    recorded: int  # how many of `Choices.option_records` are filled
+
+
+class OptionState:
+    kind: int
+    id: int  # an index into `Names.options`
+    row: int  # of the `<can>`, the offer or the exit; for an item, the stamp of its stack
+    target: int
+    order: int  # rises along the script's list, on which it never goes back
+    free: bool
+    price: float
+
+
+class OfferState:
+    """An offer in the shop that the party is in."""
+
+    stock: int
+    bought: int
+
+
+class OptionRecord:
+    """One option of one choice. A row whose `run` is 0 was never written."""
+
+    run: int
+    choice: int
+    kind: int
+    place: int
+    option: int
+    taken: bool
+    character: int  # of its target, or `NONE`
+    health: float  # the target's life, as a share of its `max_life`
+
+
+class Choices:
+    choice: ChoiceState
+    options: Table[OptionState]
+    listed_in: Table[int]  # by option: the stamp of the latest choice that listed it
+    spent_in: Table[int]  # by `<can>`: the stamp of the latest turn or occasion in which it had its go
+    dressed_in: Table[int]  # by hero: the stamp of the latest handing down of pieces in which it took one
+    offer_states: Table[OfferState]
+    given: Table[int]  # answers to a run's first choices, which a person gave
+    option_records: Table[OptionRecord]
+
+
+def most_options(tables: Tables) -> int:
+    """A turn lists each item, each `<can>` and the strike, for each fighter. Any list may also have "done"."""
+    level = tables.level
+    own, worn = level["characters"]["cans"], level["items"]["cans"]
+    cans = int(np.max(own["end"] - own["start"]) + np.sum(worn["end"] - worn["start"]))
+    in_a_turn = (len(level["items"]) + cans + 1) * tables.capacity.fighters
+    return 1 + max(in_a_turn, len(level["offers"]), len(level["exits"]))
+
+
+def new_choices(tables: Tables) -> dict[str, Array]:
+    level, wanted = tables.level, bool(tables.level["rules"]["lists_options"][0])
+    return new_tables(
+        Choices,
+        choice=1,
+        options=wanted * most_options(tables),
+        listed_in=wanted * len(level["banned"]),
+        spent_in=wanted * len(level["cans"]),
+        dressed_in=wanted * len(level["party"]),
+        offer_states=wanted * len(level["offers"]),
+        given=0,
+        option_records=0,
+    )

@@ -1,0 +1,212 @@
+"""`Brain`, the expert's own tables, which it has beside the `Game`."""
+
+from typing import NamedTuple
+
+from pegasus.engine.jit.marks import at_address, bundle
+from pegasus.engine.layout.rows import Span, Table, Vector
+
+KNOTS = 8  # the most that a number is spread over
+ROWS_PER_NUMBER = 1 + KNOTS  # the first is for the number itself
+MANNERS = 6  # an option is not the script's, is its action on another target, or is its very choice; and may be free
+
+
+class Flags(NamedTuple):
+    """The first row of weights of each family of facts that are either so or not.
+
+    The first three are an option's tags, which have a row of outputs as well.
+    """
+
+    always: int
+    manner: int
+    option: int
+    choice: int  # its kind
+    actor: int
+    own_turn: int
+    place: int
+    visited: int
+    dead: int  # by hero
+    hero_status: int  # by hero and status
+    worn: int  # by hero and item
+    foe_status: int
+    target: int  # by character
+    target_status: int
+    target_is_me: int
+    target_is_weakest: int
+    to_foes: int
+    to_previous: int
+    to_unvisited: int
+    to_lock: int
+    nearer_goal: int
+    towards_goal: int
+    towards_unvisited: int
+
+
+class Numbers(NamedTuple):
+    """The first of each family of numbers, in `Brain.scales`. Attributes go through `Brain.watched` instead."""
+
+    held: int  # by item
+    foes: int
+    foes_life: int
+    foes_attack: int
+    kind_count: int  # by character
+    kind_life: int
+    cooldown: int  # by side and column of `State.cooldowns`
+    visits: int
+    places: int
+    idle: int
+    retries: int
+    target_health: int
+    price: int
+    to_visits: int
+
+
+class Layout(NamedTuple):
+    """Where things are in `Brain.weights`: the actor's inputs, its outputs, the critic's inputs, and its one output."""
+
+    flags: Flags
+    numbers: Numbers
+    number_rows: int  # the first row of the first number
+    outputs: int
+    critic: int
+    critic_output: int
+    cooldowns: int  # how many columns there are
+    first_exit: int  # in `Names.options`, where the exits come last
+    sees_attack: bool  # false if `attack` is a secret
+    heeds_script: bool  # false if the script's choice, or a search for paths, could give a secret away
+
+
+class Scale:
+    """How a number is spread over its knots. With fewer than two it has never varied, and is left out."""
+
+    low: float
+    high: float
+    knots: int
+    least_seen: float
+    most_seen: float
+
+
+class Watched(NamedTuple):
+    attribute: int
+    number: int
+
+
+class Feature:
+    row: int
+    strength: float
+
+
+class Candidate:
+    """An option as the net sees it."""
+
+    at: int  # in `Choices.options`
+    option: int  # the rows of its two tags
+    manner: int
+    part: int  # in `Brain.parts`: the features of its target, exit or price, which several options may share
+
+
+class Step:
+    """One choice. The fields after `chosen` are only for learning."""
+
+    first_feature: int  # the features up to the first part's are those of the state
+    first_part: int
+    end_part: int
+    first_candidate: int
+    end_candidate: int
+    chosen: int  # counted from the first candidate
+    odds: float  # with which it was chosen
+    aim: float  # what the aim stood at then
+    value: float  # what the critic then expected of the rest of the run
+    advantage: float  # how much better things went than that
+
+
+class Part:
+    start: int  # in `Brain.features`
+    end: int
+    target: int
+
+
+class Mind:
+    """How many rows of the tables are filled, and how to choose."""
+
+    steps: int
+    features: int
+    parts: int
+    candidates: int
+    most_features: int  # a step is kept only if it starts within this many, and within a quarter as many candidates
+    temperature: float
+    learns: bool
+    patience: int  # how many moves it may make without fighting or finding a new place
+    ban: int  # an option that it does without for now, or `NONE`
+    ban_until_place: int
+    ban_until_choice: int
+
+
+class Lesson:
+    """The settings for one batch of practice, and what came of it."""
+
+    next_run: int
+    most_work: int
+    ban_odds: float
+    by_place: float
+    least_spread: float
+    discount: float
+    reach: float  # how much of a later surprise a step is credited with, for each step between
+    rate: float
+    curiosity: float  # the weight of entropy
+    consolation: float  # the most that a lost run earns for getting far
+    trains_actor: bool
+    aim_is_share: bool
+    aim_unit: float
+    worst_aim: float
+
+    runs: int
+    work: int  # a rough count of what the batch cost, which is the same on every machine
+    turns: int
+    total_aim: float
+    total_square: float
+    least_aim: float
+    most_dealt: float  # this and the next two carry over from batch to batch
+    updates: int
+    touched: int
+
+
+@bundle
+class Brain:
+    layout: Layout
+    mind: Mind
+    weights: Table[Vector]
+    scales: Table[Scale]
+    watched: Table[Watched]
+    of_hero: Table[Span]  # these three are each some rows of `watched`
+    of_foe: Table[Span]  # by character
+    of_target: Table[Span]
+    goal_distances: Table[int]  # by place, with every lock open
+
+    steps: Table[Step]
+    features: Table[Feature]
+    parts: Table[Part]
+    candidates: Table[Candidate]
+
+    # Working space for one step.
+    kind_counts: Table[float]  # by character
+    kind_lives: Table[float]
+    part_sums: Table[Vector]
+    part_slopes: Table[Vector]
+    hidden: Table[Vector]  # by candidate
+    scores: Table[float]
+    odds: Table[float]
+
+    # These are empty unless it is learning.
+    lesson: Lesson
+    order: Table[int]  # of the steps, shuffled
+    used_in: Table[int]  # by option: the latest run that took it
+    slopes: Table[Vector]  # by row of `weights`, as are the next three
+    means: Table[Vector]  # Adam's two running averages
+    squares: Table[Vector]
+    touched_in: Table[int]  # the latest update that had a slope for it, counted from 1
+    touched: Table[int]  # the rows that have one now
+
+
+@at_address
+def brain_at(address: int) -> Brain:
+    raise NotImplementedError

@@ -1,0 +1,86 @@
+"""How the expert chooses, in play and in practice."""
+
+import math
+
+from pegasus.engine.jit.marks import inlined
+from pegasus.engine.layout.codes import NONE, ChoiceKind
+from pegasus.engine.layout.game import Game
+from pegasus.engine.rules.choice_views import Choice, Option, Options
+from pegasus.engine.rules.dice import player_fraction
+from pegasus.engine.rules.fighters import leader
+from pegasus.engine.rules.formulas import evaluate
+from pegasus.players.brain import Brain, Step, brain_at
+from pegasus.players.net import judge, score_options, work_out_odds
+from pegasus.players.noticing import notice_options, notice_state
+
+
+def choose(choice: Choice, options: Options) -> Option | None:
+    """The player `expert`. The engine calls it as it does any other."""
+    game = choice._game
+    brain, run = brain_at(game.request.player), game.run
+    mind, temperature = brain.mind, brain.mind.temperature
+    idle = run.places - run.last_news
+    if game.choice.kind == ChoiceKind.EXIT and idle > mind.patience:
+        if mind.learns:  # practice gives up such a run: it leaves the choice to a script that takes no exit
+            game.choice.scripts = NONE
+            return None
+        temperature = idle / mind.patience  # in play it grows restless, until it breaks out of its circle
+
+    step = _notice(game, brain)
+    size, chosen = step.end_candidate - step.first_candidate, score_options(brain, step)
+    if temperature > 0:
+        work_out_odds(brain, size, chosen, temperature)
+        chosen = _draw(game, brain, size)
+    at = brain.candidates[step.first_candidate + chosen].at
+    has_room = mind.features <= mind.most_features and 4 * mind.candidates <= mind.most_features
+    if mind.learns and size > 1 and has_room and mind.steps + 1 < len(brain.steps):
+        step.chosen, step.odds, step.value = chosen, brain.odds[chosen], judge(brain, step)
+        step.aim = 0.0 if brain.lesson.aim_is_share else aim_so_far(game)
+        mind.steps += 1
+    else:
+        mind.features, mind.parts, mind.candidates = step.first_feature, step.first_part, step.first_candidate
+    return Option(game, at)
+
+
+@inlined
+def _notice(game: Game, brain: Brain) -> Step:
+    mind, step = brain.mind, brain.steps[brain.mind.steps]
+    step.first_feature, step.first_part, step.first_candidate = mind.features, mind.parts, mind.candidates
+    notice_state(game, brain)
+    notice_options(game, brain, step, _ban_in_force(game, brain))
+    step.end_part, step.end_candidate = mind.parts, mind.candidates
+    return step
+
+
+@inlined
+def _ban_in_force(game: Game, brain: Brain) -> int:
+    """Returns the option that practice must now do without, unless that would leave it none."""
+    mind = brain.mind
+    if mind.ban != NONE and game.run.places < mind.ban_until_place and game.run.choices < mind.ban_until_choice:
+        for at in range(game.choice.size):
+            if game.options[at].id != mind.ban:
+                return mind.ban
+    return NONE
+
+
+@inlined
+def _draw(game: Game, brain: Brain, size: int) -> int:
+    left, drawn = player_fraction(game), 0
+    for at in range(size):
+        if left >= 0 and brain.odds[at] > 0:
+            drawn = at
+            left -= brain.odds[at]
+    return drawn
+
+
+@inlined
+def aim_so_far(game: Game) -> float:
+    """Reads the aim before the run has an outcome, without disturbing play. Where it has no value yet, it is 0.
+
+    Only the learner sees this, which lets it tell which choices cost time or gold. The actor never does.
+    """
+    run, dice = game.run, game.run.dice
+    run.outcome, run.reading_for_output = NONE, True
+    value = evaluate(game, game.rules.aim, leader(game), leader(game))
+    run.dice, run.reading_for_output = dice, False
+    return 0.0 if math.isnan(value) else value
