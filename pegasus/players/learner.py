@@ -25,6 +25,7 @@ from pegasus.world.model import World
 from pegasus.world.policy import Policy
 from pegasus.world.readers.settings import is_condition
 
+
 def X(name, default): return float(os.environ.get(name, default))
 
 _CHOICES_PER_CHOICE = X("CPC", 50_000)  # the budget, for each choice in a run
@@ -127,7 +128,7 @@ class Learner:
 
     def _look_around(self) -> float:
         """Plays a few batches, to size things up. Returns how many choices a run has, which is 0 if none had any."""
-        lesson, mind = self._lesson, self._brain["mind"]
+        lesson = self._lesson
         lesson["next_run"], lesson["most_work"] = 1, _MOST_WORK // _FEWEST_BATCHES
         lesson["aim_is_share"], lesson["aim_unit"] = is_condition(self._world.settings.aim), 1.0
         lengths, turns = [], []

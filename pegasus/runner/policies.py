@@ -16,7 +16,6 @@ from typing import Any
 
 import numpy as np
 
-from pegasus import stats
 from pegasus.engine.layout.rows import Array
 from pegasus.errors import PegasusError, RunError, WorldError
 from pegasus.players.learner import Learner, Learnt

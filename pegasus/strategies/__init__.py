@@ -1,5 +1,5 @@
-"""How parties move, whom fighters choose and who acts next. Importing this registers the built-in strategies."""
+"""Who plays, how parties move, whom fighters choose and who acts next. Importing this registers the built-in strategies."""
 
 from pegasus.strategies import battle, movement, players, targeting
 
-__all__ = ["battle", "movement", "targeting"]
+__all__ = ["battle", "movement", "players", "targeting"]

@@ -16,7 +16,7 @@
             if="roll = 20 or (roll > 1 and roll + self.attack >= target.defense)"/>
   </action>
 
-  <item id="potion" name="potion of healing" use="on-entry" if="self.max_life / 2 > self.life">
+  <item id="potion" name="potion of healing" use="on-entry" prefer="self.max_life / 2 > self.life">
     <heal amount="2d4 + 2"/>
   </item>
 </library>

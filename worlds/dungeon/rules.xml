@@ -22,11 +22,12 @@
     <when event="turn"><damage amount="self.max_life // 10"/></when>
   </status>
 
-  <item id="potion" use="in-battle on-entry" if="target.max_life / 4 > target.life"><heal amount="200"/></item>
-  <item id="antidote" use="on-entry" if="target.has('poison')"><cure status="poison"/></item>
+  <item id="potion" use="in-battle on-entry" prefer="target.max_life / 4 > target.life"><heal amount="200"/></item>
+  <item id="antidote" use="on-entry" prefer="target.has('poison')"><cure status="poison"/></item>
   <item id="ember" name="waking ember" target="dead-ally" use="in-battle on-entry"><revive share="50%"/></item>
 
-  <!-- Equipment is worn, not spent. A piece of higher rank replaces the one in its slot. -->
+  <!-- Equipment is worn, not spent. A piece of higher rank replaces the one in its slot.
+       That no caster can hold a sword is a rule, so it is an "if" and not a "prefer". -->
   <item id="iron-sword" name="iron sword" slot="hand" rank="1" use="on-pickup" if="target.magic = 0">
     <change attribute="attack" by="6"/>
   </item>

@@ -46,7 +46,7 @@
   <character id="keeper" name="the Keeper" like="monster" skill="11 - 2 * has('logbook')" life="14"
              note="His true name, which is in the logbook, weakens him."/>
 
-  <item id="provisions" use="on-entry" if="self.max_life - self.life >= 4"><heal amount="4"/></item>
+  <item id="provisions" use="on-entry" prefer="self.max_life - self.life >= 4"><heal amount="4"/></item>
   <item id="cutlass" slot="hand" use="on-pickup"><change attribute="skill" by="1"/></item>
   <item id="charm" name="hag stone" use="on-pickup"><change attribute="luck" by="2"/></item>
   <item id="rope"/>

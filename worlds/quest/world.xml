@@ -8,8 +8,8 @@
      The damage formula is Dragon Warrior's. -->
 <world name="The Toad King" start="shrine" goal="hoard">
 
-  <!-- With movement="first" the player takes the first exit whose condition holds, so the exits below
-       are the player's whole plan. -->
+  <!-- With movement="first" the script takes the first exit that it prefers, so the exits below
+       are its whole plan. -->
   <settings movement="first" battle="alternating" foes-first="chance(1/8)"/>
 
   <param id="ready" value="4" note="The level at which the player stops grinding."/>
@@ -34,19 +34,20 @@
   <action id="critical" name="Perfect Blow" note="It ignores defense.">
     <damage amount="self.attack - self.attack * (0..255) // 512"/>
   </action>
-  <action id="mend" name="Mend" target="self" if="self.level >= 3 and self.max_life - self.life >= 14">
+  <action id="mend" name="Mend" target="self" if="self.level >= 3">
     <cost attribute="mana" amount="4"/>
     <heal amount="10..17"/>
   </action>
-  <action id="flee" name="Run home" target="self" if="self.max_life / 3 > self.life and not enemies.boss">
+  <action id="flee" name="Run home" target="self" if="not enemies.boss">
     <go to="village" chance="50%"/>
   </action>
   <action id="spit" name="Bog Fire"><damage amount="5..10"/></action>
 
-  <!-- On her turn Wren tries her items, then goes down this list, and attacks if nothing is usable. -->
+  <!-- On her turn Wren tries her items, then goes down this list, and attacks if nothing is usable.
+       An "if" is a rule of the game. A "prefer" is only a habit, which the expert is free to break. -->
   <character id="wren" name="Wren" life="16" attack="9" defense="4" gold="20" candles="1">
-    <can action="mend" use="in-battle on-entry"/>
-    <can action="flee"/>
+    <can action="mend" use="in-battle on-entry" prefer="self.max_life - self.life >= 14"/>
+    <can action="flee" prefer="self.max_life / 3 > self.life"/>
     <can action="critical" chance="1/32"/>
   </character>
   <party><member ref="wren"/></party>
@@ -65,7 +66,7 @@
     <can action="spit" chance="25%"/>
   </character>
 
-  <item id="herb" use="in-battle on-entry" if="self.max_life / 3 > self.life"><heal amount="20..30"/></item>
+  <item id="herb" use="in-battle on-entry" prefer="self.max_life / 3 > self.life"><heal amount="20..30"/></item>
   <!-- An item with a slot is worn, and one of higher rank replaces it. -->
   <item id="cudgel" slot="hand" rank="1" use="on-pickup"><change attribute="attack" by="4"/></item>
   <item id="sword" slot="hand" rank="2" use="on-pickup"><change attribute="attack" by="10"/></item>
@@ -102,10 +103,10 @@
       <change attribute="mana" to="self.max_mana"/>
     </when>
     <!-- The shop. The party buys from the top while its gold lasts. -->
-    <offer ref="sword" price="30" if="not has('sword')"/>
-    <offer ref="cudgel" price="12" if="not has('cudgel') and not has('sword')"/>
-    <offer ref="mail" price="36" if="has('sword') and not has('mail')"/>
-    <offer ref="herb" price="10" count="2" if="2 > has('herb')"/>
+    <offer ref="sword" price="30" prefer="not has('sword')"/>
+    <offer ref="cudgel" price="12" prefer="not has('cudgel') and not has('sword')"/>
+    <offer ref="mail" price="36" prefer="has('sword') and not has('mail')"/>
+    <offer ref="herb" price="10" count="2" prefer="2 > has('herb')"/>
     <exit to="meadow"/>
   </place>
   <place id="meadow" name="Meadow" respawn="true">
@@ -115,8 +116,8 @@
       <foe ref="crow" weight="2"/>
       <nothing weight="if(self.level >= 3, 6, 1)"/>
     </one-of>
-    <exit to="village" if="worn_out or can_upgrade"/>
-    <exit to="fen" if="self.level >= 3"/>
+    <exit to="village" prefer="worn_out or can_upgrade"/>
+    <exit to="fen" prefer="self.level >= 3"/>
     <exit to="meadow"/>
   </place>
   <place id="fen" name="Fen" respawn="true">
@@ -125,14 +126,14 @@
       <foe ref="wisp" weight="2"/>
       <nothing/>
     </one-of>
-    <exit to="meadow" if="worn_out or can_upgrade"/>
-    <exit to="barrow" if="self.level >= ready"/>
+    <exit to="meadow" prefer="worn_out or can_upgrade"/>
+    <exit to="barrow" prefer="self.level >= ready"/>
     <exit to="fen"/>
   </place>
   <place id="barrow" name="Sunken barrow">
     <foe ref="newt"/>
     <loot ref="herb"/>
-    <exit to="fen" if="worn_out"/>
+    <exit to="fen" prefer="worn_out"/>
     <exit to="hoard"/>
   </place>
   <place id="hoard" name="Toad King's hoard"><foe ref="toad"/></place>

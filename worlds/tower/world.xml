@@ -59,10 +59,10 @@
   <place id="closet" name="Closet"><foe ref="moth"/><loot ref="ruby"/></place>
   <place id="cellar" name="Cellar"><foe ref="drip"/><loot ref="sapphire"/></place>
 
-  <!-- From here on a monster could kill. The player refuses such a fight, and may come back stronger. -->
+  <!-- From here on a monster could kill. The script refuses such a fight, and may come back stronger. -->
   <place id="floor-2" name="Second floor">
-    <exit to="gallery" if="self.life > base('snuffer', 'toll')"/>
-    <exit to="forge" requires="yellow" consumes="true" if="self.life > base('moth', 'toll')"/>
+    <exit to="gallery" prefer="self.life > base('snuffer', 'toll')"/>
+    <exit to="forge" requires="yellow" consumes="true" prefer="self.life > base('moth', 'toll')"/>
     <exit to="chapel" requires="blue" consumes="true"/>
     <exit to="floor-3"/>
   </place>
@@ -76,10 +76,10 @@
   <place id="chapel" name="Chapel"><loot ref="elixir"/></place>
 
   <place id="floor-3" name="Third floor">
-    <exit to="guardroom" if="self.life > base('warden', 'toll')"/>
+    <exit to="guardroom" prefer="self.life > base('warden', 'toll')"/>
     <exit to="armoury" requires="blue" consumes="true"/>
     <exit to="study" requires="yellow" consumes="true"/>
-    <exit to="roof" requires="red" consumes="true" if="self.life > base('chandler', 'toll')"/>
+    <exit to="roof" requires="red" consumes="true" prefer="self.life > base('chandler', 'toll')"/>
   </place>
   <place id="guardroom" name="Guardroom"><foe ref="warden"/><loot ref="red"/><loot ref="elixir"/></place>
   <place id="armoury" name="Armoury"><loot ref="shield"/></place>
@@ -94,13 +94,13 @@
     <set path="ilse.yellow.count" value="2"/>
   </scenario>
   <scenario id="walkthrough" note="The blade and the shield come first. It shows that the tower can be solved.">
-    <set path="floor-1.larder.if" value="visits('closet') > 0"/>
-    <set path="floor-1.closet.if" value="visits('armoury') > 0"/>
-    <set path="floor-1.cellar.if" value="visits('closet') > 0"/>
-    <set path="floor-2.chapel.if" value="visits('armoury') > 0"/>
-    <set path="floor-2.gallery.if" value="visits('forge') > 0"/>
-    <set path="floor-3.guardroom.if" value="visits('armoury') > 0"/>
-    <set path="floor-3.study.if" value="visits('forge') > 0"/>
+    <set path="floor-1.larder.prefer" value="visits('closet') > 0"/>
+    <set path="floor-1.closet.prefer" value="visits('armoury') > 0"/>
+    <set path="floor-1.cellar.prefer" value="visits('closet') > 0"/>
+    <set path="floor-2.chapel.prefer" value="visits('armoury') > 0"/>
+    <set path="floor-2.gallery.prefer" value="visits('forge') > 0"/>
+    <set path="floor-3.guardroom.prefer" value="visits('armoury') > 0"/>
+    <set path="floor-3.study.prefer" value="visits('forge') > 0"/>
   </scenario>
 
   <expect metric="victory" min="25%" max="40%"/>

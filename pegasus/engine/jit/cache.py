@@ -18,7 +18,6 @@ from pathlib import Path
 import llvmlite
 import numba
 import numpy as np
-import platformdirs
 from filelock import FileLock, Timeout
 from llvmlite import binding
 

@@ -9,14 +9,13 @@ from functools import cache
 from types import NoneType
 from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
-from numba import from_dtype, types
+from numba import types
 from numba.core.typeconv import Conversion
 from numba.core.typing.templates import AbstractTemplate, infer_global, signature
 from numba.extending import lower_builtin, lower_cast, models, register_model
 
 from pegasus.engine.jit.marks import BUNDLES, HANDLES, Function, hash_of
 from pegasus.engine.jit.tables import BundleType, SequenceType, row_type
-from pegasus.engine.layout.game import Game
 from pegasus.engine.layout.names import IdKind, hash_id
 from pegasus.engine.layout.rows import dtype
 

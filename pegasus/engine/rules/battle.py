@@ -6,7 +6,6 @@ from enum import IntEnum
 from pegasus.engine.jit.marks import compiled, inlined
 from pegasus.engine.layout.codes import NONE, BattleNote, LogEvent, TriggerEvent, Use
 from pegasus.engine.layout.game import Game
-from pegasus.engine.layout.rows import Span
 from pegasus.engine.rules.action_choices import ask_for_actions, ask_for_turn
 from pegasus.engine.rules.actions import can_keep_fighting, cans_of, try_action, try_strike
 from pegasus.engine.rules.causes import begin_step, fire_triggers, halt_if_stopped, has_triggers

@@ -4,27 +4,24 @@ A defeat or a `<go>` can cut a visit short after any step, which is why each ste
 """
 
 from pegasus.engine.jit.marks import compiled, inlined
-from pegasus.engine.layout.codes import NONE, Encounter, HaltReason, LogEvent, TriggerEvent, Use
+from pegasus.engine.layout.codes import NONE, Encounter, LogEvent, TriggerEvent, Use
 from pegasus.engine.layout.game import Game
-from pegasus.engine.layout.level import OfferRow
 from pegasus.engine.layout.rows import Span
 from pegasus.engine.rules.battle import act_out_of_battle, conflict, count_down_statuses
-from pegasus.engine.rules.causes import ask_about_items, begin_step, halt, has_triggers
+from pegasus.engine.rules.causes import ask_about_items, begin_step, has_triggers
 from pegasus.engine.rules.dice import Stream, use_stream_here
-from pegasus.engine.rules.fighters import leader, value_of
-from pegasus.engine.rules.formulas import evaluate, evaluate_count, holds, total
+from pegasus.engine.rules.fighters import leader
+from pegasus.engine.rules.formulas import evaluate_count
 from pegasus.engine.rules.items import find_items, next_stack, use_stack
 from pegasus.engine.rules.life import change_attribute
 from pegasus.engine.rules.recording import (
     record_conflict,
-    record_items,
     record_visit,
     tally_metrics,
 )
 from pegasus.engine.rules.shops import shop
 from pegasus.engine.rules.spawning import mark_foes_beaten, roll_one_of, roll_presence, spawn_foes
 from pegasus.engine.rules.triggers import PartyState, fire_for_each, fire_in_place, resolve_wipe
-from pegasus.world.limits import BAG, EPSILON
 
 
 @inlined
