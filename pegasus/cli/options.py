@@ -60,9 +60,6 @@ worlds = click.argument("worlds", metavar="WORLD...", nargs=-1, required=True)
 runs = click.option("-n", "--runs", type=Count(1), help="How many runs. Default: the world's setting.")
 seed = click.option("--seed", type=Count(0), help="Another seed gives other dice. Default: the world's setting.")
 scenario = click.option("--scenario", metavar="ID", default="base", help="Start from this scenario.")
-overrides = click.option(
-    "--set", "overrides", metavar="PATH=VALUE", multiple=True, help="Change a value; also +=, -= and *=. Repeatable."
-)
 workers = click.option("--workers", type=Count(1), help="Threads. Default: one per core. Never changes a result.")
 scheduler = click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster. Never changes a result.")
 plugin = click.option(
@@ -100,6 +97,24 @@ def charts(command: Callable[..., None]) -> Callable[..., None]:
     for option in reversed(_CHART_OPTIONS):
         decorated = option(decorated)
     return decorated
+
+
+def overrides(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds `--set`, and `--player`, which is short for one more of them. Both reach the command as `overrides`."""
+
+    @wraps(command)
+    def with_player(overrides: tuple[str, ...], player: str | None, **others: Any) -> None:
+        command(overrides=(*overrides, *([f"settings.player={player}"] if player else [])), **others)
+
+    player = click.option("--player", metavar="NAME", help="Who chooses: script, expert, random or a plugin.")
+    changes = click.option(
+        "--set",
+        "overrides",
+        metavar="PATH=VALUE",
+        multiple=True,
+        help="Change a value; also +=, -= and *=. Repeatable.",
+    )
+    return changes(player(with_player))
 
 
 def root(command: Callable[..., None]) -> Callable[..., None]:

@@ -7,12 +7,12 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import click
 
 from pegasus.reporting.escaping import printable
-from pegasus.runner import Progress
+from pegasus.runner import LEARNING_LOG, Progress
 from pegasus.version import FORMAT
 
 if TYPE_CHECKING:
@@ -93,10 +93,26 @@ def show_progress(quiet: bool) -> Iterator[Progress | None]:
         yield None
         return
     display = _ProgressBar() if sys.stderr.isatty() else _ProgressLines()
+    learning, handler = logging.getLogger(LEARNING_LOG), _LearningHandler(display)
+    learning.addHandler(handler)
+    learning.setLevel(logging.INFO)
+    learning.propagate = False
     try:
         yield display.update
     finally:
+        learning.removeHandler(handler)
+        learning.setLevel(logging.NOTSET)
         display.close()
+
+
+class _LearningHandler(logging.Handler):
+    def __init__(self, display: "_ProgressLines") -> None:
+        super().__init__()
+        self.display = display
+
+    def emit(self, record: logging.LogRecord) -> None:
+        done, steps = cast(tuple[int, int], record.args)
+        self.display.show("The expert is learning", done, steps)
 
 
 class _ProgressLines:
@@ -104,15 +120,18 @@ class _ProgressLines:
         self.due: float | None = None  # when to draw next; `None` between jobs
 
     def update(self, done: int, runs: int) -> None:
-        if done == runs:
+        self.show(f"{done:,} of {runs:,} runs", done, runs)
+
+    def show(self, what: str, done: int, total: int) -> None:
+        if done == total:
             self.close()
         elif self.due is None:
             self.due = time.monotonic() + _SILENT_SECONDS
         elif time.monotonic() >= self.due:
-            self.draw(done, runs)
+            self.draw(what, done, total)
 
-    def draw(self, done: int, runs: int) -> None:
-        print_stderr(f"{done:,} of {runs:,} runs ({done / runs:.0%})")
+    def draw(self, what: str, done: int, total: int) -> None:
+        print_stderr(f"{what} ({done / total:.0%})")
         self.due = time.monotonic() + _SECONDS_BETWEEN_LINES
 
     def close(self) -> None:
@@ -130,8 +149,8 @@ class _ProgressBar(_ProgressLines):
         )
         self.task = self.bar.add_task("")
 
-    def draw(self, done: int, runs: int) -> None:
-        self.bar.update(self.task, description=f"{done:,} of {runs:,} runs", completed=done, total=runs)
+    def draw(self, what: str, done: int, total: int) -> None:
+        self.bar.update(self.task, description=what, completed=done, total=total)
         self.bar.start()
 
     def close(self) -> None:

@@ -13,7 +13,7 @@ from pegasus.cli import options, output
 @options.as_json
 @options.quiet
 def strategies(as_json: bool, quiet: bool) -> None:
-    """List the ways to move, to choose a target and to order a battle.
+    """List the players, and the ways to move, to choose a target and to order a battle.
 
     \b
     pegasus strategies --plugin casters_first.py

@@ -5,7 +5,6 @@ the budget is counted in choices and work, never in seconds.
 """
 
 import math
-import os
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -25,14 +24,20 @@ from pegasus.world.model import World
 from pegasus.world.policy import Policy
 from pegasus.world.readers.settings import is_condition
 
-
-def X(name, default): return float(os.environ.get(name, default))
-
-_CHOICES_PER_CHOICE = X("CPC", 50_000)  # the budget, for each choice in a run
-_FEWEST_CHOICES, _MOST_CHOICES = X("FEW", 1_000_000), X("MOST", 5_000_000)
-_MOST_WORK = X("WORK", 300_000_000)
+_CHOICES_PER_CHOICE = 50_000  # the budget, for each choice in a run
+_FEWEST_CHOICES, _MOST_CHOICES = 1_000_000, 5_000_000
+_MOST_WORK = 300_000_000
 _FEWEST_BATCHES = 200
 _CRITIC_ALONE = 0.03  # the share of the budget in which the actor waits for the critic to make sense
+_WARM = 0.7
+_LEAN = 1
+_BANFADE = 1
+_BYPLACE = 0.8
+_SPREAD = 1e-6
+_GAE = 0.9
+_RATE = 0.005
+_ENT = 0.03
+_CONS = 0.3
 _STEPS, _FEATURES = 2**17, 2**23  # room for one batch, however long its last run is
 _RARE = 0.05  # a run that is lost earns something for getting far, while wins are rarer than this
 _SHORTEST_CUT = 100  # turns
@@ -74,7 +79,7 @@ class Learner:
             length = self._look_around()
             if length == 0:
                 return Learnt(Policy("", has_choices=False), is_starved=False)
-            choices = self._practise(length, effort, 1.0 if start is None else X("WARM", 0.7))
+            choices = self._practise(length, effort, 1.0 if start is None else _WARM)
             is_starved = choices < effort * max(_CHOICES_PER_CHOICE * length, _FEWEST_CHOICES) / 10
             return Learnt(self._policy(), is_starved)
 
@@ -92,7 +97,18 @@ class Learner:
         self._improve: Callable[[], None] = program.bind(practice.improve, self._game)
 
     def _brain_apart_from_room(self) -> dict[str, Array]:
-        room = ("steps", "features", "parts", "candidates", "part_sums", "part_slopes", "hidden", "scores", "odds", "mind")
+        room = (
+            "steps",
+            "features",
+            "parts",
+            "candidates",
+            "part_sums",
+            "part_slopes",
+            "hidden",
+            "scores",
+            "odds",
+            "mind",
+        )
         return {name: table for name, table in self._brain.items() if name not in room}
 
     def _play_batch(self) -> None:
@@ -105,7 +121,9 @@ class Learner:
                     raise
                 larger = capacity_of(self._game).enlarged(halt_reason(self._game))
                 if larger is None:
-                    raise WorldError(self._world.secrets.conceal([describe_failure(self._tables, self._game)])) from None
+                    raise WorldError(
+                        self._world.secrets.conceal([describe_failure(self._tables, self._game)])
+                    ) from None
                 self._allocate(build(self._world, larger))
         self._lesson["next_run"] += self._lesson["runs"]
 
@@ -119,12 +137,14 @@ class Learner:
         deviations[layout.outputs : layout.critic], deviations[layout.critic_output] = 0.01, 0.1
         weights[:] = self._rng.standard_normal((len(weights), LANES)) * deviations[:, None]
         manners = layout.outputs + layout.flags.manner
-        weights[manners : manners + MANNERS, 0] = np.arange(MANNERS) % 3 * X("LEAN", 1)
+        weights[manners : manners + MANNERS, 0] = np.arange(MANNERS) % 3 * _LEAN
         scales["least_seen"], scales["most_seen"] = math.inf, -math.inf
         if start:
             self._senses.load(start, weights, scales)
             weights[layout.number_rows + ROWS_PER_NUMBER * np.flatnonzero(scales["knots"])] = 0
-            weights[layout.outputs : layout.critic] *= X("SOFT", 0.5)  # a policy that is sure of itself would try nothing new
+            weights[layout.outputs : layout.critic] *= X(
+                "SOFT", 0.5
+            )  # a policy that is sure of itself would try nothing new
 
     def _look_around(self) -> float:
         """Plays a few batches, to size things up. Returns how many choices a run has, which is 0 if none had any."""
@@ -141,12 +161,14 @@ class Learner:
                 mean = lesson["total_aim"] / lesson["runs"]
                 deviation = math.sqrt(max(lesson["total_square"] / lesson["runs"] - mean**2, 0))
                 lesson["aim_unit"] = deviation or lesson["aim_unit"]
-                lesson["worst_aim"] = lesson["least_aim"] if len(turns) == 1 else min(lesson["least_aim"], lesson["worst_aim"])
+                lesson["worst_aim"] = (
+                    lesson["least_aim"] if len(turns) == 1 else min(lesson["least_aim"], lesson["worst_aim"])
+                )
         self._brain["mind"]["temperature"] = 1.0
         self._max_turns = min(self._max_turns, max(_SHORTEST_CUT, round(3 * turns[-1])))
         self._game["rules"]["max_turns"] = self._max_turns
         self._widen_scales()
-        return lengths[-1] or max(lengths)
+        return float(lengths[-1] or max(lengths))
 
     def _practise(self, length: float, effort: float, eagerness: float) -> int:
         """Returns how many choices it learnt from. Exploring and the rate of learning fade as the budget is spent."""
@@ -154,11 +176,11 @@ class Learner:
         budget = effort * min(max(_CHOICES_PER_CHOICE * length, _FEWEST_CHOICES), _MOST_CHOICES)
         while spent < 1:
             left = (1 - spent) * eagerness
-            lesson["ban_odds"] = 0.5 * (left if X("BANFADE", 1) else 1)
-            lesson["by_place"], lesson["least_spread"] = X("BYPLACE", 0.8), X("SPREAD", 1e-6)
-            lesson["discount"], lesson["reach"] = 1 - 0.1 * left / max(length, 20), X("GAE", 0.9)
-            lesson["rate"], lesson["curiosity"] = X("RATE", 0.005) * max(left, 0.02), X("ENT", 0.03) * left
-            lesson["consolation"] = X("CONS", 0.3) * max(1 - success / _RARE, 0) * max(1 - 1.5 * spent, 0)
+            lesson["ban_odds"] = 0.5 * (left if _BANFADE else 1)
+            lesson["by_place"], lesson["least_spread"] = _BYPLACE, _SPREAD
+            lesson["discount"], lesson["reach"] = 1 - 0.1 * left / max(length, 20), _GAE
+            lesson["rate"], lesson["curiosity"] = _RATE * max(left, 0.02), _ENT * left
+            lesson["consolation"] = _CONS * max(1 - success / _RARE, 0) * max(1 - 1.5 * spent, 0)
             lesson["trains_actor"] = spent >= _CRITIC_ALONE
             self._play_batch()
             self._improve()
@@ -169,8 +191,6 @@ class Learner:
             choices, work = choices + int(self._brain["mind"]["steps"][0]), work + int(lesson["work"])
             spent = max(choices / budget, work / (effort * _MOST_WORK))
             self._request["finished"] = int(min(spent, 1) * self._request["runs"][0])
-            if X("TRACE", 0) and batches % int(X("TRACE", 0)) == 0:
-                print(f"  {spent:.2f} succ {success:.3f} len {self._brain['mind']['steps'][0] / lesson['runs']:.0f} work {work/1e6:.0f}M ch {choices/1e6:.2f}M")
         return choices
 
     def _widen_scales(self) -> None:

@@ -49,7 +49,9 @@ def score_options(brain: Brain, step: Step) -> int:
     """Fills `brain.scores` for the step's candidates, and returns the first of the best."""
     state, best = _state(brain, 0, step), 0
     for part in range(step.first_part, step.end_part):
-        brain.part_sums[part - step.first_part] = state + _add_up(brain, 0, brain.parts[part].start, brain.parts[part].end)
+        brain.part_sums[part - step.first_part] = state + _add_up(
+            brain, 0, brain.parts[part].start, brain.parts[part].end
+        )
     for at in range(step.end_candidate - step.first_candidate):
         candidate = brain.candidates[step.first_candidate + at]
         tags = brain.weights[candidate.option] + brain.weights[candidate.manner]

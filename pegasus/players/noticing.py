@@ -146,7 +146,9 @@ def notice_options(game: Game, brain: Brain, step: Step, ban: int) -> None:
     for at in range(choice.size):
         option = game.options[at]
         if option.id != ban:
-            is_alike = scripts != NONE and option.row == game.options[scripts].row and option.id == game.options[scripts].id
+            is_alike = (
+                scripts != NONE and option.row == game.options[scripts].row and option.id == game.options[scripts].id
+            )
             candidate = brain.candidates[mind.candidates]
             mind.candidates += 1
             candidate.at, candidate.option = at, flags.option + option.id

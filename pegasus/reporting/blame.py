@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from pegasus.reporting import analysis, danger, defeats, obstacles
+from pegasus.reporting.locks import conditions_of
 from pegasus.reporting.reader import ResultReader
 from pegasus.reporting.wording import Finding, average, joined, plural, rough_percent
 
@@ -100,10 +101,9 @@ def _why_parties_are_stuck(result: ResultReader) -> Iterator[Finding]:
         if lacking:
             headline = f"{who} lack {joined([world.items[item].name for item in lacking])}, for {way}."
         else:
-            assert exit.condition
             headline = f"{who} are held up by the condition on {way}."
             has_keys = "They have what its lock needs, but it" if exit.lock or world.places[exit.to].lock else "It"
-            details.insert(0, f"{has_keys} depends on {exit.condition.label}.")
+            details.insert(0, f"{has_keys} depends on {conditions_of(world, exit)}.")
         yield Finding(headline, " ".join(details))
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from pegasus.reporting.reader import NOT_LISTED, ResultReader, cached, is_one_of, positions
 from pegasus.reporting.wording import joined
 from pegasus.world.formula.tree import Number
-from pegasus.world.model import Exit, Give, Lock, Place, World
+from pegasus.world.model import SCRIPT, Exit, Give, Lock, Place, World
 
 
 class Locks:
@@ -32,7 +32,7 @@ class Locks:
                 self._ways_in[ends[1]].append((place.id, exit))
                 if exit.lock:
                     self.exits[ends] = self.exits.get(ends, ()) + exit.lock.items
-                if exit.condition:
+                if conditions_of(world, exit):
                     self.conditional_exits.add(ends)
         needed = {item for lock in every_lock(world) for item in lock.items}
         offered = {place.id: [item for item in items_in(world, place) if item in needed] for place in places}
@@ -50,7 +50,7 @@ class Locks:
                 back.lock is exit.lock for start, back in self._ways_in[source] if start == place
             )
             demands = [f"needs {self._names(exit.lock.items)}"] if exit.lock and not is_way_back else []
-            demands += [f"depends on {exit.condition.label}"] if exit.condition else []
+            demands += [f"depends on {conditions}"] if (conditions := conditions_of(self._world, exit)) else []
             if demands:
                 yield f"the way from {place_names[source]} {', and '.join(demands)}"
 
@@ -61,6 +61,12 @@ class Locks:
 def every_lock(world: World) -> Iterator[Lock]:
     for place in world.places.values():
         yield from filter(None, (place.lock, *(exit.lock for exit in place.exits)))
+
+
+def conditions_of(world: World, exit: Exit) -> str:
+    """The exit's `if` as it is written, and its `prefer` if the script is playing. Empty if it has neither."""
+    habit = exit.prefer if world.settings.player == SCRIPT else None
+    return " and ".join(condition.label for condition in (exit.condition, habit) if condition)
 
 
 def items_in(world: World, place: Place) -> list[str]:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pegasus.reporting.locks import items_in
+from pegasus.reporting.locks import conditions_of, items_in
 from pegasus.reporting.reader import ResultReader, filter_rows, is_one_of, iter_rows
 from pegasus.reporting.wording import Labels, item_list
 from pegasus.world.model import Exit, Lock
@@ -80,7 +80,7 @@ class Obstacles:
         cut_off = self._world.goals.isdisjoint(within)
         ways = [(place, exit) for place, exit in shut if cut_off and exit.to not in within]
         if stuck:  # The events do not say how an `if` came out, so any of these may have stopped the party.
-            ways = [(here, exit) for exit in self._world.places[here].exits if exit.condition] + ways
+            ways = [(here, exit) for exit in self._world.places[here].exits if conditions_of(self._world, exit)] + ways
         obstacles = list(dict.fromkeys(self._explain(place, exit) for place, exit in ways))
         yield from obstacles[:_MAX_OBSTACLES]
         if len(obstacles) > _MAX_OBSTACLES:
@@ -94,7 +94,7 @@ class Obstacles:
         within, shut = self._within_reach(here)
         if not self._world.goals.isdisjoint(within):  # then it is the exits right here that the party could not take
             ways = [Obstacle(here, exit, tuple(self._missing_keys(here, exit))) for exit in places[here].exits]
-            return ways if all(way.lacking or way.exit.condition for way in ways) else []
+            return ways if all(way.lacking or conditions_of(self._world, way.exit) for way in ways) else []
         ways_in = defaultdict(list)
         for place in places.keys() - within:
             for exit in places[place].exits:
@@ -124,7 +124,9 @@ class Obstacles:
         within, queue, shut = {here}, [here], []
         for place in queue:
             for exit in self._world.places[place].exits:
-                if self._missing_keys(place, exit) or (exit.condition and exit.to not in self._entered):
+                if self._missing_keys(place, exit) or (
+                    conditions_of(self._world, exit) and exit.to not in self._entered
+                ):
                     shut.append((place, exit))
                 elif exit.to not in within:
                     within.add(exit.to)
@@ -149,8 +151,8 @@ class Obstacles:
     def _explain(self, place: str, exit: Exit) -> str:
         way = f"The way from {self._name(place)} to {self._name(exit.to)}"
         missing = self._missing_keys(place, exit)
-        if exit.condition and not missing:
-            return f"{way} depends on {exit.condition.label}."
+        if conditions_of(self._world, exit) and not missing:
+            return f"{way} depends on {conditions_of(self._world, exit)}."
         keys = item_list((self._world.items[item].name, count) for item, count in missing.items())
         return f"{way} is locked: the party lacks {keys}."
 

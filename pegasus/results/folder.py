@@ -24,6 +24,7 @@ from pegasus.errors import PegasusError
 from pegasus.results.manifest import MANIFEST, Manifest, is_result, read_manifest, world_digest
 
 WORLD = "world.xml"
+POLICY = "policy.zip"
 SUMMARY = "summary.json"
 CHECKPOINT = ".checkpoint.npz"
 _WORK = ".pegasus"

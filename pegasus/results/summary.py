@@ -5,6 +5,7 @@ from typing import Any
 
 from pegasus.stats import Estimate
 from pegasus.version import FORMAT
+from pegasus.world.model import SCRIPT
 
 ROUTES_KEPT = 20  # how many of the commonest routes a summary keeps
 ROUTE_PLACES = 5_000  # and how many places of each
@@ -37,6 +38,9 @@ class Summary:
     seed: int
     metrics: dict[str, Estimate]
     routes: tuple[Route, ...]
+    player: str = SCRIPT
+    skill: float = 1.0
+    notes: tuple[str, ...] = ()  # what a reader must know of the expert's figures: see `Policy.notes`
 
     def value(self, metric: str) -> float:
         """The metric's figure, or 0 if no run observed it."""
@@ -52,6 +56,7 @@ class Summary:
             **vars(self),
             "metrics": {name: estimate._asdict() for name, estimate in self.metrics.items()},
             "routes": [route.to_json(self.runs) for route in self.routes],
+            "notes": list(self.notes),
         }
 
     @classmethod
@@ -60,6 +65,9 @@ class Summary:
             **{name: stored[name] for name in ("pegasus", "file", "world", "scenario", "runs", "seed")},
             metrics={name: Estimate(**figures) for name, figures in stored["metrics"].items()},
             routes=tuple(map(Route.from_json, stored["routes"])),
+            player=stored.get("player", SCRIPT),
+            skill=stored.get("skill", 1.0),
+            notes=tuple(stored.get("notes", ())),
         )
 
 

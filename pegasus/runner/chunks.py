@@ -157,7 +157,10 @@ class Simulator:
         chunk, given = Chunk(run, 1), {"given": np.array(answers, np.int64)}
         chunk.request["pauses"] = True
         return self._run(
-            lambda tables: allocate(tables, 1, ()) | given, chunk, run, lambda records: sink(self._converter.tables(records))
+            lambda tables: allocate(tables, 1, ()) | given,
+            chunk,
+            run,
+            lambda records: sink(self._converter.tables(records)),
         )
 
     def _run(self, new_game: _NewGame, chunk: Chunk, record_until: int, keep: _Keep) -> tuple[Tables, dict[str, Array]]:

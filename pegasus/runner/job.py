@@ -28,7 +28,7 @@ from pegasus.runner.workers import Task
 from pegasus.strategies import plugins, snapshot
 from pegasus.version import VERSION
 from pegasus.world.load import standalone_xml, with_sample
-from pegasus.world.model import World
+from pegasus.world.model import EXPERT, World
 
 ReportWriter = Callable[[World, Summary, Manifest, Path], None]  # the path holds the tables, and gets the reports
 
@@ -121,8 +121,10 @@ def run_job(
         checkpointer.remove_uncounted_files()
         summary = summarise(simulator, totals, pool.perform(routes_task(simulator, totals)))
 
-        world = with_sample(job.world, summary.runs, None)
+        world = with_sample(simulator.world, summary.runs, None)
         (staging / folders.WORLD).write_bytes(standalone_xml(world))
+        if world.settings.player == EXPERT and world.policy:
+            (staging / folders.POLICY).write_bytes(world.policy.to_bytes())
         (staging / folders.SUMMARY).write_text(json.dumps(summary.to_json(), indent=1) + "\n", "utf-8")
         wanted, last = min(job.record, summary.runs), checkpointer.checkpoint.last_recorded
         manifest = Manifest(

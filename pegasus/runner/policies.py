@@ -6,7 +6,6 @@ A policy is learnt on one set of dice and chosen on another. Neither is among th
 import hashlib
 import logging
 import math
-import os
 from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -36,7 +35,7 @@ _InOrder = Callable[[Iterable[Task[Any]], RunsDone | None], Generator[tuple[Task
 
 # Learners now and then settle for poor play, so each world has several. Their number never depends on the workers'.
 _LEARNERS = 2
-_EFFORT_FOR_A_VARIANT = float(os.environ.get("EFFORT", 0.35))
+_EFFORT_FOR_A_VARIANT = 0.35
 _TEMPERATURES = (0.0, 0.5)  # always taking the best option usually wins most, but can get into a rut
 _PROGRESS_STEPS = 100
 _FIRST_TRIAL_RUN = 2**56  # far beyond the runs of any job
@@ -82,7 +81,9 @@ class Policies:
             with suppress(OSError):  # without a cache, the next job just learns again
                 _cache_file(key).parent.mkdir(parents=True, exist_ok=True)
                 replace_file(_cache_file(key), self._known[key].to_bytes())
-        return [replace(world, policy=self._known[key]) if key else world for key, world in zip(keys, worlds, strict=True)]
+        return [
+            replace(world, policy=self._known[key]) if key else world for key, world in zip(keys, worlds, strict=True)
+        ]
 
     def _recall(self, key: str, world: World) -> bool:
         if key not in self._known and world.base_policy and world.base_policy.world == _digest(world):
@@ -170,17 +171,19 @@ def _choose(contest: _Contest) -> Policy:
         return max(some, key=lambda trial: trial.aims.mean())
 
     chosen = best_of(trials)
-    if os.environ.get("TRIALS"):
-        print("   trials", len(chosen.aims), [f"{t.aims.mean():.3f}" for t in trials], contest.learnt[0].policy.practice_runs)
     # The base's policy is kept unless another is clearly better, so that an edit moves the figures only by what it does.
     incumbents = [trial for trial in trials if trial.learner is None]
     if incumbents:
-        is_base = [trial for trial in incumbents if world.base_policy and trial.policy.digest == world.base_policy.digest]
+        is_base = [
+            trial for trial in incumbents if world.base_policy and trial.policy.digest == world.base_policy.digest
+        ]
         for incumbent, lead in [*((each, 1.0) for each in is_base), (best_of(incumbents), 0.0)]:
             if not _is_clearly_better(chosen.aims, incumbent.aims, lead):
                 chosen = incumbent
                 break
-    finalists = [best_of(trial for trial in trials if trial.learner == at) for at in {it.learner for it in trials} - {None}]
+    finalists = [
+        best_of(trial for trial in trials if trial.learner == at) for at in {it.learner for it in trials} - {None}
+    ]
     noise = _noise(world, [chosen, *finalists])
     return replace(
         chosen.policy,

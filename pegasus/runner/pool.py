@@ -30,7 +30,7 @@ from pegasus.runner.policies import Policies
 from pegasus.runner.workers import RunsDone, Task, Threads, Workers, results_in_order
 from pegasus.version import VERSION
 from pegasus.world import limits
-from pegasus.world.model import World
+from pegasus.world.model import EXPERT, World
 
 T = TypeVar("T")
 
@@ -182,7 +182,17 @@ def summarise(simulator: Simulator, totals: Totals, routes: Sequence[Route]) -> 
     world, origin = simulator.world, simulator.world.origin
     figures = metrics.estimate_all(simulator.tables.names, totals)
     return Summary(
-        VERSION, origin.file, world.name, origin.scenario, totals.runs, world.settings.seed, figures, tuple(routes)
+        pegasus=VERSION,
+        file=origin.file,
+        world=world.name,
+        scenario=origin.scenario,
+        runs=totals.runs,
+        seed=world.settings.seed,
+        metrics=figures,
+        routes=tuple(routes),
+        player=world.settings.player,
+        skill=world.settings.skill,
+        notes=world.policy.notes if world.policy and world.settings.player == EXPERT else (),
     )
 
 

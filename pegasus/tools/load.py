@@ -25,7 +25,12 @@ Overrides = str | Iterable[str] | Mapping[str, object]
 
 
 def load(
-    source: PathLike, *, scenario: str | None = BASE, overrides: Overrides = (), player: str | None = None, root: PathLike | None = None
+    source: PathLike,
+    *,
+    scenario: str | None = BASE,
+    overrides: Overrides = (),
+    player: str | None = None,
+    root: PathLike | None = None,
 ) -> World:
     """Reads a world, applies a scenario to it, and then the overrides.
 

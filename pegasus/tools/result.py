@@ -6,6 +6,7 @@ import os
 import shutil
 import tempfile
 import weakref
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -21,6 +22,7 @@ from pegasus.tools import PathLike
 from pegasus.world import load
 from pegasus.world.model import BASE, Origin, World
 from pegasus.world.names import key, suggest
+from pegasus.world.policy import Policy
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -169,7 +171,16 @@ class ResultContents:
         if not path.is_file() or folders.is_edited(self.absolute_folder, self.manifest):
             raise PegasusError(f"{self.folder / folders.WORLD}: this is no longer the world that was played")
         # A world's plugins are needed only to play it again. If it has any, its strategies' names go unchecked.
-        return load.load(path, Origin(str(path), BASE, ()), None if self.manifest.plugins else vocabulary())
+        world = load.load(path, Origin(str(path), BASE, ()), None if self.manifest.plugins else vocabulary())
+        return replace(world, policy=self.load_policy())
+
+    def load_policy(self) -> Policy | None:
+        if folders.POLICY not in self.manifest.files:
+            return None
+        path, shown = self.absolute_folder / folders.POLICY, self.folder / folders.POLICY
+        if not path.is_file():
+            raise PegasusError(f"{shown}: this is missing, and the expert's runs cannot be played again without it")
+        return Policy.from_bytes(path.read_bytes(), str(shown))
 
     def read_table(self, table: str) -> "pd.DataFrame":
         self.refuse_if_replaced()

@@ -4,6 +4,7 @@ import logging
 import shutil
 import tempfile
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from numbers import Real
 from pathlib import Path
@@ -149,7 +150,8 @@ def run(
 
     contents = contents_of(result)
     contents.earlier = earlier
-    result.world = with_sample(world, contents.summary.runs, None)  # unlike the stored copy, it knows the user's files
+    # Unlike the stored copy, this world knows the user's files.
+    result.world = replace(with_sample(world, contents.summary.runs, None), policy=contents.load_policy())
     if precision and (reached := margin(result["victory"])) > precision:
         message = "%s: after %s, the most that --runs allows, victory is known only to within %s."
         _log.warning(message, world.origin.file, plural(world.settings.runs, "run"), percent(reached))

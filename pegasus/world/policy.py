@@ -39,6 +39,18 @@ class Policy:
     def is_script(self) -> bool:
         return not self.rows
 
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What a reader must be told beside any figure that this policy gave."""
+        if not self.has_choices:
+            return ("The party never has a choice here, so skill cannot matter.",)
+        notes = ["The expert's play is the best that Pegasus found, so perfect play may do better still."]
+        if self.is_rough:
+            notes.append("This world is too large for the expert to learn well, so perfect play may do much better.")
+        if self.is_script:
+            notes.append("Nothing that it learnt beat the script, so the expert plays as the script does.")
+        return tuple(notes)
+
     @cached_property
     def digest(self) -> str:
         """The same for two policies that play alike, whatever worlds they were chosen for."""

@@ -168,7 +168,9 @@ TAGS: dict[str, Tag] = {
     "foe": _tag(ref=_TEXT, team=_TEXT, count=_COUNT, **_ODDS, weight=_COUNT),
     "one-of": _tag("foe", "loot", "nothing", **_ODDS),
     "nothing": _tag(if_=_IF, weight=_COUNT),
-    "exit": _tag(to=_REQUIRED, name=_TEXT, one_way=_FALSE, requires=_TEXT, consumes=_FALSE, if_=_IF, prefer=_IF, weight=_COUNT),
+    "exit": _tag(
+        to=_REQUIRED, name=_TEXT, one_way=_FALSE, requires=_TEXT, consumes=_FALSE, if_=_IF, prefer=_IF, weight=_COUNT
+    ),
     "offer": _tag(ref=_REQUIRED, price=_REQUIRED_FORMULA, count=_COUNT, if_=_IF, prefer=_IF),
     "metric": _tag(id=_REQUIRED, name=_TEXT, value=_REQUIRED, at=_TEXT, if_=_IF, stat=Field(default="mean")),
     "scenario": _tag("set", "settings", id=_REQUIRED, name=_TEXT, like=_TEXT),

@@ -9,7 +9,7 @@ from support.manual import PAGES, blocks
 import pegasus
 
 PROMISED = dict(re.findall(r"^\| `(\w+)(\(.*?\))` \|", PAGES["docs/python.md"], re.MULTILINE))
-DECORATORS = {"targeting", "movement", "battle"}
+DECORATORS = {"targeting", "movement", "battle", "player"}
 
 
 def test_every_public_function_is_promised():

@@ -12,9 +12,10 @@ EXAMPLES = sorted((ROOT / "plugins").glob("*.py"))
 SETTINGS = {
     "movement": ["movement"],
     "battle": ["battle"],
+    "player": ["player"],
     "targeting": ["hero-targeting", "foe-targeting", "item-recipient"],
 }
-BUILT_IN = [(it.kind, it.name) for it in pegasus.list_strategies() if not it.plugin]
+BUILT_IN = [(it.kind, it.name) for it in pegasus.list_strategies() if not it.plugin and it.name != "expert"]
 SHIPPED = [(re.findall(r"@pegasus\.(\w+)", file.read_text("utf-8"))[0], file.stem) for file in EXAMPLES]
 
 

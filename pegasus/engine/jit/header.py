@@ -24,7 +24,12 @@ class Header:
         for name, (row, dimensions) in columns(bundle).items():
             array = arrays[name]
             axes = max(dimensions, 1)
-            if array.dtype != row.base or array.ndim < axes or array.shape[axes:] != row.shape or not array.flags.c_contiguous:
+            if (
+                array.dtype != row.base
+                or array.ndim < axes
+                or array.shape[axes:] != row.shape
+                or not array.flags.c_contiguous
+            ):
                 raise TypeError(f"the table '{name}' is not laid out as declared")
             words += [array.ctypes.data, *array.shape[:dimensions]]
         self._kept = arrays, np.array(words, np.uint64)

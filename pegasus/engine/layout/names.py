@@ -78,7 +78,9 @@ def _option_ids(world: World) -> Iterator[str]:
     yield from (f"action.{action.id}" for action in world.actions.values())
     yield from (f"item.{item.id}" for item in world.items.values())
     yield from (f"offer.{world.items[offer.item].id}" for place in world.places.values() for offer in place.offers)
-    yield from (f"exit.{place.id}.{world.places[exit.to].id}" for place in world.places.values() for exit in place.exits)
+    yield from (
+        f"exit.{place.id}.{world.places[exit.to].id}" for place in world.places.values() for exit in place.exits
+    )
 
 
 class IdEntry:

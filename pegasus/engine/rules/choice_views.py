@@ -99,12 +99,16 @@ class Option:
     def is_offer(self, item: ItemId) -> bool:
         """Whether it buys that item."""
         game, option = self._game, self._game.options[self._at]
-        return option.kind == OptionKind.OFFER and game.offers[option.row].item == row_of(game, IdKind.ITEM, hash_of(item))
+        return option.kind == OptionKind.OFFER and game.offers[option.row].item == row_of(
+            game, IdKind.ITEM, hash_of(item)
+        )
 
     def is_exit(self, place: PlaceId) -> bool:
         """Whether it leads to that place."""
         game, option = self._game, self._game.options[self._at]
-        return option.kind == OptionKind.EXIT and game.exits[option.row].to == row_of(game, IdKind.PLACE, hash_of(place))
+        return option.kind == OptionKind.EXIT and game.exits[option.row].to == row_of(
+            game, IdKind.PLACE, hash_of(place)
+        )
 
     @property
     def is_done(self) -> bool:

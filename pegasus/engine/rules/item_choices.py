@@ -112,7 +112,9 @@ def _keep_preferred(game: Game, item: int, user: int, size: int) -> int:
     start, kept = list_start(game), 0
     for at in range(start, start + size):
         fighter = game.living[at]
-        if fits(game, item, fighter) and holds(game, game.items[item].prefer, fighter if user == NONE else user, fighter):
+        if fits(game, item, fighter) and holds(
+            game, game.items[item].prefer, fighter if user == NONE else user, fighter
+        ):
             game.living[start + kept] = fighter
             kept += 1
     return kept

@@ -297,7 +297,11 @@ def list_eligible(game: Game, item: int, user: int, habits: bool) -> int:
         me = fighter if user == NONE else user
         suits = fits(game, item, fighter) if habits else kind.slot == NONE or game.worn[fighter, kind.slot] != item
         wanted = suits and (is_wounded(game, fighter) or not kind.only_heals)
-        if wanted and holds(game, kind.condition, me, fighter) and (not habits or holds(game, kind.prefer, me, fighter)):
+        if (
+            wanted
+            and holds(game, kind.condition, me, fighter)
+            and (not habits or holds(game, kind.prefer, me, fighter))
+        ):
             game.living[start + kept] = fighter
             kept += 1
     return kept

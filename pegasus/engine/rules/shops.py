@@ -76,7 +76,12 @@ def _list_offer(game: Game, row: int, occasion: np.uint64, is_ahead: bool) -> No
     if state.bought == 0:
         state.stock = evaluate_count(game, offer.stock, me, me)
     has_room = game.run.items_held < BAG
-    if state.bought < state.stock and has_room and not game.banned[offer.option] and holds(game, offer.condition, me, me):
+    if (
+        state.bought < state.stock
+        and has_room
+        and not game.banned[offer.option]
+        and holds(game, offer.condition, me, me)
+    ):
         price = max(evaluate(game, offer.price, me, me), 0.0)
         if _can_pay(game, price):
             at = add_option(game, OptionKind.OFFER, offer.option, row, NONE)
