@@ -1,7 +1,7 @@
 """Learns one policy, from nothing or from an earlier one: the schedule of practice, and the scales of the numbers.
 
-One set of settings serves every world. What is learnt depends on the world, the dice and the start, and on nothing else:
-the budget is counted in choices and work, never in seconds.
+One set of settings serves every world. What is learnt depends on the world, the dice and the start alone: the
+budget is counted in choices and work, never in seconds.
 """
 
 import math
@@ -142,9 +142,7 @@ class Learner:
         if start:
             self._senses.load(start, weights, scales)
             weights[layout.number_rows + ROWS_PER_NUMBER * np.flatnonzero(scales["knots"])] = 0
-            weights[layout.outputs : layout.critic] *= X(
-                "SOFT", 0.5
-            )  # a policy that is sure of itself would try nothing new
+            weights[layout.outputs : layout.critic] *= 0.5  # a policy that is sure of itself would try nothing new
 
     def _look_around(self) -> float:
         """Plays a few batches, to size things up. Returns how many choices a run has, which is 0 if none had any."""

@@ -164,7 +164,7 @@ class Simulator:
         )
 
     def _run(self, new_game: _NewGame, chunk: Chunk, record_until: int, keep: _Keep) -> tuple[Tables, dict[str, Array]]:
-        """Plays the chunk in a new game, or again in a larger one if a run outgrows it. Returns the one that finished."""
+        """Plays the chunk in a new game, or again in a larger one if a run outgrows it. Returns the last game."""
         tables = self.tables
         linked, flusher = self.compile(), _Flusher(chunk, keep)
         chunk.request["seed"], chunk.request["record_until"] = self.world.settings.seed, record_until

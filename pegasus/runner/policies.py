@@ -171,7 +171,7 @@ def _choose(contest: _Contest) -> Policy:
         return max(some, key=lambda trial: trial.aims.mean())
 
     chosen = best_of(trials)
-    # The base's policy is kept unless another is clearly better, so that an edit moves the figures only by what it does.
+    # The base's policy is kept unless another is clearly better, so that an edit moves no figure needlessly.
     incumbents = [trial for trial in trials if trial.learner is None]
     if incumbents:
         is_base = [
