@@ -75,6 +75,9 @@ def test_the_json():
         "scenario": "refined",
         "runs": 200,
         "seed": 3,
+        "player": "script",
+        "skill": 1.0,
+        "notes": [],
     }
     assert (list(metrics["victory"]), list(routes[0])) == (["value", "low", "high"], ["places", "runs", "share"])
 

@@ -89,7 +89,7 @@ def test_routes_and_watched_metrics_survive_an_enlargement():
         simulator.tables = build(world, ALL_THE_ROOM._replace(fighters=len(world.party), bag=0))
         return simulator
 
-    roomy, runs = Simulator(world), [9, 2, 14]
+    roomy, runs = Simulator(world), [(9, 1), (2, 1), (14, 1)]
     assert cramped().routes(Chunk(1, 1), runs) == roomy.routes(Chunk(1, 1), runs)
     turns = [metrics_of(world)["turns"].tally]
     observed = [it.play(Chunk(1, RUNS), watched=turns).observations.tolist() for it in (cramped(), roomy)]
