@@ -6,4 +6,5 @@
   # An edit to an included file or a table can break any world, so whole folders are read.
   args: [.]
   pass_filenames: false
-  files: (?i)\.(xml|csv|tsv|xlsx)$
+  # pre-commit shows a hook no deleted files, so it would otherwise skip a commit that only removes a table.
+  always_run: true

@@ -13,7 +13,7 @@ from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import bdtr, betaincinv, ndtri, stdtrit
+from scipy.special import betaincc, betaincinv, ndtri, stdtrit
 
 from pegasus.engine.layout.output import Tally
 from pegasus.engine.layout.rows import Array, dtype
@@ -316,7 +316,8 @@ def binomial_ranks(runs: int, quantile: float, tail: float) -> tuple[int, int]:
     """
 
     def binomial_quantile(chance: float) -> int:
-        return bisect_left(range(runs + 1), chance, key=lambda below: bdtr(below, runs, quantile))
+        # This is the binomial's distribution function. SciPy's own `bdtr` counts in 32 bits, which a long job outgrows.
+        return bisect_left(range(runs), chance, key=lambda below: betaincc(below + 1, runs - below, quantile))
 
     return binomial_quantile(tail), binomial_quantile(1 - tail) + 1
 

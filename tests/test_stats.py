@@ -36,3 +36,9 @@ def test_too_few_runs_leave_a_percentile_unbounded():
 def test_widening_is_the_ratio_of_the_normal_quantiles():
     assert stats.widening(0.05) == 1
     assert stats.widening(0.01) == pytest.approx(2.575829 / 1.959964)
+
+
+@pytest.mark.parametrize("runs", [2**31, 10**12])
+def test_the_ranks_of_a_very_long_job_are_those_of_the_normal_curve(runs):
+    spread = 1.959963985 * (runs * 0.9 * 0.1) ** 0.5
+    assert stats.binomial_ranks(runs, 0.9, 0.025) == pytest.approx((runs * 0.9 - spread, runs * 0.9 + spread), abs=2)

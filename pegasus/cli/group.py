@@ -1,12 +1,16 @@
 """Gathers the subcommands into `pegasus`, and turns their errors into a message and an exit status."""
 
+import copy
 import logging
+import re
+import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, NoReturn
 
 import click
 
+from pegasus import shell
 from pegasus.cli import BAD_INPUT, CLOSED_PIPE, ENVIRONMENT, FAILED, exit_interrupted, output
 from pegasus.cli.check import check
 from pegasus.cli.compare import compare
@@ -24,12 +28,21 @@ from pegasus.errors import NoSuchRunError, PegasusError
 from pegasus.version import VERSION
 
 _COMMANDS = [check, compare, explain, init, replay, report, run, schema, strategies, sweep, tune, validate]
+_EXAMPLE = re.compile(r"^( *)(pegasus .*'.*)$", re.MULTILINE)
 
 
 class _CommandGroup(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         with _without_traceback(as_json=False):  # --help and --version print while parsing, which may fail
             return super().parse_args(ctx, args)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        """The examples in each command's help are written for a Unix shell, so on Windows they are quoted anew."""
+        command = super().get_command(ctx, cmd_name)
+        if command and command.help and shell.ON_WINDOWS:
+            command = copy.copy(command)
+            command.help = _EXAMPLE.sub(lambda line: line[1] + shell.join(shlex.split(line[2])), command.help or "")
+        return command
 
     def invoke(self, ctx: click.Context) -> Any:
         logging.getLogger("pegasus").handlers = [output.NoticeHandler()]

@@ -1,10 +1,9 @@
 """`pegasus init`."""
 
-import shlex
-
 import click
 
 import pegasus
+from pegasus import shell
 from pegasus.cli import options, output
 
 
@@ -33,4 +32,4 @@ def init(folder: str, example: str, as_json: bool, quiet: bool) -> None:
     if as_json:
         output.print_json({"file": str(world)})
     else:
-        output.print_text(f"Wrote {world}. Read it, then: pegasus run {shlex.quote(world.as_posix())}")
+        output.print_text(f"Wrote {world}. Read it, then: {shell.join(['pegasus', 'run', world.as_posix()])}")

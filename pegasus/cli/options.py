@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 
-class Count(click.ParamType[Any]):
+class Count(click.ParamType):  # type: ignore[type-arg]  # before click 8.4, it takes no type
     """A whole number as people type one: 10000, 10_000, 10,000 or 1e4."""
 
     name = "n"
@@ -29,7 +29,7 @@ class Count(click.ParamType[Any]):
         return number
 
 
-class Share(click.ParamType[float]):
+class Share(click.ParamType):  # type: ignore[type-arg]
     """A share, typed as 0.5% or as 0.005."""
 
     name = "share"

@@ -1,12 +1,12 @@
 """What `run` prints: one screen for a result or a table for a batch, and warnings about unfinished runs."""
 
-import shlex
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from rich.text import Text
 
+from pegasus import shell
 from pegasus.reporting import danger, tables
 from pegasus.reporting.escaping import printable
 from pegasus.reporting.reader import ResultReader
@@ -108,7 +108,7 @@ def plugin_files(manifest: Manifest) -> list[str]:
 
 def replay_command(manifest: Manifest, folder: Path, run: int) -> str:
     plugins = [word for plugin in plugin_files(manifest) for word in ("--plugin", plugin)]
-    return shlex.join(["pegasus", "replay", folder.as_posix(), *plugins, "--run", str(run)])
+    return shell.join(["pegasus", "replay", folder.as_posix(), *plugins, "--run", str(run)])
 
 
 def warnings(world: World, summary: Summary, manifest: Manifest, folder: Path) -> Iterator[str]:

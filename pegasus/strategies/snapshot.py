@@ -59,9 +59,10 @@ def _pickle_by_value(strategies: list[RegisteredStrategy]) -> bytes:
 
     class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         def reducer_override(self, value: object) -> Any:
-            # cloudpickle drops the file's name, which errors need. Version 2 gives the same bytes each time.
+            # cloudpickle drops the file's name, which errors need. Marshal's version 2 gives the same bytes each time,
+            # but cannot write every constant, such as the slices of Python 3.14.
             if isinstance(value, CodeType):
-                return marshal.loads, (marshal.dumps(value, 2),)
+                return _rebuild_code, (marshal.dumps(value.replace(co_consts=()), 2), value.co_consts)
             return super().reducer_override(value)
 
     modules = {inspect.getmodule(value) for value in _reachable_values(strategies) if _is_users(value)} - {None}
@@ -76,6 +77,11 @@ def _pickle_by_value(strategies: list[RegisteredStrategy]) -> bytes:
         except (pickle.PicklingError, TypeError) as error:
             raise PegasusError(f"{strategies[0].where}: cannot copy this strategy and what it names: {error}") from None
     return parcel.getvalue()
+
+
+def _rebuild_code(marshalled: bytes, constants: tuple[object, ...]) -> CodeType:
+    code: CodeType = marshal.loads(marshalled)
+    return code.replace(co_consts=constants)
 
 
 def unpack(parcel: bytes) -> None:

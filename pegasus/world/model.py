@@ -4,11 +4,11 @@ A reference to a definition is its key (see `names.key`) in one of the dictionar
 in `World.attributes`.
 """
 
-import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
+from pegasus import shell
 from pegasus.world.formula.tree import Formula
 from pegasus.world.nodes import Node, Value
 from pegasus.world.outside import Secrets
@@ -414,7 +414,7 @@ class World:
         words += [word for override in origin.overrides for word in ("--set", override)]
         words += [word for file in dict.fromkeys(self.strategies.values()) if file for word in ("--plugin", file)]
         words += ["--seed", str(origin.seed)] if origin.seed is not None else []
-        return shlex.join([*words, "--run", str(run)])
+        return shell.join([*words, "--run", str(run)])
 
     def __repr__(self) -> str:
         return f"<World {self.name!r}: {len(self.places)} places, scenario {self.origin.scenario}>"

@@ -5,8 +5,9 @@ import shlex
 from pathlib import Path
 
 import pytest
-from support.commands import command, start
-from support.jobs import stored
+from support import ROOT
+from support.commands import command, process, start
+from support.jobs import coin, stored
 from support.worlds import battle, play
 
 import pegasus
@@ -93,3 +94,16 @@ def test_a_working_directory_that_is_gone_is_named(monkeypatch, tmp_path):
     gone.rmdir()
     assert "the working directory no longer exists" in command("run example:tutorial -n 1", 3).stderr
     assert "Victory" in command(f"run example:tutorial -n 1 --no-reports --out '{tmp_path}/out'").stdout
+
+
+@pytest.mark.slow
+def test_a_notebooks_backend_does_not_stop_the_charts():
+    process(f"run {coin()} -n 5 --charts endings --out out", MPLBACKEND="module://matplotlib_inline.backend_inline")
+    assert Path("out/charts/endings.png").is_file()
+
+
+@pytest.mark.slow
+def test_an_install_that_is_reached_through_a_link_is_not_compiled_again():
+    process(line := f"run {coin()} -n 1 --no-reports")
+    Path("link").symlink_to(ROOT)
+    assert "Compiling" not in process(line, PYTHONPATH=str(Path("link").absolute()))[1]

@@ -71,3 +71,13 @@ def test_a_cache_that_cannot_be_written_is_done_without(fault, monkeypatch, capl
     assert compiler.load_program(play_runs, {}, lambda: None).addresses == {}
     assert "for this job alone" in caplog.text
     assert not list(Path().rglob("seal"))
+
+
+def test_a_link_in_place_of_an_engine_is_not_written_through():
+    use()
+    (seal,) = Path("home").rglob("seal")
+    seal.parent.rename("mine")
+    write("mine/seal", "mine")
+    seal.parent.symlink_to(Path("mine").absolute())
+    assert [use(), use()] == [False, True]
+    assert Path("mine/seal").read_text() == "mine"

@@ -7,7 +7,8 @@ from support.jobs import coin, script, stored
 from support.worlds import write
 
 import pegasus
-from pegasus.strategies.snapshot import fingerprint
+from pegasus.strategies.plugins import plugin_strategies
+from pegasus.strategies.snapshot import fingerprint, frozen_copy
 
 HEAD = "import enum, os, numba, numpy as np, pegasus\nN = int(os.environ['N'])\n"
 MINE = "\n@pegasus.targeting\ndef mine(me, candidates):\n    return candidates[{}]\n"
@@ -46,3 +47,13 @@ def test_a_script_resumes_after_an_edit_to_anything_but_its_strategy():
     assert stored("out") == stored("whole")
     script(job("out", "resume=True"), at=1)  # nor is the finished job taken for this one
     assert pegasus.Result("out")["turns"] != pegasus.Result("whole")["turns"]
+
+
+def test_a_copy_keeps_its_file_and_a_constant_that_marshal_cannot_write():
+    """Python 3.14 compiles `[:2]` to such a constant, which .ci/installs plays. A range does as well in any version."""
+    pegasus.load_plugin(write("mine.py", "import pegasus" + MINE.format(0)))
+    (strategy,) = plugin_strategies(pegasus.load(coin(hero_targeting="mine")))
+    code = strategy.function.__code__
+    strategy.function.__code__ = code.replace(co_consts=(*code.co_consts, range(2)))
+    copied = frozen_copy(strategy).function.__code__
+    assert (copied.co_consts[-1], copied.co_filename) == (range(2), code.co_filename)

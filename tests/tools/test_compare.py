@@ -247,3 +247,11 @@ def test_luck_among_many_metrics_is_not_shown_as_a_change():
     moved = found.differences.filter(like="coin", axis=0)
     assert ((moved.low > 0) | (moved.high < 0)).any()
     assert "coin" not in str(found)
+
+
+def test_stored_results_are_mentioned_only_if_there_is_one():
+    def said(*sources):
+        return str(pegasus.compare(*sources, overrides=["ogre.life=9"], runs=5))
+
+    assert "ogre.life=9 applies to every world. " in said("example:tutorial")
+    assert "but to no stored result" in said(play("example:tutorial", 5), "example:tutorial")

@@ -38,6 +38,8 @@ def open_cache(other_sources: Iterable[str]) -> Iterator[bool]:
     root = cache_folder()
     root.mkdir(parents=True, exist_ok=True)
     with _acquire_lock(folder := root / _folder_name(other_sources)):
+        if folder.is_symlink():  # a cache inside a checkout may have come with a pull request
+            folder.unlink()
         seal = folder / _SEAL
         whole = seal.is_file() and seal.read_bytes() == _digest_of_files(folder)
         if not whole:

@@ -116,8 +116,9 @@ def _stands_out(difference: Estimate, among: int) -> bool:
 def notes(comparison: ComparisonData) -> Iterator[str]:
     first, *others = comparison.variants
     if comparison.overrides:
+        but = ", but to no stored result" if comparison.has_stored else ""
         yield (
-            f"{', '.join(comparison.overrides)} applies to every world, but to no stored result. "
+            f"{', '.join(comparison.overrides)} applies to every world{but}. "
             "To compare that change alone, give one world and --scenario base."
         )
     if comparison.percentiles and not all(variant.identical or variant.why_unpaired for variant in others):

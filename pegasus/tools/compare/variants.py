@@ -77,6 +77,7 @@ class ComparisonData:
     requested: tuple[str, ...]  # the metrics to show whether they moved or not
     percentiles: tuple[str, ...]  # the metrics that are never paired
     overrides: tuple[str, ...]  # those applied to every variant that is not a stored result
+    has_stored: bool
 
     def measure(self, name: str) -> Measure:
         return Measure(name, name in self.shares)
@@ -120,7 +121,8 @@ def compare_variants(
     # The worlds are reversed so that, where they name a place differently, the earliest one's name is kept.
     place_names = {id: name for world in reversed(worlds) for id, name in Labels(world).places.items()}
     percentiles = tuple(name for name in base.metrics if kinds.get(name) is MetricKind.PERCENTILE)
-    return ComparisonData(tuple(results), shares, place_names, requested, percentiles, overrides)
+    has_stored = any(variant.stored for variant in variants)
+    return ComparisonData(tuple(results), shares, place_names, requested, percentiles, overrides, has_stored)
 
 
 def _is_share(name: str, kinds: dict[str, MetricKind]) -> bool:

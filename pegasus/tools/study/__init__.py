@@ -13,7 +13,6 @@ The folder keeps a hidden list of the files that a study wrote there, and a late
 
 import json
 import os
-import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -23,6 +22,7 @@ from pegasus.errors import PegasusError
 from pegasus.reporting.charts.pictures import Picture
 from pegasus.results.manifest import is_result
 from pegasus.runner import Progress
+from pegasus.saving import HIDDEN_PREFIX, hidden_folder, move_in
 from pegasus.tools import PathLike
 from pegasus.tools.batch import default_folder, require_inside_working_directory
 from pegasus.tools.run import check_workers
@@ -32,8 +32,7 @@ from pegasus.world.model import World
 Page = tuple[bytes, list[Picture]]  # the HTML, and the charts in it
 
 _PAGE = "report.html"
-_HIDDEN_PREFIX = ".pegasus-"
-_FILE_LIST = f"{_HIDDEN_PREFIX}files.json"
+_FILE_LIST = f"{HIDDEN_PREFIX}files.json"
 
 
 @contextmanager
@@ -67,9 +66,9 @@ def output_folder(out: PathLike | None, command: str) -> Iterator[Path | None]:
     created = [path for path in (folder, *folder.parents) if not path.exists()]
     folder.mkdir(parents=True, exist_ok=True)
     try:
-        with tempfile.TemporaryDirectory(prefix=_HIDDEN_PREFIX, dir=folder) as staging:
-            yield Path(staging)
-            _move_in(Path(staging), folder)
+        with hidden_folder(folder) as staging:
+            yield staging
+            _move_in(staging, folder)
     finally:
         # After a failure the folders that were created are empty, and go. After a success `rmdir` refuses them.
         with suppress(OSError):
@@ -98,11 +97,7 @@ def _move_in(staging: Path, folder: Path) -> None:
         (staging / _FILE_LIST).replace(folder / _FILE_LIST)
 
     write_file_list(new | old)  # so that, if this is cut short, the next study knows both sets as its own
-    for name in new:
-        (staging / name).replace(folder / name)
-    for path in list(folder.iterdir()):
-        if path.name in old - new and path.is_file():
-            path.unlink()
+    move_in(staging, folder, sorted(new), outdated=[path.name for path in folder.iterdir() if path.name in old - new])
     write_file_list(new)
 
 
@@ -120,7 +115,7 @@ def _refuse_foreign_files(folder: Path, names: Iterable[str]) -> None:
         cause = "a file is in the way of this folder"
     elif is_result(folder):
         cause = "this folder holds the result of a run"
-    elif folder.is_dir() and not ours and any(not path.name.startswith(_HIDDEN_PREFIX) for path in folder.iterdir()):
+    elif folder.is_dir() and not ours and any(not path.name.startswith(HIDDEN_PREFIX) for path in folder.iterdir()):
         cause = "this folder is not empty, and Pegasus did not write it"
     if cause:
         raise PegasusError(f"{folder}: {cause}; choose another with --out")

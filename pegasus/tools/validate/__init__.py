@@ -1,8 +1,8 @@
 """`validate`: finds a world's load errors and design faults without playing it.
 
 `graph.py` reduces the world to a map, `search.py` explores that, and `routes.py` reports its faults. `battles.py`
-finds the battles that cannot be won, and `world/lint.py` the faults in how the XML is written. docs/validation.md
-says what all this proves, and what it assumes.
+finds the battles that cannot be won, `figures.py` the numbers that cannot be meant, and `world/lint.py` the faults in
+how the XML is written. docs/validation.md says what all this proves, and what it assumes.
 """
 
 import os
@@ -15,7 +15,8 @@ from pegasus.errors import Problem, WorldError
 from pegasus.reporting.charts import choice
 from pegasus.tools import PathLike
 from pegasus.tools.load import Overrides, as_texts, file_of, is_too_large, load, worlds_in
-from pegasus.tools.validate.battles import battle_faults, lifeless_foes
+from pegasus.tools.validate.battles import battle_faults
+from pegasus.tools.validate.figures import huge_numbers, life_faults
 from pegasus.tools.validate.graph import MapGraph
 from pegasus.tools.validate.routes import UNDECIDED, route_faults
 from pegasus.world import lint
@@ -34,6 +35,8 @@ FAULT_CODES = (
     "unwinnable-battle",
     "unused",
     "lifeless-foe",
+    "negative-life",
+    "huge-number",
     "percent-amount",
 )
 # How many moves the search for routes may try.
@@ -99,7 +102,7 @@ def analyse(world: World, budget: int = _BUDGET) -> Analysis:
     """Finds the design faults of one loaded world, trying at most about `budget` moves."""
     graph = MapGraph(world)
     faults, reached = route_faults(graph, budget)
-    faults += [*battle_faults(graph, reached), *lifeless_foes(world), *lint.percent_amounts(world)]
+    faults += [*battle_faults(graph, reached), *life_faults(world), *huge_numbers(world), *lint.percent_amounts(world)]
     # A scenario or an override may well leave a definition unused on purpose.
     if world.origin.scenario == BASE and not world.origin.overrides:
         faults += lint.unused_definitions(world)

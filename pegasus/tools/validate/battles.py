@@ -14,7 +14,7 @@ from pegasus.errors import Problem
 from pegasus.tools.validate import supply
 from pegasus.tools.validate.graph import MapGraph
 from pegasus.tools.validate.routes import optimistic_reach
-from pegasus.world.formula.tree import Local, Read, Term
+from pegasus.world.formula.tree import Local, Name, Read, Term
 from pegasus.world.limits import EPSILON
 from pegasus.world.model import STRIKE, Action, Change, Character, Damage, Effect, Heal, Let, Place, World
 from pegasus.world.ranges import ANY, NEVER, SOME, Lookup, Range, happens, holds, range_of
@@ -57,14 +57,6 @@ def battle_faults(graph: MapGraph, reached: set[str]) -> Iterator[Problem]:
             else:
                 message = f"the battle in {place.id} can never be won{why.when}: {why.reason}"
                 yield place.source.problem("unwinnable-battle", message)
-
-
-def lifeless_foes(world: World) -> Iterator[Problem]:
-    for name, character in world.characters.items():
-        if name in world.foes and not character.fights:
-            drops = ", and its loot drops for free" if character.drops else ""
-            message = f"the foe {character.id} has no life, so it never fights{drops}"
-            yield character.source.problem("lifeless-foe", message)
 
 
 def _bag(world: World, cleared: Iterable[str], fighting_in: str | None = None) -> dict[str, float]:
@@ -116,6 +108,8 @@ class BattleAnalysis:
     def _too_strong(self, place: Place, party: Side, foe: Character, values: Values) -> str | None:
         """Why this one foe alone cannot be killed, if it cannot."""
         if not (best := self._best_blow(place, party, values)):
+            if all(self._never_acts(place, own) for _, own in party):
+                return "no hero ever gets a turn, since none has a speed above 0"
             return f"no hero can hurt {foe.id}"
         life, most = values["life"].low, best * self._blows_before_defeat(place, party, foe, values)
         if most < life - _SLACK:
@@ -156,8 +150,10 @@ class BattleAnalysis:
 
     def _harm(self, place: Place, character: Character, own: Values, target: Values) -> float:
         """The most damage that one blow can do, or 0 if the fighter never gets a turn."""
-        never_acts = self._order(place) == "active-time" and self._speed(own).high <= 0 and not self._head_start(own)
-        return 0 if never_acts else self.fighters.blow(character, own, target).high
+        return 0 if self._never_acts(place, own) else self.fighters.blow(character, own, target).high
+
+    def _never_acts(self, place: Place, own: Values) -> bool:
+        return self._order(place) == "active-time" and self._speed(own).high <= 0 and not self._head_start(own)
 
     def _blows_before_defeat(self, place: Place, party: Side, foe: Character, values: Values) -> float:
         """The most turns that the heroes can get before this one foe has killed them all."""
@@ -269,7 +265,7 @@ class FighterRanges:
                 lets[effect.slot] = range_of(effect.value, _lookup(own, {}, lets) if effect.once else lookup)
             elif isinstance(effect, Damage) and _is_blow(action, effect):
                 amount = _at_least_0(range_of(effect.amount, lookup))
-                amount = _at_least_0(range_of(taken, _lookup({}, {}, {0: amount}))) if taken else amount
+                amount = _at_least_0(range_of(taken, _with_amount(amount))) if taken else amount
                 yield amount.times(usable).times(happens(effect.odds, lookup))
 
 
@@ -285,6 +281,11 @@ def _lookup(own: Values, target: Values, lets: Mapping[int, Range] | None = None
         return ANY
 
     return read
+
+
+def _with_amount(amount: Range) -> Lookup:
+    """For `damage-taken`, in which only the `amount` is known."""
+    return lambda term: amount if term == Name("amount") else ANY
 
 
 def _is_blow(action: Action, effect: Effect) -> bool:

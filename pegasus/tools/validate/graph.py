@@ -19,6 +19,7 @@ class Edge(NamedTuple):
     to: str
     locks: tuple[Lock, ...]  # the exit's own, then that of the place that it leads to
     certain: bool  # whether a party with the keys can always take it
+    source: Source | None = None  # its <exit>; two exits may join the same places
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ class MapGraph:
         for exit in () if is_goal or gos.certain else place.exits:
             if (is_open := holds(exit.condition)).high:
                 locks = tuple(lock for lock in (exit.lock, self.world.places[exit.to].lock) if lock)
-                edges.append(Edge(exit.to, locks, is_open == ALWAYS and not gos.even_if_winning))
+                edges.append(Edge(exit.to, locks, is_open == ALWAYS and not gos.even_if_winning, exit.source))
                 if exit.condition and is_open != ALWAYS:
                     self._add_uncertainty(exit.condition.source, "an exit has an if")
         keys = self._keys_among(supply.found_in(self.world, place), beside_a_go=gos.even_if_winning, at_a_goal=is_goal)

@@ -152,8 +152,7 @@ def _soft_lock(graph: MapGraph, route: list[str], move: Move) -> Problem:
         keys = _short_list(graph.world.items[item].id for lock in move.paid for item in lock.items)
         source, cause = move.paid[0].source, f"spends {keys}"
     else:
-        exits = (exit for exit in graph.world.places[move.origin].exits if exit.to == move.edge.to)
-        source, cause = next(exits).source, "cannot be undone"
+        source, cause = move.edge.source or graph.world.places[move.origin].source, "cannot be undone"
     message = f"no goal can be reached after the route {_route_text(graph, route)}: its last step {cause}"
     return source.problem("soft-lock", message)
 

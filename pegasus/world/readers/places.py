@@ -87,7 +87,7 @@ def _read_exits(reader: Reader) -> dict[str, tuple[Exit, ...]]:
         exits[here].append(Exit(to, exit.lock, exit.source, exit.condition, exit.weight, exit.prefer))
     for here, to, exit in written:
         if not exit.one_way and (to, here) not in between:
-            exits[to].append(Exit(here, exit.lock, between[here, to][0].source))
+            exits[to].append(Exit(here, exit.lock, exit.source))
     return {here: tuple(ways) for here, ways in exits.items()}
 
 

@@ -1,6 +1,7 @@
 """`tune --write`."""
 
 import codecs
+import os
 from pathlib import Path
 
 import openpyxl
@@ -173,3 +174,20 @@ def test_a_workbook_is_refused_before_the_search():
     book.save("foes.xlsx")
     gauntlet('<include file="foes.xlsx" as="character"/>')
     assert "foes.xlsx" in command("tune level.xml --vary bat.life=1..9 --target victory=0% --write -n 1e12", 2).stderr
+
+
+@pytest.mark.parametrize("trait", ["hard link", "owner"])
+def test_a_file_keeps_its_hard_links_and_its_owner(trait):
+    level, foes = write("level.xml", LEVEL.format(encoding="UTF-8", life=4500)), write("parts/foes.xml", FOES)
+    if trait == "hard link":
+        Path("twin.xml").hardlink_to(level)
+    elif hasattr(os, "geteuid") and os.geteuid() == 0:
+        os.chown(level, 1234, 5678)
+    else:
+        pytest.skip("only root can give a file away")
+    before = level.stat()
+    put(("ada.life", "7"))
+    after = level.stat()
+    assert level.read_text("utf-8") == LEVEL.format(encoding="UTF-8", life=7)
+    assert (after.st_nlink, after.st_uid, after.st_gid) == (before.st_nlink, before.st_uid, before.st_gid)
+    assert foes.read_text() == FOES

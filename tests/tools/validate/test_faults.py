@@ -274,3 +274,42 @@ def test_a_fault_in_a_table_names_its_row_and_idle_rows_are_none():
         world(ADA, '<include file="foes.csv" as="character"/><place id="a"><foe ref="rat"/></place>')
     )
     assert (problem.file, problem.code, problem.message[:6]) == ("foes.csv", "lifeless-foe", "row 2:")
+
+
+@pytest.mark.parametrize(
+    ("case", "overrides", "code", "words"),
+    [
+        ("stalemate", ["settings.damage-taken=amount"], "endless-battle", "no hero can hurt f"),
+        ("stalemate", ["h.attack=9", "f.attack=9", "settings.damage-taken=amount - 4"], "endless-battle", "hurt f"),
+        ("zero-speed", [], "endless-battle", "none has a speed above 0"),
+        ("negative-life", [], "lifeless-foe", 'life="-10": the foe f starts dead'),
+        ("negative-life", ["f.life=1", "h.life=-d6", "a.f.count=0"], "negative-life", "the hero h starts dead"),
+        ("negative-max-life", [], "negative-life", 'max-life="-1": nothing can ever heal h'),
+        ("huge-weights", ["j.name=J"], "huge-number", 'weight="10^308"'),
+        ("huge-life", [], "huge-number", '="1e308"'),
+    ],
+)
+def test_a_figure_that_cannot_be_meant_is_named(case, overrides, code, words):
+    found = pegasus.validate(ROOT / f"tests/cases/faults/{case}.xml", overrides=overrides)
+    assert {problem.code for problem in found} == {code}
+    assert words in found[0].message
+
+
+def test_large_figures_that_still_add_up_are_no_fault():
+    assert codes(battle({"ada": {"life": "1e100", "attack": "min(d6, 1e308)"}}, {"rat": {"life": "d6 - 3"}})) == []
+
+
+def test_a_soft_lock_cites_the_exit_that_is_taken():
+    shut, drop = '<exit to="pit" one-way="true" if="0"/>', '<exit to="pit" one-way="true"/>'
+    level = world(ADA, '<place id="hall">', shut, drop, '<exit to="end"/></place><place id="pit"/><place id="end"/>')
+    assert [(problem.code, problem.line) for problem in pegasus.validate(level)] == [("soft-lock", 5)]
+
+
+def test_the_way_back_along_an_exit_has_that_exits_line():
+    level = world(ADA, '<place id="a">', '<exit to="b" one-way="true"/>', '<exit to="b"/></place><place id="b"/>')
+    assert [exit.source.line for exit in pegasus.load(level).places["b"].exits] == [5]
+
+
+def test_the_pre_commit_hook_runs_even_if_a_commit_only_deletes():
+    hook = (ROOT / ".pre-commit-hooks.yaml").read_text().splitlines()
+    assert {"  always_run: true", "  pass_filenames: false"} <= set(hook)
