@@ -53,6 +53,18 @@ class MetricKind(Enum):
     AMOUNT = auto()  # the mean of something that is never negative
     MEAN = auto()
     PERCENTILE = auto()
+    DEVIATION = auto()
+    RATE = auto()  # a share of events, such as battles, of which one run may have many
+
+    @property
+    def is_share(self) -> bool:
+        """Whether it lies from 0 to 1, and is shown as a percentage."""
+        return self in (MetricKind.SHARE, MetricKind.RATE)
+
+    @property
+    def is_mean(self) -> bool:
+        """Whether it is the mean of one value from each run. Only such a metric can be paired run for run."""
+        return self in (MetricKind.SHARE, MetricKind.AMOUNT, MetricKind.MEAN)
 
 
 # Tallies
@@ -98,6 +110,12 @@ def variances(tallies: Array) -> Array:
     return variance
 
 
+def sums(tallies: Array) -> tuple[Array, Array]:
+    """The plain sum of the values, and that of their squares."""
+    first, total, runs = tallies["first"], tallies["total"], tallies["runs"]
+    return first * runs + total, tallies["squares"] + first * (2 * total + first * runs)
+
+
 def _squares_about_mean(tallies: Array) -> Array:
     squares: Array = tallies["squares"] - tallies["total"] ** 2 / tallies["runs"]
     return squares
@@ -137,6 +155,57 @@ def percentile(counts: Array, quantile: float) -> Estimate:
     return _estimate(value, low, high)
 
 
+@np.errstate(all="ignore")
+def deviation(values: Array, runs: Array, tail: float = _TAIL) -> Estimate:
+    """The standard deviation of `values`, each of which so many `runs` gave.
+
+    The interval is Bonett's (2006). It allows for the weight of the tails, which the chi-squared interval does not.
+    """
+    count, z = float(runs.sum()), -float(ndtri(tail))
+    if count < 2:
+        return UNKNOWN
+    shifted = values - values[0]
+    squares = np.square(shifted - shifted @ runs / count)
+    value = math.sqrt(squares @ runs / (count - 1))
+    if count <= z + 1:
+        return _estimate(value, math.nan, math.nan)
+    kurtosis = count * (np.square(squares / (squares @ runs)) @ runs) if value else 1.0
+    small_sample = count / (count - z)
+    factor = np.exp(z * small_sample * np.sqrt((kurtosis - (count - 3) / count) / (count - 1)))
+    low, high = value * np.sqrt(small_sample / factor), value * np.sqrt(small_sample * factor)
+    return _estimate(value, min(float(low), value), float(high))
+
+
+class RateSums(NamedTuple):
+    """Sums over the runs, for some rates. Each run has some `events`, of which some are `hits`."""
+
+    hits: Array
+    hits_squared: Array
+    events: Array
+    events_squared: Array
+    products: Array
+
+    @classmethod
+    def of(cls, hits: Array, events: Array) -> "RateSums":
+        """The sums for one rate, from each run's counts."""
+        return cls(*np.array([[hits.sum()], [hits @ hits], [events.sum()], [events @ events], [hits @ events]]))
+
+    @np.errstate(all="ignore")
+    def rates_and_trials(self) -> tuple[Array, Array]:
+        """Each rate, and how many independent events would show it as well as these do.
+
+        The events of one run go together, so that may be fewer than there were. It is never taken to be more.
+        """
+        rate = self.hits / self.events
+        scatter = self.hits_squared - 2 * rate * self.products + rate**2 * self.events_squared
+        return rate, self.events / np.fmax(scatter / (self.hits * (1 - rate)), 1)
+
+    def estimates(self) -> list[Estimate]:
+        rate, trials = self.rates_and_trials()
+        _, low, high = wilson(rate * trials, trials)
+        return list(map(_estimate, rate.tolist(), low.tolist(), high.tolist()))
+
+
 def _estimate(*figures: float) -> Estimate:
     # Adding 0.0 turns -0.0 into 0.0.
     return Estimate(*(figure + 0.0 if math.isfinite(figure) else None for figure in figures))
@@ -171,12 +240,18 @@ class SampleStats:
     deviation: float = 0.0
     range: float = 0.0  # the greatest value less the least
     quantile: float | None = None
-    sorted_values: Array | None = None  # kept only for a percentile
+    sorted_values: Array | None = None  # kept only for a percentile or a deviation
+    trials: float = 0.0  # for a rate: see `RateSums.rates_and_trials`
 
     def bounds(self, tail: float) -> tuple[float, float]:
         """The true value is below the first with a chance of at most `tail`, and likewise above the second."""
         if self.kind is MetricKind.SHARE:
             return clopper_pearson(round(self.value * self.runs) if self.runs else 0, self.runs, tail)
+        if self.kind is MetricKind.RATE:
+            return clopper_pearson(self.value * self.trials, self.trials, tail) if self.runs else (0.0, 1.0)
+        if self.kind is MetricKind.DEVIATION and self.sorted_values is not None:
+            _, least, most = deviation(self.sorted_values, np.ones(self.runs), tail)
+            return (0.0, math.inf) if most is None or self.runs < MIN_RUNS_FOR_A_MEAN else (least or 0.0, most)
         if self.sorted_values is not None and self.quantile is not None:
             low_rank, high_rank = binomial_ranks(self.runs, self.quantile, tail)
             low = float(self.sorted_values[low_rank - 1]) if low_rank >= 1 else -math.inf
@@ -289,10 +364,10 @@ def wilson(hits: Array, runs: Array) -> tuple[Array, Array, Array]:
     return value, np.where(value == 0, 0, low), np.where(value == 1, 1, high)
 
 
-def clopper_pearson(hits: int, runs: int, tail: float) -> tuple[float, float]:
+def clopper_pearson(hits: float, runs: float, tail: float) -> tuple[float, float]:
     """Bounds on a share that hold whatever the true share and the number of runs."""
 
-    def lower_bound(count: int) -> float:
+    def lower_bound(count: float) -> float:
         return float(betaincinv(count, runs - count + 1, tail)) if count else 0.0
 
     return lower_bound(hits), 1 - lower_bound(runs - hits)

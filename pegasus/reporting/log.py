@@ -22,6 +22,7 @@ _LANDMARKS = ("enter", "battle", "won", "end")  # these events shape the log, an
 _AFTER_BATTLE = ("won", "end", "enter")
 _DEEDS = ("act", "use")  # a deed is taking an action or using an item
 _TRANSFERS = ("find", "lose")  # in these events, `item` is what changes hands and not the cause
+_NEVER_QUIET = ("death", "revive", "go")  # without these, the rest of the log would make no sense
 _BATTLE_ENDINGS = {"won": "is won", "defeat": "is lost", "stalemate": "is given up", None: "ends"}
 _ENDINGS = {
     "victory": "The party has reached a goal.",
@@ -90,6 +91,7 @@ def _detailed_lines(
             battle_visit = None
         party.follow(event)
         obstacles.follow(event)
+        words = "" if _is_bookkeeping(event) else words
         if event.event == "enter":
             route.append(event.place)
             yield _QuietVisit(f"  {labels.places[event.place]}")
@@ -111,6 +113,11 @@ def _detailed_lines(
         yield from _totals(labels, run, route, found)
 
 
+def _is_bookkeeping(event: Any) -> bool:
+    """Whether the event is `quiet`. Older results have no such column."""
+    return getattr(event, "quiet", False) and event.event not in _NEVER_QUIET
+
+
 def _is_aftermath(event: Any) -> bool:
     """Whether the event is the win, or a trigger or status at work. The heroes' condition is shown after these."""
     return event.event == "won" or any(getattr(event, cause, None) for cause in ("trigger", "status"))
@@ -122,6 +129,8 @@ def _totals(labels: Labels, run: Any, route: list[str], found: list[tuple[str, i
     yield f"  Places visited: {run.places:,}, in the order {order}"
     yield f"  Items found: {item_list(found) or 'none'}"
     yield f"  Turns: {run.turns:,}, or {average(run.turns / run.places)} per place"
+    if labels.world.has_clock:
+        yield f"  Minutes: {average(run.minutes)}"
 
 
 def _narrate(labels: Labels, events: Iterable[Any]) -> Iterator[tuple[Any, str]]:
@@ -299,14 +308,22 @@ class _PartyCondition:
             changed = self._own[hero.hero]
             row = recorded | changed
             zeros = {name for name, value in world.characters[member.character].values if value.constant == 0}
-            hidden = {"life", "max_life", *world.live, *world.shared, *(zeros - changed.keys())}
+            hidden = {
+                "life",
+                "max_life",
+                *world.live,
+                *world.shared,
+                *world.quiet_attributes,
+                *(zeros - changed.keys()),
+            }
             life = f"life {number(row['life'])}"
             if row["life"] <= row["max_life"]:
                 life += f" of {number(row['max_life'])}"
             others = self._attribute_phrases({name: value for name, value in row.items() if name not in hidden})
             yield f"{self._labels.fighter(hero.hero)}: {', '.join([life if row['life'] else 'dead', *others])}"
-        if rows and (shared := {name: value for name, value in rows[0].items() if name in world.shared}):
-            yield f"The party: {', '.join(self._attribute_phrases(shared | self._shared))}"
+        if rows and (shown := world.shared - world.quiet_attributes):
+            shared = {name: value for name, value in (rows[0] | self._shared).items() if name in shown}
+            yield f"The party: {', '.join(self._attribute_phrases(shared))}"
 
     def _attribute_phrases(self, values: dict[str, float]) -> list[str]:
         return [f"{self._labels.attributes[name]} {number(value)}" for name, value in values.items()]

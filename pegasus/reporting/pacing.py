@@ -42,7 +42,7 @@ class Flows(NamedTuple):
 
 def unit(result: ResultReader) -> str:
     """What time is counted in. This is also the name of its column in the `runs` and `visits` tables."""
-    return "turns"
+    return "minutes" if result.world.has_clock else "turns"
 
 
 def is_long_game(result: ResultReader) -> bool:

@@ -118,7 +118,8 @@ def actions(labels: Labels, summary: Summary) -> list[Row]:
 def own_metrics(labels: Labels, summary: Summary) -> list[Row]:
     def row(metric: Metric) -> Row:
         figure, is_share = summary.metrics[metric.id], metric.is_share and metric.quantile is None
-        stat = "share" if is_share else "mean" if metric.quantile is None else f"p{metric.quantile * 100:g}"
+        stat = "share" if is_share else "sd" if metric.is_deviation else "mean"
+        stat = f"p{metric.quantile * 100:g}" if metric.quantile else stat
         where = "the end" if metric.at is None else labels.places[labels.world.places[metric.at].id]
         read_as = f"{stat} at {where}" + (f", {metric.condition.label}" if metric.condition else "")
         if figure.value is None:

@@ -17,6 +17,7 @@ from pegasus.engine.layout.codes import NONE, OUTCOMES, LogEvent, words
 from pegasus.engine.layout.names import Names
 from pegasus.engine.layout.rows import Array
 from pegasus.errors import PegasusError
+from pegasus.world.names import key
 
 TABLES = ("runs", "visits", "heroes", "events")
 _FIGHTER_COLUMNS = ("actor", "target")
@@ -132,9 +133,14 @@ class RecordConverter:
         rows = records[table]
         if not len(rows) and table in self._empty:
             return self._empty[table]
-        columns = {
-            name: self._column(name, rows[name]) for name in rows.dtype.names or () if name not in _UNSTORED_COLUMNS
-        }
+        # A world's own attribute called `minutes` takes the place of the clock's column.
+        left_out = (*_UNSTORED_COLUMNS, *(map(key, self._names.attributes) if table == "heroes" else ()))
+        columns = {name: self._column(name, rows[name]) for name in rows.dtype.names or () if name not in left_out}
+        if table == "events":
+            of_quiet_trigger = rows["trigger"] >= len(self._names.triggers)
+            columns["quiet"] = boolean_array(
+                of_quiet_trigger | np.isin(rows["attribute"], self._names.quiet_attributes)
+            )
         if table == "heroes":
             columns |= zip(self._names.attributes, map(_numbers, records["hero_values"].T), strict=True)
         return pa.table(columns) if len(rows) else self._empty.setdefault(table, pa.table(columns))
@@ -142,6 +148,8 @@ class RecordConverter:
     def _column(self, name: str, values: Array) -> Any:
         if name in self._dictionaries:
             codes = values.astype(np.int32)
+            if name == "trigger":
+                codes[codes >= len(self._names.triggers)] -= len(self._names.triggers)  # see `Names.trigger`
             return pa.DictionaryArray.from_arrays(_numbers(codes, codes != NONE), self._dictionaries[name])
         if name in _FIGHTER_COLUMNS:
             codes = values.copy()

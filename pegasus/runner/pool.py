@@ -164,7 +164,7 @@ def _connect(address: str) -> Workers:
 
 
 def _observe(simulator: Simulator, chunk: Chunk, wanted: list[metrics.MetricSpec]) -> Array:
-    result = simulator.play(chunk, watched=[metric.tally for metric in wanted])
+    result = simulator.play(chunk, watched=metrics.tallies_to_watch(wanted))
     return metrics.values_per_run(wanted, result.observations)
 
 

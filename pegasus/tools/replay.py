@@ -21,7 +21,7 @@ from pegasus.reporting.escaping import printable
 from pegasus.reporting.reader import RowCursor, iter_rows
 from pegasus.reporting.wording import Labels, plural
 from pegasus.results.manifest import is_result
-from pegasus.results.metrics import find_metric
+from pegasus.results.metrics import find_metric, metrics_of, own_figures
 from pegasus.runner import Progress
 from pegasus.strategies import plugins
 from pegasus.tools import PathLike
@@ -182,10 +182,11 @@ def _first_match(world: World, find: str, workers: int | None, scheduler: str | 
 
     runs, first = world.settings.runs, 1
     sample = Sample(searched, tuple(test.metric for test in tests), runs)
+    metrics = [metrics_of(searched)[name] for name in sample.metrics]
     with WorkerPool(workers, scheduler) as pool:
         for _, values in pool.observe([sample], progress and (lambda done: progress(done, runs))):
             matches = ~np.isnan(values).any(axis=1)  # a run that a metric does not count never matches
-            for test, column in zip(tests, values.T, strict=True):
+            for test, column in zip(tests, own_figures(metrics, values).T, strict=True):
                 matches &= _COMPARISONS[test.comparison](column, test.number)
             if matches.any():
                 return first + int(matches.argmax())
@@ -219,7 +220,7 @@ def _parse_search(world: World, find: str) -> tuple[World, list[_Test]]:
         )
     if tests and len(list(_split(formula, "or"))) > 1:
         raise PegasusError(f"--find {find}: next to a metric or a place, put brackets around an 'or' and its two sides")
-    if is_id(key(find)) and key(find) not in (*OUTCOMES, *RUN_TOTALS, *world.params):
+    if is_id(key(find)) and key(find) not in (*OUTCOMES, *RUN_TOTALS, "minutes", *world.params):
         raise PegasusError(f"--find {find}: unknown outcome '{find}'{suggest(find, [*OUTCOMES, *world.metrics])}")
     return with_search(world, formula), [*tests, _Test(SEARCH_METRIC)]
 

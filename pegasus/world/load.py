@@ -189,6 +189,7 @@ def _build(
         live=frozenset(attribute.id for attribute in attributes if attribute.live),
         shared=frozenset(attribute.id for attribute in attributes if attribute.shared),
         secret_attributes=frozenset(attribute.id for attribute in attributes if attribute.secret),
+        quiet_attributes=frozenset(attribute.id for attribute in attributes if attribute.quiet),
         characters=read_characters(reader, {hero.character for hero in party}),
         party=party,
         foes=frozenset(foes),

@@ -113,6 +113,7 @@ class Trigger:
     side: str | None  # whom a trigger of the world is for: heroes, foes, or None for everyone
     all_allies: bool  # whether a place's trigger fires on every living hero, rather than on one
     source: Source
+    quiet: bool = False
 
 
 @dataclass(frozen=True)
@@ -277,6 +278,7 @@ class Place:
     battle: StrategyChoice | None
     movement: StrategyChoice | None
     foes_first: Formula | None
+    seconds: Formula | None
     source: Source = field(compare=False)
 
 
@@ -291,6 +293,12 @@ class Metric:
     at: str | None  # a place; None for the run's end
     quantile: float | None  # 0.9 for p90; None for the mean
     is_share: bool  # whether the value is a condition, and so 0 or 1
+    is_deviation: bool = False  # whether the figure is the standard deviation
+
+    @property
+    def needs_values(self) -> bool:
+        """Whether its figure and interval take the runs' own values, since sums will not do."""
+        return self.is_deviation or self.quantile is not None
 
 
 @dataclass(frozen=True)
@@ -324,6 +332,8 @@ class Settings:
     foes_first: Formula
     damage_taken: Formula | None
     currency: str | None  # None in a world without shops
+    turn_seconds: Formula | None
+    move_seconds: Formula | None
     max_turns: int
     max_moves: int
     output: str | None
@@ -370,6 +380,7 @@ class World:
     live: frozenset[str]
     shared: frozenset[str]
     secret_attributes: frozenset[str]
+    quiet_attributes: frozenset[str]
     characters: dict[str, Character]
     party: tuple[Hero, ...]
     foes: frozenset[str]  # the characters that some place lists as foes
@@ -392,6 +403,13 @@ class World:
     def heroes(self) -> tuple[Hero, ...]:
         """The members of the party who fight, and so have metrics."""
         return tuple(hero for hero in self.party if hero.fights)
+
+    @property
+    def has_clock(self) -> bool:
+        """Whether anything takes time."""
+        settings = self.settings
+        times = [settings.turn_seconds, settings.move_seconds, *(place.seconds for place in self.places.values())]
+        return any(time and time.constant != 0 for time in times)
 
     def every_trigger(self) -> Iterator[Trigger]:
         """The world's own triggers, then those of its characters, items, statuses and places."""

@@ -103,6 +103,10 @@ class Attribute:
     def secret(self) -> bool:
         return self._flag("secret")
 
+    @property
+    def quiet(self) -> bool:
+        return self._flag("quiet")
+
     def _flag(self, flag: str) -> bool:
         return self.declaration is not None and key(self.declaration.text(flag)) == "true"
 

@@ -18,6 +18,7 @@ PLACE_EVENTS = ("enter", "cleared")
 EVENTS = (*WORLD_EVENTS, *PLACE_EVENTS)
 OUTCOMES = ("victory", "defeat", "stuck", "stalemate", "lost")
 RUN_TOTALS = ("turns", "places", "items", "deaths", "retries")
+RUN_COUNTS = ("minutes", "retries")  # any formula in play may read these
 _CONTENT = ("include", "settings", "party", "when", "expect", *DEFINITIONS)
 
 
@@ -92,13 +93,17 @@ TAGS: dict[str, Tag] = {
         foes_first=Field(FieldKind.CONDITION, "false"),
         damage_taken=_formula(),
         currency=Field(default="gold"),
+        turn_seconds=_formula("0"),
+        move_seconds=_formula("0"),
         max_turns=_formula("10000"),
         max_moves=_formula(),
         output=_TEXT,
         charts=Field(default="all"),
     ),
     "param": _tag(id=_REQUIRED, name=_TEXT, value=_REQUIRED_FORMULA),
-    "attribute": _tag(id=_REQUIRED, name=_TEXT, default=_formula(), live=_FALSE, shared=_FALSE, secret=_FALSE),
+    "attribute": _tag(
+        id=_REQUIRED, name=_TEXT, default=_formula(), live=_FALSE, shared=_FALSE, secret=_FALSE, quiet=_FALSE
+    ),
     # A character takes the world's declared attributes too.
     "character": _definition(
         *("carry", "loot", "one-of", "can", "when"),
@@ -145,6 +150,7 @@ TAGS: dict[str, Tag] = {
         target=Field(keywords=("ally", "all-allies")),
         repeat=_FALSE,
         once=_FALSE,
+        quiet=_FALSE,
     ),
     "damage": _effect(amount=_REQUIRED_FORMULA),
     "heal": _effect(amount=_REQUIRED_FORMULA),
@@ -164,6 +170,7 @@ TAGS: dict[str, Tag] = {
         battle=_TEXT,
         foes_first=_IF,
         movement=_TEXT,
+        seconds=_formula("0"),
     ),
     "foe": _tag(ref=_TEXT, team=_TEXT, count=_COUNT, **_ODDS, weight=_COUNT),
     "one-of": _tag("foe", "loot", "nothing", **_ODDS),

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from pegasus.world import paths
 from pegasus.world.model import World
-from pegasus.world.names import key
+from pegasus.world.names import key, keyword
 from pegasus.world.nodes import Node
 from pegasus.world.overrides import EffectiveValues
 from pegasus.world.schema import LABELS
@@ -117,14 +117,21 @@ def formulas_in_play(world: World) -> Iterator[WrittenFormula]:
     """Every formula written in a tag that a run may meet, with its full path.
 
     Defaults are left out, except for a `count`: that there is one troll is a choice of the designer's, even if no count
-    is written. The count of a hero is not such a choice.
+    is written. The count of a hero is not such a choice. What is `quiet` is left out too.
     """
     in_play, heroes = set(_tags_in_play(world)), {hero.character for hero in world.party}
+    quiet_tags = {tag for node in in_play if key(node.text("quiet")) == "true" for tag in node.walk()}
+    quiet_attributes = set(map(keyword, world.quiet_attributes))
     for slot in paths.all_formulas(world.document):
         takes_default = slot.name == "count" and key(slot.node.text("ref")) not in heroes
         value = slot.node.get(slot.name) if takes_default else slot.node.values.get(slot.name)
-        if slot.node in in_play and value:
+        if slot.node in in_play and value and not _is_bookkeeping(slot, quiet_tags, quiet_attributes):
             yield WrittenFormula(slot.path, slot.name, value.text)
+
+
+def _is_bookkeeping(slot: paths.Slot, quiet_tags: set[Node], quiet_attributes: set[str]) -> bool:
+    attribute = slot.name if slot.node.tag == "character" else keyword(slot.node.text("attribute"))
+    return slot.node in quiet_tags or attribute in quiet_attributes
 
 
 def _tags_in_play(world: World) -> Iterator[Node]:

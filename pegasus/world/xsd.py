@@ -54,6 +54,8 @@ _HINTS = {
     "settings.head-start": "How full a gauge is at first, from 0 to 1.",
     "settings.damage-taken": "What the target really takes of a blow, which is called amount here.",
     "settings.currency": "The attribute that shops take.",
+    "settings.turn-seconds": "How long a turn takes by the clock. self is whoever took it.",
+    "settings.move-seconds": "How long it takes to go from one place to another.",
     "settings.max-turns": "A battle that is still undecided after this many turns is a stalemate.",
     "settings.max-moves": "After this many moves the party is lost. By default 1000, or 20 a place if that is more.",
     "settings.output": "The result's folder, below the working directory.",
@@ -125,6 +127,7 @@ _HINTS = {
     "go.to": "The id of a place. By default the previous one.",
     "place": "A room, a field or any other stop on the map.",
     "place.respawn": "Whether its foes are rolled anew at every entry.",
+    "place.seconds": "How long each visit takes, apart from its battles.",
     "place.forced": "Whether the script makes every choice here, for every player.",
     "foe": "Whom the party meets here.",
     "foe.ref": "The id of a character.",
@@ -144,7 +147,7 @@ _HINTS = {
     "metric.value": "The formula to read in each run. A comparison gives a share.",
     "metric.at": "A place, to read it on first arrival there. By default the run's end.",
     "metric.if": "Only the runs in which this holds count.",
-    "metric.stat": "mean, or a percentile such as p90.",
+    "metric.stat": "mean, sd, or a percentile such as p90.",
     "scenario": "A named set of changes to the world, chosen with --scenario.",
     "scenario.like": "The id of a scenario whose changes come first.",
     "set": "Changes one value of the world.",
@@ -163,6 +166,7 @@ _HINTS = {
     "*.note": "A remark, which Pegasus ignores.",
     "*.format": "The version of the file format. By default 1.",
     "*.prefer": "A habit: the script takes this only while it holds. Other players may take it anyway.",
+    "*.quiet": "Whether this is bookkeeping, which logs, default charts and explain leave out.",
     "*.like": "The id of a definition to take values and children from.",
     "*.extends": "Whether this adds to the definition that already has this id.",
     "*.ref": "The id of an item.",
@@ -256,7 +260,7 @@ class _Types:
             pattern = "|".join(_any_of([word]) + " ?:.+" * scored for word, scored in known)
             return _offering([word + ":life" * scored for word, scored in known], pattern)
         if name == "stat":
-            return _offering(("mean", "p50", "p90"), _any_of(["mean"]) + r"|[pP][0-9]{1,2}(\.[0-9]+)?")
+            return _offering(("mean", "sd", "p50", "p90"), _any_of(["mean", "sd"]) + r"|[pP][0-9]{1,2}(\.[0-9]+)?")
         return _token(_XS.pattern(value=_ID)) if name == "id" else None
 
 

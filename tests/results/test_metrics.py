@@ -30,7 +30,7 @@ def worked_out(result):
 
     for outcome in ("victory", "defeat", "stuck", "stalemate", "lost"):
         yield outcome, share(runs.outcome == outcome)
-    for name in ("turns", "places", "items", "deaths", "retries"):
+    for name in ("turns", "places", "items", "deaths", "retries", "minutes"):
         yield name, mean(runs[name])
     yield "turns-per-place", mean(runs.turns / runs.places)
 
@@ -40,6 +40,9 @@ def worked_out(result):
         yield f"place.{place}.ended", share(runs.ended_at == place)
         yield f"place.{place}.lethality", share((entered.ended_at == place) & (entered.outcome == "defeat"))
         yield f"place.{place}.turns", mean(here.groupby("run").turns.sum())
+        yield f"place.{place}.battles", mean(here.groupby("run").battle.sum())
+        # No place of this level has a second battle, so its battles are independent.
+        yield f"place.{place}.danger", share((entered.ended_at == place) & (entered.outcome == "defeat"))
     for (place, hero), rows in heroes.groupby(["place", "hero"], observed=True):
         for attribute in ATTRIBUTES:
             yield f"place.{place}.{hero}.{attribute}", mean(rows.groupby("run")[attribute].first())

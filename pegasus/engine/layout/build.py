@@ -99,7 +99,7 @@ def _write_metrics(out: Writer) -> dict[str | None, Span]:
             tally, out.code(metric.value), out.condition(metric.condition), stream_key("metric", name)
         )
         rows.setdefault(metric.at, []).append(row)
-        out.add("ranked", [tally] if metric.quantile else [])
+        out.add("ranked", [tally] if metric.needs_values else [])
     return {at: out.add("metrics", metrics) for at, metrics in rows.items()}
 
 
@@ -141,6 +141,9 @@ def _rules_row(out: Writer, end_metrics: Span) -> level.Rules:
         or any(status.skips_turn for status in world.statuses.values())
         or any(trigger.event == "turn" for trigger in world.every_trigger()),
         has_luck=any(can.lucky for can in out.rows["cans"]),
+        has_clock=world.has_clock,
+        turn_seconds=out.code(settings.turn_seconds),
+        move_seconds=out.code(settings.move_seconds),
         can_go=any(isinstance(effect, Go) for effect in world.effects()),
         end_metrics=end_metrics,
         no_rows=Span(0, 0),
@@ -215,6 +218,7 @@ class _PlaceWriter:
             battle=out.strategy_call("battle", place.battle) if place.battle else self._battle,
             movement=out.strategy_call("movement", place.movement) if place.movement else self._movement,
             foes_first=out.condition(place.foes_first) if place.foes_first else self._foes_first,
+            seconds=out.code(place.seconds),
             key=stream_key(key),
         )
 

@@ -239,6 +239,7 @@ class RunMeasure(IntEnum):
     DEATHS = 3
     RETRIES = 4
     TURNS_PER_PLACE = 5
+    MINUTES = 6
 
 
 class PlaceMeasure(IntEnum):
@@ -246,6 +247,9 @@ class PlaceMeasure(IntEnum):
     ENDED = 1
     LETHALITY = 2
     TURNS = 3
+    BATTLES = 4
+    BATTLES_LOST = 5  # this and the next are tallied only by the runs that lost one
+    LOST_TIMES_FOUGHT = 6  # the interval of `danger` needs to know how the two go together
 
 
 class HeroMeasure(IntEnum):

@@ -72,7 +72,7 @@ def write_trigger_lists(out: Writer, written: Sequence[model.Trigger]) -> int:
 def _trigger_row(out: Writer, trigger: model.Trigger) -> level.TriggerRow:
     return level.TriggerRow(
         event=code_of(TriggerEvent, trigger.event),
-        label=out.names.trigger(trigger.name),
+        label=out.names.trigger(trigger.name, trigger.quiet),
         condition=out.condition(trigger.odds.condition),
         chance=out.chance(trigger.odds.chance),
         effects=write_effects(out, trigger.effects),

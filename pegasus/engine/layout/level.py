@@ -113,7 +113,7 @@ class EffectRow(NamedTuple):
 
 class TriggerRow(NamedTuple):
     event: int
-    label: int  # an index into `Names.triggers`
+    label: int  # see `Names.trigger`
     condition: Code
     chance: Code
     effects: Span
@@ -254,6 +254,7 @@ class PlaceRow(NamedTuple):
     battle: StrategyCall
     movement: StrategyCall
     foes_first: Code
+    seconds: Code
     key: np.uint64
 
 
@@ -297,6 +298,9 @@ class Rules(NamedTuple):
     can_uses: int  # the same, for every `<can>`
     eventful_turns: bool  # whether a trigger, a stun or a worn item can affect anyone's turn
     has_luck: bool  # whether any `<can>` has a `chance`
+    has_clock: bool
+    turn_seconds: Code
+    move_seconds: Code
     can_go: bool  # whether the world has a `<go>`
     end_metrics: Span
     no_rows: Span  # an empty span, since compiled code cannot make one
@@ -328,6 +332,6 @@ class Level:
     exit_rules: Table[ExitRule]
     offers: Table[OfferRow]
     metrics: Table[MetricRow]
-    ranked: Table[int]  # the metrics that are percentiles
+    ranked: Table[int]  # the metrics that need each run's value
     places: Table[PlaceRow]
     banned: Table[bool]  # by option

@@ -27,6 +27,7 @@ class Names:
 
     def __init__(self, world: World) -> None:
         self.attributes = world.attributes
+        self.quiet_attributes = tuple(row for row, id in enumerate(self.attributes) if id in world.quiet_attributes)
         self.heroes = tuple(hero.id for hero in world.heroes)
         self.items = tuple(item.id for item in world.items.values())
         self.places = tuple(place.id for place in world.places.values())
@@ -59,8 +60,9 @@ class Names:
     def status(self, id: str) -> int:
         return self._status_rows[key(id)]
 
-    def trigger(self, name: str) -> int:
-        return self._trigger_rows[name]
+    def trigger(self, name: str, quiet: bool) -> int:
+        """A quiet trigger may share its name with one that is not, so its row is counted on past the end."""
+        return self._trigger_rows[name] + quiet * len(self.triggers)
 
     def option(self, *parts: str) -> int:
         """Takes an option's id whole, or in parts, as in `option("exit", "hall", "cellar")`."""

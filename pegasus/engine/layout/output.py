@@ -32,6 +32,7 @@ class RunRecord:
     items: int
     deaths: int
     retries: int
+    minutes: float
     route: np.uint64
 
 
@@ -43,6 +44,7 @@ class VisitRecord:
     battle: bool
     turns: int
     items: int
+    minutes: float
 
 
 class HeroRecord:
@@ -50,6 +52,7 @@ class HeroRecord:
     visit: int
     place: int
     hero: int
+    minutes: float
 
 
 class EventRecord:
@@ -93,7 +96,7 @@ class Output:
 
     watched: Table[int]  # the tallies whose value in each run the caller wants
     observations: Table2[float]  # by run and watched tally; NaN where the run did not add to it
-    ranked_values: Table2[float]  # the same, for the metrics that are percentiles
+    ranked_values: Table2[float]  # the same, for the metrics that are percentiles or deviations
 
     record_counts: RecordCounts
     run_records: Table[RunRecord]
@@ -104,13 +107,13 @@ class Output:
 
 
 def new_output(names: Names, runs: int, watched: Sequence[int]) -> dict[str, Array]:
-    percentiles = sum(bool(metric.quantile) for metric in names.metrics)
+    ranked = sum(metric.needs_values for metric in names.metrics)
     # These are megabytes that most chunks barely touch, and each row is written before it is read.
     uncleared = new_tables(
         Output,
         np.empty,
         observations=(runs, len(watched)),
-        ranked_values=(runs, percentiles),
+        ranked_values=(runs, ranked),
         run_records=_RECORDS,
         visit_records=_RECORDS,
         hero_records=_RECORDS,

@@ -19,7 +19,7 @@ class Cause:
     action: int
     item: int
     status: int
-    trigger: int  # an index into `Names.triggers`
+    trigger: int  # see `Names.trigger`
     use: int  # a stamp for this use of the action, item or trigger
     round: int  # a stamp for the present one of an action's `times`
 
@@ -30,6 +30,7 @@ class RunState:
     key: np.uint64  # a hash of the seed and the run's number, from which every stream of dice starts
     dice: np.uint64  # the state of the stream in use
     player_dice: np.uint64  # the player's own stream, so that making up its mind rolls none of the world's dice
+    clock_dice: np.uint64  # the same for the clock, so that timing a world changes nothing else
     scripted: bool  # whether the script alone chooses in this place
     occasions: int  # how many turns, shops and so on have had their options listed
     choices: int  # how many the party has made among two options or more
@@ -44,6 +45,7 @@ class RunState:
     items: int  # how many were found
     items_held: int  # how many the party has now, keys and worn items included
     retries: int
+    seconds: float
     defeated: bool
     outcome: int
 
@@ -144,6 +146,8 @@ class TimedChange:
 class PlaceState:
     visits: int
     turns: int
+    battles: int
+    battles_lost: int  # those in which the party was wiped out
     encounter: int
     first_waiting: int  # with `end_waiting`, the rows of `State.waiting_foes` that hold its foes
     end_waiting: int

@@ -9,6 +9,7 @@ from pegasus.engine.layout.game import Game
 from pegasus.engine.rules.action_choices import ask_for_actions, ask_for_turn
 from pegasus.engine.rules.actions import can_keep_fighting, cans_of, try_action, try_strike
 from pegasus.engine.rules.causes import begin_step, fire_triggers, halt_if_stopped, has_triggers
+from pegasus.engine.rules.clock import pass_time
 from pegasus.engine.rules.decisions import choose_actor
 from pegasus.engine.rules.dice import Stream, use_stream_here
 from pegasus.engine.rules.fighters import is_hero, leader
@@ -34,6 +35,7 @@ def conflict(game: Game) -> int:
         turns += 1
         run.in_turn, run.last_actor, game.last_of_side[int(is_hero(game, actor))] = True, actor, actor
         take_turn(game, actor)
+        pass_time(game, game.rules.turn_seconds, actor, 1.0)
     run.in_turn = False
     _end_battle(game)
     return turns

@@ -33,6 +33,7 @@ class Stream(IntEnum):
     READING = 11  # for metrics and records, which must not disturb play
     PLAYER = 12
     OPTIONS = 13
+    CLOCK = 14
 
 
 @inlined
@@ -52,6 +53,7 @@ def combine(key: np.uint64, number: int) -> np.uint64:
 def seed_run(game: Game) -> None:
     game.run.key = combine(combine(game.request.seed, 0), game.run.number)
     game.run.player_dice = combine(game.run.key, Stream.PLAYER)
+    game.run.clock_dice = combine(game.run.key, Stream.CLOCK)
 
 
 @inlined

@@ -72,6 +72,8 @@ def run_measure(game: Game, measure: int) -> float:
         return run.items
     if measure == RunMeasure.DEATHS:
         return game.rules.heroes - run.heroes_alive
+    if measure == RunMeasure.MINUTES:
+        return run.seconds / 60
     return run.retries if measure == RunMeasure.RETRIES else run.turns / run.places
 
 

@@ -118,19 +118,20 @@ def _record_heroes(game: Game) -> None:
         game.record_counts.heroes += 1
         row = game.hero_records[at]
         row.run, row.visit, row.place, row.hero = run.number, run.places, run.here, hero
+        row.minutes = run.seconds / 60
         for attribute in range(game.rules.attributes):
             game.hero_values[at, attribute] = game.hero_snapshot[hero, attribute]
 
 
 @inlined
-def record_visit(game: Game, battle: bool, turns: int, items: int) -> None:
+def record_visit(game: Game, battle: bool, turns: int, items: int, seconds: float) -> None:
     run = game.run
     if run.recording:
         _make_room(game, game.record_counts.visits, len(game.visit_records))
         row = game.visit_records[game.record_counts.visits]
         game.record_counts.visits += 1
         row.run, row.visit, row.place, row.entry = run.number, run.places, run.here, game.place_states[run.here].visits
-        row.battle, row.turns, row.items = battle, turns, items
+        row.battle, row.turns, row.items, row.minutes = battle, turns, items, seconds / 60
 
 
 @inlined
@@ -142,7 +143,7 @@ def record_run(game: Game, outcome: Outcome) -> None:
     game.record_counts.runs += 1
     row.run, row.outcome, row.ended_at, row.route = run.number, outcome, run.here, run.route
     row.turns, row.places, row.items, row.retries = run.turns, run.places, run.items, run.retries
-    row.deaths = game.rules.heroes - run.heroes_alive
+    row.deaths, row.minutes = game.rules.heroes - run.heroes_alive, run.seconds / 60
 
 
 @inlined
@@ -186,6 +187,11 @@ def tally_run(game: Game, outcome: Outcome) -> None:
         _observe(game, game.place_tallies[place, PlaceMeasure.REACHED], 1)
         _observe(game, game.place_tallies[place, PlaceMeasure.LETHALITY], game.place_states[place].wiped)
         _observe(game, game.place_tallies[place, PlaceMeasure.TURNS], game.place_states[place].turns)
+        fought, lost = game.place_states[place].battles, game.place_states[place].battles_lost
+        _observe(game, game.place_tallies[place, PlaceMeasure.BATTLES], fought)
+        if lost:
+            _observe(game, game.place_tallies[place, PlaceMeasure.BATTLES_LOST], lost)
+            _observe(game, game.place_tallies[place, PlaceMeasure.LOST_TIMES_FOUGHT], lost * fought)
 
     for hero in range(game.rules.heroes):
         state = game.fighters[hero]

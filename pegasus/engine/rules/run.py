@@ -72,13 +72,14 @@ def _reset(game: Game, number: int) -> None:
     for at in range(run.entered_places):
         state = game.place_states[game.entered_places[at]]
         state.visits, state.turns, state.encounter, state.looted, state.wiped = 0, 0, Encounter.UNROLLED, False, False
+        state.battles, state.battles_lost = 0, 0
     for at in range(run.used_actions):
         game.action_uses[game.used_actions[at]] = 0
     empty_bag(game)
     run.number, run.recording = number, number <= game.request.record_until
     run.entered_places, run.used_actions, run.timed_changes, run.waiting_foes = 0, 0, 0, 0
     run.places, run.turns, run.items, run.retries, run.defeated, run.undecided = 0, 0, 0, 0, False, False
-    run.occasions, run.choices = 0, 0
+    run.occasions, run.choices, run.seconds = 0, 0, 0.0
     cause.action, cause.item, cause.status, cause.trigger = NONE, NONE, NONE, NONE
     run.here, run.route = NONE, game.places[game.rules.start].key
     seed_run(game)

@@ -9,6 +9,7 @@ from pegasus.engine.layout.game import Game
 from pegasus.engine.layout.rows import Span
 from pegasus.engine.rules.battle import act_out_of_battle, conflict, count_down_statuses
 from pegasus.engine.rules.causes import ask_about_items, begin_step, has_triggers
+from pegasus.engine.rules.clock import pass_time
 from pegasus.engine.rules.dice import Stream, use_stream_here
 from pegasus.engine.rules.fighters import leader
 from pegasus.engine.rules.formulas import evaluate_count
@@ -28,7 +29,7 @@ from pegasus.engine.rules.triggers import PartyState, fire_for_each, fire_in_pla
 def visit(game: Game) -> None:
     """Plays one visit to the place that the party has just entered."""
     run, place, here = game.run, game.places[game.run.here], game.place_states[game.run.here]
-    items_before, turns = run.items, 0
+    items_before, seconds_before, turns = run.items, run.seconds, 0
     _arrive(game)
     if resolve_wipe(game) == PartyState.STAYING and here.encounter != Encounter.BEATEN:
         spawn_foes(game)
@@ -42,25 +43,31 @@ def visit(game: Game) -> None:
         fire_in_place(game, place.hazards)
     fought = battle_ahead and resolve_wipe(game) == PartyState.STAYING
     if fought:
+        retries = run.retries
         turns = conflict(game)
+        here.battles += 1
+        here.battles_lost += run.retries > retries or run.heroes_alive == 0
     run.turns += turns
     here.turns += turns
     record_conflict(game)
 
     if resolve_wipe(game) != PartyState.DEFEATED and not run.undecided:
         postconflict(game, fought)
-    record_visit(game, fought, turns, run.items - items_before)
+    record_visit(game, fought, turns, run.items - items_before, run.seconds - seconds_before)
 
 
 @inlined
 def _arrive(game: Game) -> None:
-    """Does what comes before the foes appear: carried items at the start, the place's metrics, and `move` triggers."""
+    """Does what comes before the foes appear: carried items at the start, the clock, metrics and `move` triggers."""
     run, metrics = game.run, game.places[game.run.here].metrics
     if run.places == 1 and game.rules.item_uses & Use.ON_PICKUP:
         use_stream_here(game, Stream.ARRIVAL)
         use_bag(game, Use.ON_PICKUP)  # what the heroes carry counts as picked up at the start
+    if run.places > 1:
+        pass_time(game, game.rules.move_seconds, NONE, 1.0)
     if game.place_states[run.here].visits == 1 and metrics.start < metrics.end:
         tally_metrics(game, metrics)
+    pass_time(game, game.places[run.here].seconds, NONE, 1.0)
     if run.places > 1 and has_triggers(game, TriggerEvent.MOVE):
         use_stream_here(game, Stream.ARRIVAL)
         fire_for_each(game, TriggerEvent.MOVE, game.rules.heroes)

@@ -41,7 +41,7 @@ def varying_attributes(result: ResultReader) -> list[str]:
         return key(name) != "level", name != pacing.money(world), name in world.live, name in ATTRIBUTES
 
     world = result.world
-    ranked = sorted(world.attributes, key=rank)
+    ranked = sorted((name for name in world.attributes if name not in world.quiet_attributes), key=rank)
     return [name for name in ranked if any(varies(hero, name) for hero in result.hero_ids)]
 
 

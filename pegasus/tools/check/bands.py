@@ -43,9 +43,9 @@ class Band:
 
     def allows_no_exception(self, kind: MetricKind) -> bool:
         """Whether the band says "never" or "always", so that a single run can break it."""
-        if self.old or kind is MetricKind.PERCENTILE:
+        if self.old or kind in (MetricKind.PERCENTILE, MetricKind.DEVIATION):
             return False
-        return (self.max == 0 and not self.min) or (kind is MetricKind.SHARE and self.min == 1)
+        return (self.max == 0 and not self.min) or (kind.is_share and self.min == 1)
 
     def side_crossed(self, extremes: tuple[float, float]) -> bool | None:
         """True if the greatest value is above the band, False if the least is below it, and None if neither is."""
@@ -56,6 +56,8 @@ class Band:
 
 
 # Bands from <expect>
+
+_MAY_BE_NEGATIVE = (MetricKind.MEAN, MetricKind.PERCENTILE)
 
 
 def expectations_of(world: World) -> list[Band]:
@@ -93,8 +95,8 @@ def _read_edges(expect: Expect, kind: MetricKind) -> tuple[float | None, float |
         raise ValueError("<expect> needs min, max or both")
     if least is not None and most is not None and least > most:
         raise ValueError(f"{given[0]} is above {given[1]}")
-    has_floor = least is not None and (least > 0 or kind not in (MetricKind.SHARE, MetricKind.AMOUNT))
-    has_ceiling = most is not None and (most < 1 or kind is not MetricKind.SHARE)
+    has_floor = least is not None and (least > 0 or kind in _MAY_BE_NEGATIVE)
+    has_ceiling = most is not None and (most < 1 or not kind.is_share)
     if not has_floor and not has_ceiling:
         band = " ".join(str(value) for value in given if value)
         hint = "; a share of 1 is 100%" if most == 1 else ""
@@ -110,10 +112,10 @@ def _read_edge(value: Value, kind: MetricKind) -> float:
     except FormulaError as error:
         raise ValueError(f"{value}: {error}") from None
     if not isinstance(term, Number | Percent):
-        raise ValueError(f"{value}: write one number, such as {'40%' if kind is MetricKind.SHARE else '12.5'}")
-    if negative and term.value and kind in (MetricKind.SHARE, MetricKind.AMOUNT):
+        raise ValueError(f"{value}: write one number, such as {'40%' if kind.is_share else '12.5'}")
+    if negative and term.value and kind not in _MAY_BE_NEGATIVE:
         raise ValueError(f"{value}: this metric is never below 0")
-    if kind is MetricKind.SHARE and term.value > 1:
+    if kind.is_share and term.value > 1:
         hint = f"; write {text}%" if isinstance(term, Number) and term.value <= 100 else ""
         raise ValueError(f"{value}: a share is at most 1, or 100%{hint}")
     if kind is MetricKind.AMOUNT and isinstance(term, Percent) and term.value:
@@ -227,7 +229,7 @@ def _judge_by_interval(band: Band, seen: SampleStats, look: Look, risks: Risks) 
     if band.old:
         # The baseline may have met rare, extreme runs that this sample has not met yet.
         seen = replace(seen, range=max(seen.range, band.old.range))
-    slack = 0 if seen.kind is MetricKind.SHARE else EPSILON
+    slack = 0 if seen.kind.is_share else EPSILON
     least, most = band.edges[0] - slack, band.edges[1] + slack
 
     wide = seen.bounds(risks.failing)

@@ -16,7 +16,7 @@ from pegasus import stats
 from pegasus.engine.layout.codes import OUTCOMES
 from pegasus.engine.layout.rows import Array
 from pegasus.reporting.wording import Labels, title_of
-from pegasus.results.metrics import MetricSpec, metrics_of
+from pegasus.results.metrics import MetricSpec, metrics_of, own_figures, rate_sums
 from pegasus.runner import Progress
 from pegasus.stats import MetricKind, SampleStats
 from pegasus.tools.check.bands import Band, Judgement, Look, Risks, Tolerance, baseline_band, judge
@@ -171,7 +171,7 @@ class ScenarioChecker:
             file=self._world.origin.file,
             scenario=self._plan.name,
             metric=band.metric,
-            is_share=self._stats.metrics[band.metric].kind is MetricKind.SHARE,
+            is_share=self._stats.metrics[band.metric].kind.is_share,
             source=band.source,
             against="baseline" if band.old else "expect",
             min=band.min,
@@ -227,7 +227,7 @@ def missing_from_world(what: str, file: str, scenario: str, metric: str, old: Sa
 class RunningStats:
     """Adds up runs as they come, and remembers those worth replaying. The metrics must include `defeat`.
 
-    Its memory does not grow with the runs, except by one number a run for each percentile.
+    Its memory does not grow with the runs, except by one number a run for each metric that is no mean.
     """
 
     def __init__(self, metrics: Mapping[str, MetricSpec]) -> None:
@@ -238,13 +238,11 @@ class RunningStats:
         self._extremes = np.full((2, len(metrics)), -np.inf)
         self._extreme_runs = np.zeros((2, len(metrics)), np.int64)
         self._first_defeats = np.zeros(len(metrics), np.int64)  # the first defeat in which the metric was 1, or else 0
-        self._percentile_values: dict[str, list[Array]] = {
-            name: [] for name, metric in metrics.items() if metric.kind is MetricKind.PERCENTILE
-        }
+        self._kept: dict[str, list[Array]] = {name: [] for name, metric in metrics.items() if not metric.kind.is_mean}
 
     def add(self, values: Array) -> None:
         """Adds the next runs: a row for each, a column for each metric, and NaN where a run does not count."""
-        by_metric, first_run = np.ascontiguousarray(values.T), self.runs + 1
+        by_metric, first_run = np.ascontiguousarray(own_figures(self.metrics.values(), values).T), self.runs + 1
         counted = ~np.isnan(by_metric)
         stats.merge_tallies(self._tallies, stats.tallies_of(by_metric))
         for row, signed in enumerate((by_metric, -by_metric)):
@@ -255,8 +253,8 @@ class RunningStats:
         in_defeat = (by_metric == 1) & (by_metric[self._index["defeat"]] == 1)
         is_first = in_defeat.any(axis=1) & (self._first_defeats == 0)
         self._first_defeats[is_first] = first_run + in_defeat[is_first].argmax(axis=1)
-        for name, kept in self._percentile_values.items():
-            kept.append(by_metric[self._index[name], counted[self._index[name]]])
+        for name, kept in self._kept.items():
+            kept.append(values[counted[self._index[name]], self._index[name]])
         self.runs += len(values)
 
     def of(self, name: str) -> SampleStats:
@@ -265,9 +263,12 @@ class RunningStats:
         runs = int(tally["runs"])
         if not runs:
             return SampleStats(metric.kind, 0, math.nan)
-        if metric.quantile is not None:
-            values = np.sort(np.concatenate(self._percentile_values[name]))
-            value = float(values[stats.percentile_rank(runs, metric.quantile) - 1])
+        if metric.kind is MetricKind.RATE:
+            (rate,), (trials,) = rate_sums(np.concatenate(self._kept[name])).rates_and_trials()
+            return SampleStats(metric.kind, runs, float(rate), trials=float(trials))
+        if not metric.kind.is_mean:
+            values, value = np.sort(np.concatenate(self._kept[name])), math.sqrt(stats.variances(tally))
+            value = float(values[stats.percentile_rank(runs, metric.quantile) - 1]) if metric.quantile else value
             return SampleStats(metric.kind, runs, value, quantile=metric.quantile, sorted_values=values)
         least, most = self.extremes(name)
         mean = min(max(float(stats.means(tally)) + 0.0, least), most)  # rounding must not take it past every value

@@ -122,7 +122,7 @@ def notes(comparison: ComparisonData) -> Iterator[str]:
             "To compare that change alone, give one world and --scenario base."
         )
     if comparison.percentiles and not all(variant.identical or variant.why_unpaired for variant in others):
-        yield f"Percentiles are not paired, so their intervals are wider: {', '.join(comparison.percentiles)}."
+        yield f"Percentiles and deviations are not paired, so are less sure: {', '.join(comparison.percentiles)}."
     for variant in comparison.variants:
         if variant.identical:
             yield f"{variant.label} plays exactly as {first.label} does."

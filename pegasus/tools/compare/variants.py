@@ -33,6 +33,7 @@ from pegasus.world.values import ValueChange, changed_values, scenario_note
 
 Verdict = Literal["easier", "harder", "no clear change"]
 
+_UNPAIRED = (MetricKind.PERCENTILE, MetricKind.DEVIATION)  # nor is a danger, but every world has those
 _BLOCK_CELLS = 1_000_000  # runs times metrics in one block of paired runs, which bounds the memory used
 _MAX_PAIRED_METRICS = 5_000  # a huge world has a million metrics, nearly all about one hero in one place
 
@@ -75,7 +76,7 @@ class ComparisonData:
     shares: frozenset[str]  # the metrics that are shown as percentages
     place_names: dict[str, str]  # by id
     requested: tuple[str, ...]  # the metrics to show whether they moved or not
-    percentiles: tuple[str, ...]  # the metrics that are never paired
+    percentiles: tuple[str, ...]  # the world's own metrics that are never paired
     overrides: tuple[str, ...]  # those applied to every variant that is not a stored result
     has_stored: bool
 
@@ -120,7 +121,7 @@ def compare_variants(
 
     # The worlds are reversed so that, where they name a place differently, the earliest one's name is kept.
     place_names = {id: name for world in reversed(worlds) for id, name in Labels(world).places.items()}
-    percentiles = tuple(name for name in base.metrics if kinds.get(name) is MetricKind.PERCENTILE)
+    percentiles = tuple(name for name in base.metrics if kinds.get(name) in _UNPAIRED)
     has_stored = any(variant.stored for variant in variants)
     return ComparisonData(tuple(results), shares, place_names, requested, percentiles, overrides, has_stored)
 
@@ -128,8 +129,8 @@ def compare_variants(
 def _is_share(name: str, kinds: dict[str, MetricKind]) -> bool:
     """A metric that only a result without a world has is judged by its name."""
     if name in kinds:
-        return kinds[name] is MetricKind.SHARE
-    return name in OUTCOMES or name.rpartition(".")[2] in ("reached", "ended", "lethality", "survived")
+        return kinds[name].is_share
+    return name in OUTCOMES or name.rpartition(".")[2] in ("reached", "ended", "lethality", "danger", "survived")
 
 
 def _why_unpaired(first: Variant, base: Summary, other: Variant, summary: Summary) -> str | None:
@@ -164,13 +165,13 @@ class _PairedRuns:
 
     def __init__(self, first: World, others: dict[int, World], requested: tuple[str, ...], sampler: Sampler) -> None:
         catalogue = metrics_of(first)
-        names = [name for name, metric in catalogue.items() if metric.kind is not MetricKind.PERCENTILE]
+        names = [name for name, metric in catalogue.items() if metric.kind.is_mean]
         # If there are too many, the requested metrics are kept first, and then the most general ones.
         names = sorted(names, key=lambda name: (name not in requested, name.count(".")))[:_MAX_PAIRED_METRICS]
         self._names, self._pairings, columns = {}, {}, {}
         for at, world in others.items():
             own = metrics_of(world)
-            columns[at] = [column for column, name in enumerate(names) if name in own and own[name].quantile is None]
+            columns[at] = [column for column, name in enumerate(names) if name in own and own[name].kind.is_mean]
             self._names[at] = tuple(names[column] for column in columns[at])
             is_share = np.array([catalogue[name].kind is MetricKind.SHARE for name in self._names[at]])
             self._pairings[at] = Pairing(is_share)

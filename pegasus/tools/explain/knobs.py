@@ -15,7 +15,7 @@ from pegasus.engine.layout.rows import Array
 from pegasus.errors import PegasusError, RunError
 from pegasus.results.metrics import Measure, MetricSpec, difference_from_values, estimate_from_values, metrics_of
 from pegasus.results.summary import SampleInfo
-from pegasus.stats import NO_CHANGE, RISK, Estimate, MetricKind, is_clear
+from pegasus.stats import NO_CHANGE, RISK, Estimate, is_clear
 from pegasus.tools.study.sampler import Sampler, make_variant, sample_info
 from pegasus.world.formula.parser import parse, tokenize
 from pegasus.world.formula.tree import LOGICAL_OPERATORS, Call, Number, Term
@@ -126,7 +126,7 @@ def rank_knobs(world: World, name: str, sampler: Sampler) -> ExplanationData:
         if down.values is not base or up.values is not base:
             effects.append(_measure_effect(knob, metric, risk, base, down, up))
     effects.sort(key=lambda effect: (-abs(effect.change.value or 0), effect.inert))
-    measure, paired = Measure(name, metric.kind is MetricKind.SHARE), metric.kind is not MetricKind.PERCENTILE
+    measure, paired = Measure(name, metric.kind.is_share), metric.kind.is_mean
     return ExplanationData(sample_info(world), measure, present, tuple(effects), skipped, paired)
 
 

@@ -74,7 +74,7 @@ def cautions(explanation: ExplanationData, max_named: int) -> Iterator[str]:
             entries.append(f"{effect.path} ({down}, {up})")
         yield f"Down and up go the same way, so down to up understates these: {join_some(entries, max_named)}."
     if not explanation.paired:
-        yield "A percentile is not paired, so its intervals are wider."
+        yield "A percentile, a deviation or a danger is not paired, so its intervals are wider."
 
 
 def _notes_on_the_rest(explanation: ExplanationData) -> Iterator[str]:

@@ -11,7 +11,7 @@ from pegasus.engine.layout.rows import Array
 from pegasus.errors import PegasusError
 from pegasus.results.metrics import Measure, find_metric
 from pegasus.results.summary import SampleInfo, Summary
-from pegasus.stats import UNKNOWN, Estimate, MetricKind
+from pegasus.stats import UNKNOWN, Estimate
 from pegasus.tools.study.sampler import Sampler, make_variant, sample_info
 from pegasus.tools.study.vary import Vary, read_varied_paths
 from pegasus.world.model import World
@@ -48,7 +48,7 @@ class VariantGrid:
             shape = " x ".join(f"{len(values):,}" for values in self._axes.values())
             raise PegasusError(f"this grid has {size:,} variants ({shape}); a sweep has at most {_MAX_VARIANTS:,}")
         chosen = dict(find_metric(world, metric) for metric in metrics)
-        self._measures = tuple(Measure(name, metric.kind is MetricKind.SHARE) for name, metric in chosen.items())
+        self._measures = tuple(Measure(name, metric.kind.is_share) for name, metric in chosen.items())
         for _ in self._worlds():  # each variant is loaded now to check it, but they are too many to keep
             pass
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from pegasus.errors import PegasusError
 from pegasus.results.metrics import Measure, find_metric
-from pegasus.stats import Estimate, MetricKind
+from pegasus.stats import Estimate
 from pegasus.tools import as_list
 from pegasus.tools.study.sampler import make_variant
 from pegasus.tools.study.vary import VariedPath, Vary, read_varied_paths
@@ -84,7 +84,7 @@ def _read_target(world: World, text: str, tolerance: float | None) -> Target:
         if len(ends) != len(parts) or len(ends) > 2 or left.endswith(("<", ">")):
             raise PegasusError("write METRIC=VALUE or METRIC=LOW..HIGH, as in victory=45%")
         name, metric = find_metric(world, left)
-        is_share = metric.kind is MetricKind.SHARE
+        is_share = metric.kind.is_share
         if is_share and not all(0 <= end <= 1 for end in ends):
             raise PegasusError(f"{name} is a share, from 0% to 100%" + ("" if "%" in right else "; add the % sign"))
         if len(ends) == 2 and ends[0] >= ends[1]:

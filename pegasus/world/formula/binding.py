@@ -28,6 +28,7 @@ from pegasus.world.formula.tree import (
 from pegasus.world.names import key
 from pegasus.world.nodes import Attributes, Node, Value
 from pegasus.world.problems import Problems, Source
+from pegasus.world.schema import RUN_COUNTS
 
 # The functions that take an id in quotes, each with the tag that defines such ids.
 _LOOKUPS = {"has": "item", "visits": "place", "self.has": "status", "target.has": "status"}
@@ -128,6 +129,9 @@ class _Binding:
             return self.param(name, depth)
         if name in self.scope.terms_by_name:
             return self.scope.terms_by_name[name]
+        if name in RUN_COUNTS and name not in self.attributes:
+            self.require(self.scope.in_run, name)
+            return Name(name)
         self.require(name not in ANYWHERE.terms_by_name or name in self.attributes, name)
         if name == "turn":
             self.require(self.scope.in_battle, name)
@@ -138,6 +142,7 @@ class _Binding:
         if name in self.attributes and owners:
             raise FormulaError(f"whose {name}? Write {' or '.join(f'{owner}.{name}' for owner in owners)}")
         valid = chain(self.definitions["param"], self.scope.terms_by_name, ["turn"] if self.scope.in_battle else [])
+        valid = chain(valid, RUN_COUNTS if self.scope.in_run else ())
         fix = self.suggest(name, valid) or "; write a number, true or false, or define it with a <param>"
         raise FormulaError(f"unknown name '{name}'{fix}")
 

@@ -15,7 +15,7 @@ GROUPS = ("party", "allies", "enemies")
 class Scope:
     where: str  # completes the message "'target' means nothing in ..."
     subjects: tuple[str, ...] = ()  # what may stand before a dot, such as self or party
-    in_run: bool = True  # whether has() and visits() are allowed
+    in_run: bool = True  # whether has(), visits(), minutes and retries are allowed
     in_battle: bool = False  # whether turn and self.turns are allowed
     dice: bool = True  # whether rolls are allowed
     unrolled: tuple[str, ...] = ()  # the attributes of self that have no value yet
@@ -38,6 +38,7 @@ ITEM = Scope("an item", FIGHTERS + GROUPS)
 RECIPIENT = Scope("item-recipient, where each hero in turn is 'target'", ("target", *GROUPS))
 OPENING = Scope("foes-first", ("self", *GROUPS))
 PACE = Scope("initiative, speed or head-start", ("self", *GROUPS), in_battle=True)
+TURN_TIME = replace(PACE, where="turn-seconds, where self is whoever took the turn")
 STRIKE = Scope("a strike", FIGHTERS + GROUPS, in_battle=True)
 LIVE = Scope("a live attribute", ("self", *GROUPS), in_battle=True, live=True)
 ACTION = Scope("an action", FIGHTERS + GROUPS, in_battle=True)

@@ -102,6 +102,7 @@ def check_attributes(reader: Reader) -> None:
         elif shared and (live or name in ATTRIBUTES):
             reader.refuse(node["shared"], "bad-value", f"a {'live' if live else 'built-in'} attribute cannot be shared")
         reader.flag(node["secret"])
+        reader.flag(node["quiet"])
         if default := node.get("default"):
             reader.formula(default, LIVE if live else FOE)
 

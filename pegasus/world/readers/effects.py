@@ -162,7 +162,8 @@ def _trigger(reader: Reader, node: Node, owner: str, events: Sequence[str]) -> I
         reader.refuse(node["repeat"], "missing-attribute", 'this would never stop; say for how long, with if="..."')
     all_allies = reader.keyword(node, "target") == "all-allies"
     effects, once = _read_effects(reader, node, scope), reader.flag(node["once"])
-    yield Trigger(event, name_of(node) or event, odds, effects, repeat, once, side, all_allies, node.source)
+    name, quiet = name_of(node) or event, reader.flag(node["quiet"])
+    yield Trigger(event, name, odds, effects, repeat, once, side, all_allies, node.source, quiet)
 
 
 def _read_effects(reader: Reader, holder: Node, scope: Scope) -> tuple[Effect, ...]:

@@ -30,6 +30,7 @@ def read_places(reader: Reader) -> dict[str, Place]:
             battle=read_optional_strategy(reader, node, "battle"),
             movement=read_optional_strategy(reader, node, "movement"),
             foes_first=reader.optional_formula(node, "foes-first", OPENING),
+            seconds=reader.optional_formula(node, "seconds", PLACE),
             source=node.source,
         )
     return places

@@ -4,7 +4,7 @@ import re
 from pathlib import PureWindowsPath
 
 from pegasus.world import limits
-from pegasus.world.formula.scope import ARRIVAL, DAMAGE, END, OPENING, PACE, RECIPIENT, STRIKE
+from pegasus.world.formula.scope import ARRIVAL, DAMAGE, END, OPENING, PACE, PLACE, RECIPIENT, STRIKE, TURN_TIME
 from pegasus.world.formula.tree import LOGICAL_OPERATORS, Call, Formula, Name, Term
 from pegasus.world.model import Metric, Settings
 from pegasus.world.names import key, keyword
@@ -39,6 +39,8 @@ def read_settings(reader: Reader, document: Node) -> Settings:
         foes_first=reader.formula(node["foes-first"], OPENING, condition=True),
         damage_taken=reader.optional_formula(node, "damage-taken", DAMAGE),
         currency=_currency(reader, node),
+        turn_seconds=reader.optional_formula(node, "turn-seconds", TURN_TIME),
+        move_seconds=reader.optional_formula(node, "move-seconds", PLACE),
         max_turns=reader.whole_number(node["max-turns"], 1, limits.MAX_TURNS),
         max_moves=reader.whole_number(max_moves, 0, limits.MAX_MOVES),
         output=_output(reader, node.get("output")),
@@ -98,24 +100,23 @@ def _metric(reader: Reader, node: Node) -> Metric:
     at = node.get("at")
     at_end = at is None or (key(at.text) == "end" and "end" not in reader.definitions["place"])
     scope = END if at_end else ARRIVAL
-    value, quantile = reader.formula(node["value"], scope), _quantile(reader, node["stat"])
+    value, stat = reader.formula(node["value"], scope), key(node["stat"].text)
     return Metric(
         id=node.text("id"),
         name=name_of(node),
         value=value,
         condition=reader.optional_formula(node, "if", scope),
         at=None if at_end else reader.reference(node["at"], "place"),
-        quantile=quantile,
-        is_share=quantile is None and is_condition(value),
+        quantile=None if stat in ("mean", "sd") else _quantile(reader, node["stat"]),
+        is_share=stat == "mean" and is_condition(value),
+        is_deviation=stat == "sd",
     )
 
 
 def _quantile(reader: Reader, stat: Value) -> float | None:
-    if key(stat.text) == "mean":
-        return None
     found = _PERCENTILE.fullmatch(key(stat.text))
     if found is None or float(found[1]) == 0:
-        reader.refuse(stat, "bad-value", "write mean, or a percentile between p0 and p100, such as p50 or p90")
+        reader.refuse(stat, "bad-value", "write mean, sd, or a percentile between p0 and p100, such as p50 or p90")
         return None
     return float(f"{found[1]}e-2")
 

@@ -155,7 +155,7 @@ def test_a_percentile_of_the_designers_own():
     changed = pegasus.compare(level, overrides="ada.life+=3", runs=3000)
     assert changed.differences.loc[("ada.life+=3", "left"), "value"] == 3
     assert "\nleft " in str(changed)
-    assert "Percentiles are not paired, so their intervals are wider: left." in str(changed)
+    assert "Percentiles and deviations are not paired, so are less sure: left." in str(changed)
 
 
 def test_a_bound_is_named_even_when_its_path_does_little():
