@@ -11,7 +11,16 @@ from pegasus.reporting.escaping import printable
 from pegasus.reporting.wording import title_of
 from pegasus.saving import is_inside, seems_inside
 from pegasus.tools.check.baseline import SUFFIX
-from pegasus.tools.check.screen import COLUMNS, conclusion, explanation, headline, rows
+from pegasus.tools.check.screen import (
+    COLUMNS,
+    Failures,
+    conclusion,
+    explanation,
+    failure_lines,
+    failures,
+    headline,
+    rows,
+)
 from pegasus.tools.check.verdicts import FAIL, PASS, Check, CheckResults
 from pegasus.world.schema import LIBRARIES
 from pegasus.world.xml import as_xml_text, root_tag
@@ -43,7 +52,9 @@ def write_report(path: Path, text: str) -> None:
 
 
 def as_junit(results: CheckResults) -> str:
-    """A suite for each scenario of each world, and a case for each check."""
+    """A suite for each scenario of each world, and a case for each check. One reported under another is skipped."""
+    grouped = failures(results)
+    heads = {other: check for check, others in grouped.items() for other in others if other not in grouped}
     root = etree.Element("testsuites", name="pegasus check")
     for (file, scenario), checks in results.by_scenario().items():
         title, times_used = title_of(file, scenario), Counter[str]()
@@ -59,7 +70,11 @@ def as_junit(results: CheckResults) -> str:
             details = "\n".join([headline(check), *(f"{label}: {text}" for label, text in explanation(check))])
             if check.verdict == PASS:
                 _add_element(case, "system-out", details)
+            elif head := heads.get(check):
+                under = f"{head.metric} in {title_of(head.file, head.scenario)}"
+                _add_element(case, "skipped", details, message=f"{headline(check)}; reported under {under}")
             else:
+                details = "\n".join([headline(check), *failure_lines(check, grouped[check])])
                 tag = "failure" if results.is_failure(check) else "skipped"
                 _add_element(case, tag, details, message=headline(check))
     for error in results.errors:
@@ -95,25 +110,25 @@ def _markdown_blocks(results: CheckResults) -> Iterator[str]:
     for error in results.errors:
         yield f"### Not checked: {_code(title_of(error.file, error.scenario))}"
         yield "\n".join(f"    {line}" for line in printable(error.error).splitlines())
-    for check in sorted(results.checks, key=lambda check: check.verdict != FAIL):
-        if check.verdict != PASS:
-            yield _markdown_failure(check)
+    grouped = failures(results)
+    for check in sorted(grouped, key=lambda check: check.verdict != FAIL):
+        yield _markdown_failure(check, grouped[check])
     yield from (f"Note: {_code(note)}" for note in results.notes)
     yield from (f"Wrote {_code(file)}." for file in results.updated)
     if results.checks:
-        yield _markdown_table(results)
+        yield _markdown_table(results, grouped)
 
 
-def _markdown_failure(check: Check) -> str:
+def _markdown_failure(check: Check, others: list[Check]) -> str:
     title = f"### {check.verdict.title()}: {_code(check.metric)} in {_code(title_of(check.file, check.scenario))}"
-    lines = [headline(check), *(f"{label + ':':<10} {text}" for label, text in explanation(check))]
+    lines = [headline(check), *failure_lines(check, others)]
     return "\n".join([title, "", *(f"    {line}" for line in printable("\n".join(lines)).splitlines())])
 
 
-def _markdown_table(results: CheckResults) -> str:
+def _markdown_table(results: CheckResults, grouped: Failures) -> str:
     lines = [["World", *COLUMNS], ["---", "---", "---", "--:", "---", "---", "--:"]]
     for (file, scenario), checks in results.by_scenario().items():
-        for verdict, metric, *figures in rows(checks):
+        for verdict, metric, *figures in rows(checks, grouped):
             verdict = verdict if verdict == PASS else f"**{verdict}**"
             lines.append([_code(title_of(file, scenario)), verdict, _code(metric), *figures])
     table = "\n".join("| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |" for cells in lines)

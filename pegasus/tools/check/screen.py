@@ -10,51 +10,73 @@ from pegasus.reporting.escaping import printable
 from pegasus.reporting.wording import NO_FIGURE, number, percent, plural, title_of
 from pegasus.tools.check.verdicts import BORDERLINE, FAIL, PASS, Check, CheckResults
 
+Failures = dict[Check, list[Check]]  # each check that heads a failure, with the others that are reported under it
+
 COLUMNS = ("Verdict", "Metric", "Value", "Interval", "Band", "Runs")
-_SHOWN_ONCE = ("Moved", "Deadliest", "Replay")  # one edit often fails several checks, and these lines would repeat
-_STYLES = {PASS: "green", FAIL: "bold red", BORDERLINE: "yellow"}
+_FAILS_TOO = "also fails"  # in a table, the verdict of a failed check that is reported under another
+_STYLES = {PASS: "green", FAIL: "bold red", _FAILS_TOO: "red", BORDERLINE: "yellow"}
 
 
 def screen(results: CheckResults) -> Iterator[Text]:
     """A table for each scenario, and then the failures, where the end of a log shows them."""
+    grouped = failures(results)
     for (file, scenario), checks in results.by_scenario().items():
         yield Text(printable(title_of(file, scenario)), "bold")
-        yield from _table(checks)
+        yield from _table(list(rows(checks, grouped)))
         yield Text()
-    yield from _failures(results.checks)
+    for check, others in grouped.items():
+        title = printable(f" {title_of(check.file, check.scenario)}: {headline(check)}")
+        yield Text.assemble((check.verdict.upper(), _STYLES[check.verdict]), title)
+        yield from (Text(printable(f"  {line}")) for line in failure_lines(check, others))
+        yield Text()
     yield from (Text(printable(f"Note: {note}")) for note in results.notes)
     yield from (Text(printable(f"Wrote {file}")) for file in results.updated)
     yield Text(conclusion(results), "bold")
 
 
-def _table(checks: Sequence[Check]) -> Iterator[Text]:
-    header, *lines = tables.aligned([COLUMNS, *rows(checks)], names=(0, 1, 3, 4))
+def failures(results: CheckResults) -> Failures:
+    """One edit often fails many checks of a world, so they are reported together. Borderline ones are grouped alike.
+
+    Each metric that misses an `<expect>` is a failure, in however many scenarios. A move from the baseline goes with
+    the failure of its own metric, or else with the world's first.
+    """
+    grouped: Failures = {}
+    for check in sorted(results.checks, key=lambda check: check.against != "expect"):
+        if check.verdict != PASS:
+            alike = [first for first in grouped if (first.file, first.verdict) == (check.file, check.verdict)]
+            leaders = [first for first in alike if first.metric == check.metric]
+            if leaders := leaders or (alike if check.against == "baseline" else []):
+                grouped[leaders[0]].append(check)
+            else:
+                grouped[check] = []
+    return {check: grouped[check] for check in results.checks if check in grouped}
+
+
+def failure_lines(check: Check, others: Sequence[Check]) -> Iterator[str]:
+    """What goes below a failure's headline: its explanation, and a line for each check that is reported with it."""
+    yield from (f"{label + ':':<10} {words}" for label, words in explanation(check))
+    for at, other in enumerate(others):
+        scenario = "" if other.scenario == check.scenario else f"in {other.scenario}, "
+        if other.against == "expect":
+            band = f"expected {_edges(other)}, at {other.source}"
+        else:
+            band = f"baseline {_figure(other, other.baseline)}"
+        yield f"{'' if at else 'Also:':<10} {scenario}{headline(other)} ({band})"
+
+
+def _table(table: Sequence[tables.Row]) -> Iterator[Text]:
+    header, *lines = tables.aligned([COLUMNS, *table], names=(0, 1, 3, 4))
     yield Text.assemble("  ", (header, "dim"))
-    for line in lines:
-        verdict = line.split()[0]
+    for (verdict, *_), line in zip(table, lines, strict=True):
         yield Text.assemble("  ", (verdict, _STYLES[verdict.lower()]), line.removeprefix(verdict))
 
 
-def _failures(checks: Sequence[Check]) -> Iterator[Text]:
-    """Explains each check that failed or is borderline."""
-    shown: set[tuple[str, ...]] = set()
-    for check in checks:
-        if check.verdict != PASS:
-            title = printable(f" {title_of(check.file, check.scenario)}: {headline(check)}")
-            yield Text.assemble((check.verdict.upper(), _STYLES[check.verdict]), title)
-            for label, words in explanation(check):
-                if label not in _SHOWN_ONCE or (check.file, check.scenario, words) not in shown:
-                    yield Text(printable(f"  {label + ':':<10} {words}"))
-                shown.add((check.file, check.scenario, words))
-            yield Text()
-
-
-def rows(checks: Sequence[Check]) -> Iterator[tables.Row]:
+def rows(checks: Sequence[Check], grouped: Failures) -> Iterator[tables.Row]:
     """A row for each check, except that all those that keep to their baseline share one."""
     steady = [check for check in checks if check.against == "baseline" and check.verdict == PASS]
     for check in checks:
         if check.against != "baseline" or check.verdict != PASS:
-            verdict = FAIL.upper() if check.verdict == FAIL else check.verdict
+            verdict = check.verdict if check.verdict != FAIL else FAIL.upper() if check in grouped else _FAILS_TOO
             yield verdict, check.metric, _figure(check, check.value), _interval(check), _band(check), f"{check.runs:,}"
     if steady:
         yield PASS, plural(len(steady), "metric"), "", "", "baseline", f"{max(check.runs for check in steady):,}"
@@ -86,6 +108,8 @@ def explanation(check: Check) -> Iterator[tuple[str, str]]:
 def conclusion(results: CheckResults) -> str:
     """The last line: how many checks had each verdict, and what to do next."""
     counts, sentences = Counter(check.verdict for check in results.checks), []
+    if (failed := sum(check.verdict == FAIL for check in failures(results))) < counts[FAIL]:
+        sentences.append(f"{plural(failed, 'failure')}.")
     if counts:
         words = {FAIL: "failed", BORDERLINE: "borderline", PASS: "passed"}
         parts = [f"{counts[verdict]:,} {word}" for verdict, word in words.items() if counts[verdict]]

@@ -36,8 +36,25 @@ def test_a_failure_explains_itself_with_the_place_that_moved():
     assert shown == f"{pegasus.check('level.xml')}\n"
     for words in (f"victory is {check['value']:.1%}", "at least 33%, at level.xml:2", "of two", check["replay"]):
         assert words in shown
-    assert shown.count("FAIL level.xml") > 1
     assert shown.count(f"{check['replay']}\n") == 1
+
+
+def test_one_fault_reads_as_one_failure():
+    bands = expect(min="70%"), expect(min="70%", scenario="same"), '<scenario id="same"/>'
+    pegasus.check(two_traps(0.1, 0.1, *bands), update=True, max_runs=20_000)
+    verdicts = pegasus.check(two_traps(0.1, 0.9, *bands))
+    failed, shown = (verdicts.checks.verdict == "fail").sum(), str(verdicts)
+    assert failed >= 8
+    assert (shown.count("FAIL"), shown.count("also fails")) == (2, failed - 1)  # in the table, and below it
+    assert re.search(r"Also: +in same, victory is \S+ too low \(expected at least 70%, at level.xml:3\)", shown)
+    assert re.search(r"\n +place.two.lethality is \S+ too high \(baseline ", shown)
+    assert "\n1 failure. " in shown
+    assert verdicts.to_markdown().count("### Fail") == 1
+    report = JUnitXml.fromstring(verdicts.to_junit().encode())
+    assert (report.failures, report.skipped) == (1, failed - 1)
+
+    also_stuck = pegasus.check(two_traps(0.1, 0.9, *bands, expect("stuck", min="10%")))
+    assert "\n2 failures. " in str(also_stuck)
 
 
 def test_without_a_baseline_it_names_the_deadliest_places():
