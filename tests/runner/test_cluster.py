@@ -48,6 +48,14 @@ def test_the_result_is_the_same(cluster, flags):
 
 
 @pytest.mark.slow
+def test_recording_stops_at_the_same_run(cluster, monkeypatch):
+    monkeypatch.setattr("pegasus.results.budget.RECORDED_VALUES", 40_000)
+    play(coin(), 1000, out="there", scheduler=cluster.address)
+    assert 250 < len(play("level.xml", 1000, out="here").visits) < 1000
+    assert stored("there") == stored("here")
+
+
+@pytest.mark.slow
 def test_figures_without_a_result_are_the_same(cluster):
     worlds = [with_sample(pegasus.load(f"example:{name}"), 600, 3) for name in ("paper", "tutorial")]
     samples = [Sample(world, ("victory", "turns"), 300, first=7) for world in worlds]
