@@ -117,6 +117,7 @@ def test_a_faulty_part_is_refused(row, columns, cause):
 BAD_ROWS = ["bat,0D0,", "imp,4-7,", "elf,varies,", "orc,1,,9", ",1,", "twin,1,", "twin,2,", "pup,,bat", "cub,1,nobody"]
 
 
+@pytest.mark.slow
 def test_bad_rows_that_are_never_used_cost_one_notice():
     table = "\n".join(["name,life,like", "rat,3,", *BAD_ROWS, *(f"r{row},0D0," for row in range(1001))])
     level = bestiary(table, DEN, '<scenario id="hard"><set path="foe.*.life" multiply="2"/></scenario>')
