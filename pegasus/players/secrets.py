@@ -42,6 +42,7 @@ def _habits(world: World) -> Iterator[Formula | None]:
     yield from (strategy.score for strategy in strategies if strategy)
     yield from (can.prefer for can in cans if not can.forced)
     yield from (item.prefer for item in items)
+    yield from (option.prefer for option in world.options())
     for place in world.places.values():
         yield from (offer.prefer for offer in place.offers)
         yield from (formula for exit in place.exits for formula in (exit.condition, exit.prefer, exit.weight))

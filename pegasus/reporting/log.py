@@ -19,11 +19,12 @@ _MAX_QUIET_VISITS = 12  # a longer stretch of visits in which nothing happens is
 _MAX_STEPS, _LONG_ROUTE_STEPS = 60, 16  # a longer route is collapsed, to that many steps
 
 _LANDMARKS = ("enter", "battle", "won", "end")  # these events shape the log, and `_detailed_lines` words them itself
-_AFTER_BATTLE = ("won", "end", "enter")
+_AFTER_VISIT = ("end", "enter", "restore")
+_AFTER_BATTLE = ("won", *_AFTER_VISIT)
 _DEEDS = ("act", "use")  # a deed is taking an action or using an item
 _TRANSFERS = ("find", "lose")  # in these events, `item` is what changes hands and not the cause
 _NEVER_QUIET = ("death", "revive", "go")  # without these, the rest of the log would make no sense
-_BATTLE_ENDINGS = {"won": "is won", "defeat": "is lost", "stalemate": "is given up", None: "ends"}
+_BATTLE_ENDINGS = {"won": "is won", "defeat": "is lost", "stalemate": "is given up", "restore": "ends", None: "ends"}
 _ENDINGS = {
     "victory": "The party has reached a goal.",
     "defeat": "Every hero is dead.",
@@ -64,7 +65,8 @@ def _brief_lines(labels: Labels, run: Any, visits: RowCursor, finds: RowCursor) 
     yield f"Run {run.run}"
     for visit in visits.take(run.run):
         here = [(labels.items[find.item], int(find.amount)) for find in finds.take(run.run, visit.visit)]
-        battle = f"battle of {plural(visit.turns, 'turn')}" if visit.battle else "no battle"
+        fought = "encounters" if labels.world.places[key(visit.place)].every else "battle"
+        battle = f"{fought} of {plural(visit.turns, 'turn')}" if visit.battle else "no battle"
         line = f"  {labels.places[visit.place]}: {battle}" + (f"; found {item_list(here)}" if here else "")
         yield line if visit.battle or here else _QuietVisit(line)
         route.append(visit.place)
@@ -78,6 +80,7 @@ def _detailed_lines(
     route, found = [], []
     turns = None  # the turns so far, while a battle is going on
     battle_visit = None  # the visit whose battle has ended, until the heroes' condition after it has been shown
+    is_walk = False  # whether that visit has `every`, so that only its end has a record of the heroes
     party, obstacles = _PartyCondition(labels), Obstacles(labels)
     yield f"Run {ordinal}"
     for event, words in _narrate(labels, events):
@@ -86,7 +89,8 @@ def _detailed_lines(
             yield f"    The battle {_BATTLE_ENDINGS.get(ending, 'is left unwon')} after {plural(turns, 'turn')}."
             turns = None
             battle_visit = event.visit - 1 if event.event == "enter" else event.visit
-        if battle_visit is not None and not _is_aftermath(event):
+            is_walk = labels.world.places[key(route[-1])].every is not None
+        if battle_visit is not None and (event.event in _AFTER_VISIT if is_walk else not _is_aftermath(event)):
             yield from (f"      {line}" for line in party.lines(list(heroes.take(ordinal, battle_visit))))
             battle_visit = None
         party.follow(event)
@@ -139,7 +143,7 @@ def _narrate(labels: Labels, events: Iterable[Any]) -> Iterator[tuple[Any, str]]
     A deed or a purchase waits for its payments and for the event after them, since its wording depends on those.
     """
     waiting: list[Any] = []
-    for event in chain(_worth_telling(labels, events), [None]):
+    for event in chain(_with_offers_joined(labels, _worth_telling(labels, events)), [None]):
         if waiting and event and event.event == "pay":
             waiting.append(event)
             continue
@@ -166,6 +170,16 @@ def _worth_telling(labels: Labels, events: Iterable[Any]) -> Iterator[Any]:
         wears_off_the_dead = event.event in ("lapse", "expire") and event.target in dead_foes
         if not heals_nothing and not wears_off_the_dead:
             yield event
+
+
+def _with_offers_joined(labels: Labels, events: Iterable[Any]) -> Iterator[Any]:
+    """Makes one event of all that a `<choose>` offers, with their names as its `option`."""
+    for is_offer, group in groupby(events, lambda event: event.event == "offer"):
+        if is_offer:
+            offers = list(group)
+            yield offers[0]._replace(option=", ".join(labels.options[key(offer.option)] for offer in offers))
+        else:
+            yield from group
 
 
 def _narrate_purchase(labels: Labels, buy: Any, *payments: Any) -> Iterator[tuple[Any, str]]:
@@ -264,6 +278,14 @@ def _describe(labels: Labels, event: Any, triggered: bool = False) -> str:
             return f"{item} opens the way to {labels.places[event.to]}{' and is spent' if event.amount else ''}."
         case "go":
             return f"The party leaves for {labels.places[event.to]}."
+        case "offer":
+            return f"On offer: {event.option}."
+        case "choose":
+            return f"The party chooses {labels.options[key(event.option)]}."
+        case "save":
+            return f"The game is saved{', as it was on arriving' if event.amount else ''}."
+        case "restore":
+            return f"The game goes back to the save in {labels.places[event.to]}."
         case "wipe":
             return "The party is wiped out."
         case "retry":
@@ -293,6 +315,8 @@ class _PartyCondition:
         self._shared: dict[str, float] = {}
 
     def follow(self, event: Any) -> None:
+        if event.event == "restore":
+            self._own, self._shared = {hero: {} for hero in self._own}, {}
         if event.attribute and event.target in self._own and event.event not in ("join", "roll"):
             values = self._shared if event.attribute in self._world.shared else self._own[event.target]
             values[event.attribute] = event.value
@@ -307,7 +331,9 @@ class _PartyCondition:
         for hero, recorded, member in zip(heroes, rows, world.heroes, strict=False):
             changed = self._own[hero.hero]
             row = recorded | changed
-            zeros = {name for name, value in world.characters[member.character].values if value.constant == 0}
+            zeros = {
+                name for name, value in world.characters[member.character].values if value.constant == 0 == row[name]
+            }
             hidden = {
                 "life",
                 "max_life",

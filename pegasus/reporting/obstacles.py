@@ -52,17 +52,24 @@ class Obstacles:
     It follows the run's events, to know at the end which items the party holds and which locks it has paid.
     """
 
-    EVENTS = ("enter", "carry", "find", "lose", "unlock", "use")  # all that `follow` heeds
+    EVENTS = ("enter", "carry", "find", "lose", "unlock", "use", "save", "restore")  # all that `follow` heeds
 
     def __init__(self, labels: Labels) -> None:
         self._labels, self._world = labels, labels.world
         self._held: Counter[str] = Counter()
         self._spent: set[tuple[str, str]] = set()  # each spent key, with the place that it opened the way to
         self._entered: set[str] = set()
+        self._on_arrival = self._saved = (self._held, self._spent)
 
     def follow(self, event: Any) -> None:
         if event.event == "enter":
+            self._on_arrival = self._held.copy(), self._spent.copy()
+            self._saved = self._saved if self._entered else self._on_arrival
             self._entered.add(key(event.place))
+        elif event.event == "save":
+            self._saved = self._on_arrival if event.amount else (self._held.copy(), self._spent.copy())
+        elif event.event == "restore":
+            self._held, self._spent = self._saved[0].copy(), self._saved[1].copy()
         elif event.event in ("carry", "find"):
             self._held[key(event.item)] += int(event.amount)
         elif event.event in ("lose", "unlock") and event.amount:

@@ -156,6 +156,7 @@ class Labels:
         self.items = {item.id: item.name for item in world.items.values()}
         self.actions = {action.id: action.name for action in world.actions.values()}
         self.statuses = {status.id: status.name for status in world.statuses.values()}
+        self.options = {key(option.id): option.trigger.name for option in world.options()}  # by key
         self.attributes = world.attribute_names
         self.hero_ids = {hero.id for hero in world.party}
 

@@ -7,7 +7,17 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from pegasus import stats
-from pegasus.engine.layout.codes import LIFE, NONE, OUTCOMES, HeroMeasure, ItemMeasure, PlaceMeasure, RunMeasure, words
+from pegasus.engine.layout.codes import (
+    LIFE,
+    NONE,
+    OUTCOMES,
+    HeroMeasure,
+    ItemMeasure,
+    OptionMeasure,
+    PlaceMeasure,
+    RunMeasure,
+    words,
+)
 from pegasus.engine.layout.names import Names
 from pegasus.engine.layout.output import tally_rows
 from pegasus.engine.layout.rows import Array
@@ -90,6 +100,8 @@ def _families(names: Names) -> Iterator[tuple[Sequence[str], MetricKind, Array, 
     yield each("item", names.items, "found"), MetricKind.AMOUNT, items[:, ItemMeasure.FOUND], True
     yield each("item", names.items, "used"), MetricKind.AMOUNT, items[:, ItemMeasure.USED], True
     yield each("action", names.actions, "used"), MetricKind.AMOUNT, rows["action_tallies"], True
+    for column, measure in enumerate(words(OptionMeasure)):
+        yield each("option", names.option_ids, measure), MetricKind.AMOUNT, rows["option_tallies"][:, column], True
     for column, attribute in enumerate(names.attributes):
         kind = MetricKind.AMOUNT if column == LIFE else MetricKind.MEAN
         yield each("hero", names.heroes, attribute), kind, rows["final_tallies"][:, column], False

@@ -121,6 +121,7 @@ class RecordConverter:
             "action": _texts(names.actions),
             "status": _texts(names.statuses),
             "trigger": _texts(names.triggers),
+            "option": _texts(names.option_ids),
             "item": _texts(names.items),
             "attribute": _texts(names.attributes),
         }

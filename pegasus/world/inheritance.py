@@ -8,7 +8,7 @@ from pegasus.world.names import key
 from pegasus.world.nodes import Node, Value
 from pegasus.world.problems import Problems
 
-HEIRS = ("character", "item")  # the tags that take `like`
+HEIRS = ("character", "item", "action", "status", "place")  # the tags that take `like`
 _NOT_INHERITED = ("id", "name", "note", "like")
 
 
@@ -53,7 +53,13 @@ def flattened(node: Node, definitions: Mapping[str, Node]) -> Node:
     line = lineage(node, definitions)
     if len(line) == 1:
         return node
-    return replace(node, values=inherited(line), children=[child for each in line for child in each.children])
+    children = node.children + [child for parent in line[1:] for child in passed_on(parent)]
+    return replace(node, values=inherited(line), children=children)
+
+
+def passed_on(parent: Node) -> list[Node]:
+    """The children that its heirs get. Exits are not among them: a place that is like it lies elsewhere on the map."""
+    return [child for child in parent.children if child.tag != "exit"]
 
 
 def inherited(line: list[Node]) -> dict[str, Value]:

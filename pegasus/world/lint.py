@@ -13,7 +13,7 @@ from pegasus.world.names import key, keyword, suggest
 from pegasus.world.nodes import Node, Value
 from pegasus.world.schema import LABELS
 
-_MAY_BE_UNUSED = ("param", "character", "team", "item", "action", "status")
+_MAY_BE_UNUSED = ("param", "character", "team", "item", "action", "status", "routine")
 # These values name a place, or the path that a <set> edits, so an id in one does not count as a use.
 _NOT_USES = {("exit", "to"), ("go", "to"), ("world", "start"), ("world", "goal"), ("set", "path")}
 _BETWEEN_WORDS = re.compile(r"""[\s,:'"\u2018\u2019\u201c\u201d()+*/^=<>!.%\u2212\u00d7]+""")

@@ -17,6 +17,7 @@ from pegasus.world.problems import Source
 
 BASE = "base"  # the scenario that changes nothing
 STRIKE = "attack"  # the action that a fighter falls back on
+CHOSEN = "chosen"  # the event of an option's effects, which no <when> can name
 SCRIPT, EXPERT, RANDOM = "script", "expert", "random"  # the built-in players
 
 
@@ -99,7 +100,17 @@ class Go(_Effect):
     to: str | None  # None for the previous place
 
 
-Effect: TypeAlias = Damage | Heal | Change | Let | Apply | Cure | Revive | Give | Go
+@dataclass(frozen=True)
+class Restore(Go):
+    """Like any `Go`, it ends the visit. Where it leads depends on the latest save."""
+
+
+@dataclass(frozen=True)
+class Save(_Effect):
+    on_leaving: bool  # whether it keeps the party as it leaves this place, rather than as it arrived
+
+
+Effect: TypeAlias = Damage | Heal | Change | Let | Apply | Cure | Revive | Give | Go | Save
 
 
 @dataclass(frozen=True)
@@ -263,6 +274,24 @@ class Offer:
 
 
 @dataclass(frozen=True)
+class Option:
+    id: str
+    condition: Formula | None
+    prefer: Formula | None
+    weight: Formula
+    trigger: Trigger  # holds its name and its effects, and waits for the event `CHOSEN`
+
+
+@dataclass(frozen=True)
+class Choose:
+    options: tuple[Option, ...]
+    draw: Formula | None  # None for all
+    take: Formula
+    optional: bool
+    repeat: bool
+
+
+@dataclass(frozen=True)
 class Place:
     id: str
     name: str
@@ -273,12 +302,15 @@ class Place:
     respawn: bool
     forced: bool  # whether the script makes every choice here
     offers: tuple[Offer, ...]
-    triggers: tuple[Trigger, ...]
+    chooses: tuple[Choose, ...]
+    triggers: tuple[Trigger, ...]  # those written, and then one for each option
     # These three are None where the place leaves it to the world's setting.
     battle: StrategyChoice | None
     movement: StrategyChoice | None
     foes_first: Formula | None
     seconds: Formula | None
+    steps: Formula | None
+    every: Formula | None  # if set, the foes come as random encounters, and `respawn` is true
     source: Source = field(compare=False)
 
 
@@ -334,6 +366,7 @@ class Settings:
     currency: str | None  # None in a world without shops
     turn_seconds: Formula | None
     move_seconds: Formula | None
+    step_seconds: Formula | None
     max_turns: int
     max_moves: int
     output: str | None
@@ -408,7 +441,8 @@ class World:
     def has_clock(self) -> bool:
         """Whether anything takes time."""
         settings = self.settings
-        times = [settings.turn_seconds, settings.move_seconds, *(place.seconds for place in self.places.values())]
+        times = [settings.turn_seconds, settings.move_seconds, settings.step_seconds]
+        times += [place.seconds for place in self.places.values()]
         return any(time and time.constant != 0 for time in times)
 
     def every_trigger(self) -> Iterator[Trigger]:
@@ -416,6 +450,10 @@ class World:
         holders: list[World | Character | Item | Status | Place] = [self]
         holders += [*self.characters.values(), *self.items.values(), *self.statuses.values(), *self.places.values()]
         return (trigger for holder in holders for trigger in holder.triggers)
+
+    def options(self) -> Iterator[Option]:
+        """Every `<option>`. Those with the same id count as one in metrics, and for players."""
+        return (option for place in self.places.values() for choose in place.chooses for option in choose.options)
 
     def effects(self) -> Iterator[Effect]:
         """Every effect of the world's triggers, actions, items and statuses."""

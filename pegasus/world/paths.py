@@ -17,10 +17,11 @@ from pegasus.world.row_names import RowNames
 from pegasus.world.schema import TAGS, FieldKind
 
 # A path calls a child by the first of these XML attributes that it has, or else by its tag.
-_NAMING = ("ref", "team", "attribute", "to", "action", "status", "item", "event", "name")
+_NAMING = ("id", "ref", "team", "attribute", "to", "action", "status", "item", "event", "name")
 _NUMBERED = re.compile(r"(.*)\[([0-9]{1,9})\]")
 # A path may start with a kind that an id follows, with a side, or with a tag of which a world has only one.
-_KINDS = ("character", "team", "item", "place", "param", "attribute", "action", "status", "metric")
+_KINDS = ("character", "team", "item", "place", "param", "attribute", "action", "status", "routine", "metric")
+_GROUPS = ("one-of", "choose")  # a path may leave these out, and name a child of theirs directly
 _SIDES = ("hero", "foe")
 _SINGLE = ("settings", "party", "world")
 _FIXED = ("id", "format", "extends")  # XML attributes that no path can name
@@ -188,7 +189,7 @@ class _Resolver:
             self.check_inherited_child(chosen, position + 1, is_wildcard)
 
     def find_children(self, children: list[Node], part: str, path: str) -> list[tuple[Node, str]]:
-        """The children that `part` names, or else those in a `<one-of>` among them, each with its full path."""
+        """The children that `part` names, or else those in a group among them, each with its full path."""
         self.index.steps += len(children)
         found = _children_called(children, part)
         if not found and any("ref" in child.values or "item" in child.values for child in children):
@@ -196,8 +197,8 @@ class _Resolver:
         if found:
             names = unique_names(children)
             return [(child, f"{path}.{names[child]}") for child in found]
-        names = unique_names(children) if any(child.tag == "one-of" for child in children) else {}
-        groups = ((group, f"{path}.{name}") for group, name in names.items() if group.tag == "one-of")
+        names = unique_names(children) if any(child.tag in _GROUPS for child in children) else {}
+        groups = ((group, f"{path}.{name}") for group, name in names.items() if group.tag in _GROUPS)
         return [each for group, full_path in groups for each in self.find_children(group.children, part, full_path)]
 
     def check_inherited_child(self, chosen: set[Node], position: int, is_wildcard: bool) -> None:
@@ -205,7 +206,9 @@ class _Resolver:
         part = self.part(position)
         for node in self.with_tag(*inheritance.HEIRS) if is_wildcard else sorted(chosen, key=lambda it: it.tag):
             for parent in self.index.lineage(node)[1:]:
-                if (node in chosen) != (parent in chosen) and self.find_children(parent.children, part, ""):
+                if (node in chosen) != (parent in chosen) and self.find_children(
+                    inheritance.passed_on(parent), part, ""
+                ):
                     full = ".".join([parent.tag, parent.text("id"), *self.parts[position:]])
                     cause = f"{node.text('id')} inherits '{part}'; write {full}, which changes it for all who do"
                     if is_wildcard:

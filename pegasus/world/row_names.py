@@ -126,7 +126,7 @@ class RowNames:
 def rename_references(node: Node, value: Value, rename: Rename, is_known: Callable[[str, str], bool]) -> str:
     """The value's text, after `rename` has had each character and item that it names."""
     name, text = value.name, value.text
-    if name == "ref":
+    if name == "ref" and node.tag != "do":
         return rename("character" if node.tag in ("member", "foe") else "item", text)
     if name == "item":
         return rename("item", text)

@@ -5,10 +5,22 @@ from enum import Enum, auto
 
 # A character's built-in attributes, as formulas, metrics and stored tables spell them.
 ATTRIBUTES = ("life", "max_life", "attack", "defense", "agility")
-DEFINITIONS = ("param", "attribute", "character", "team", "item", "action", "status", "place", "metric", "scenario")
+DEFINITIONS = (
+    "param",
+    "attribute",
+    "character",
+    "team",
+    "item",
+    "action",
+    "status",
+    "routine",
+    "place",
+    "metric",
+    "scenario",
+)
 LIBRARIES = ("teams", "items", "library")  # the root tags of included files
 LABELS = ("id", "name", "note")  # the XML attributes in which a word refers to nothing
-EFFECTS = ("damage", "heal", "change", "let", "apply", "cure", "revive", "give", "go")
+EFFECTS = ("damage", "heal", "change", "let", "apply", "cure", "revive", "give", "go", "save", "restore", "do")
 WHO = ("target", "self", "allies", "enemies")
 TARGETS = ("enemy", "all-enemies", "ally", "all-allies", "dead-ally", "self")
 USES = ("before-battle", "on-pickup", "on-entry", "in-battle")
@@ -95,6 +107,7 @@ TAGS: dict[str, Tag] = {
         currency=Field(default="gold"),
         turn_seconds=_formula("0"),
         move_seconds=_formula("0"),
+        step_seconds=_formula("0"),
         max_turns=_formula("10000"),
         max_moves=_formula(),
         output=_TEXT,
@@ -132,6 +145,7 @@ TAGS: dict[str, Tag] = {
     ),
     "action": _definition(
         *("cost", *EFFECTS),
+        like=_TEXT,
         if_=_IF,
         target=Field(default="enemy", keywords=TARGETS),
         targeting=_TEXT,
@@ -140,7 +154,7 @@ TAGS: dict[str, Tag] = {
     ),
     "cost": _tag(attribute=_REQUIRED, amount=_REQUIRED_FORMULA),
     "can": _tag(action=_REQUIRED, **_ODDS, prefer=_IF, forced=_FALSE, free=_FALSE, use=Field(default="in-battle")),
-    "status": _definition("change", "when", turns=_formula(), battles=_formula(), skips_turn=_FALSE),
+    "status": _definition("change", "when", like=_TEXT, turns=_formula(), battles=_formula(), skips_turn=_FALSE),
     "when": _tag(
         *EFFECTS,
         event=Field(required=True, keywords=EVENTS),
@@ -161,8 +175,13 @@ TAGS: dict[str, Tag] = {
     "revive": _effect(share=_formula("100%")),
     "give": _effect(item=_REQUIRED, count=_COUNT),
     "go": _effect(to=_TEXT),
+    "save": _tag(**_ODDS),
+    "restore": _tag(**_ODDS),
+    "do": _effect(ref=_REQUIRED),
+    "routine": _definition(*EFFECTS),
     "place": _definition(
-        *("foe", "loot", "one-of", "exit", "offer", "when"),
+        *("foe", "loot", "one-of", "exit", "offer", "choose", "when"),
+        like=_TEXT,
         requires=_TEXT,
         consumes=_FALSE,
         respawn=_FALSE,
@@ -171,6 +190,8 @@ TAGS: dict[str, Tag] = {
         foes_first=_IF,
         movement=_TEXT,
         seconds=_formula("0"),
+        steps=_formula("0"),
+        every=_formula(),
     ),
     "foe": _tag(ref=_TEXT, team=_TEXT, count=_COUNT, **_ODDS, weight=_COUNT),
     "one-of": _tag("foe", "loot", "nothing", **_ODDS),
@@ -179,6 +200,8 @@ TAGS: dict[str, Tag] = {
         to=_REQUIRED, name=_TEXT, one_way=_FALSE, requires=_TEXT, consumes=_FALSE, if_=_IF, prefer=_IF, weight=_COUNT
     ),
     "offer": _tag(ref=_REQUIRED, price=_REQUIRED_FORMULA, count=_COUNT, if_=_IF, prefer=_IF),
+    "choose": _tag("option", draw=_formula(), take=_COUNT, optional=_FALSE, repeat=_FALSE),
+    "option": _tag(*EFFECTS, id=_REQUIRED, name=_TEXT, if_=_IF, prefer=_IF, weight=_COUNT),
     "metric": _tag(id=_REQUIRED, name=_TEXT, value=_REQUIRED, at=_TEXT, if_=_IF, stat=Field(default="mean")),
     "scenario": _tag("set", "settings", id=_REQUIRED, name=_TEXT, like=_TEXT),
     "expect": _tag(metric=_REQUIRED, min=_TEXT, max=_TEXT, scenario=_TEXT),

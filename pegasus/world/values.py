@@ -20,10 +20,20 @@ from pegasus.world.schema import LABELS
 Setting = int | float | str  # a number, a formula or a keyword
 
 PLAIN_NUMBER = r"[-+]?(?:[0-9]{1,15}(?:\.[0-9]{1,12})?|\.[0-9]{1,12})(?:\s*%)?"
-ROUNDED_DOWN = ("count", "battles", "turns", "times", "cooldown")  # the engine takes these as whole numbers
+ROUNDED_DOWN = (
+    "count",
+    "battles",
+    "turns",
+    "times",
+    "cooldown",
+    "draw",
+    "take",
+    "steps",
+    "every",
+)  # the engine takes these as whole numbers
 
 _OPERATION = re.compile(r"\((.*)\) ([-+*]) \((-?[0-9.]+%?)\)", re.DOTALL)  # what `+=`, `-=` and `*=` make of a value
-_IN_PLAY_IF_NAMED = ("character", "team", "item", "param", "action", "status")
+_IN_PLAY_IF_NAMED = ("character", "team", "item", "param", "action", "status", "routine")
 _NEVER_IN_PLAY = ("scenario", "expect", "metric")
 _UNCOMPARED_TAGS = ("scenario", "expect")
 _UNCOMPARED_VALUES = ("id", "note", "format", "runs", "seed", "output", "charts")
@@ -160,7 +170,7 @@ def _tags_in_play(world: World) -> Iterator[Node]:
 
 def _destinations(world: World, node: Node) -> list[str]:
     if node.tag == "place":
-        return [way.to for way in world.places[key(node.text("id"))].exits]
+        return [key(node.text("like")), *(way.to for way in world.places[key(node.text("id"))].exits)]
     return [key(node.text("to"))] if node.tag == "go" else []
 
 

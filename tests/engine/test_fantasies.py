@@ -46,7 +46,8 @@ def check(seed):
 def check_result(level, result):
     runs = runs_of(result.events)
     ledgers = [Ledger(events, {id: item.slot for id, item in level.items.items()}) for events in runs]
-    means = {name: sum(ledger.figures[name] for ledger in ledgers) / RUNS for name in accounted(ledgers[0])}
+    names = [*accounted(ledgers[0]), *(name for name in result.metrics.index if name.startswith("option."))]
+    means = {name: sum(ledger.figures[name] for ledger in ledgers) / RUNS for name in names}
     assert {name: result[name].value for name in means} == pytest.approx(means)
 
     stored = pegasus.load(result.folder / "world.xml")

@@ -98,7 +98,8 @@ def level():
 
 
 def test_the_scene_has_every_kind_of_event(level):
-    assert {event.event for event in events(level)} == set(words(LogEvent))
+    told_elsewhere = {"offer", "choose", "save", "restore"}  # test_choose.py and test_saves.py read their sentences
+    assert {event.event for event in events(level)} == set(words(LogEvent)) - told_elsewhere
 
 
 def test_every_line(level):

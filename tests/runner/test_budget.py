@@ -13,7 +13,7 @@ import pegasus
 JOB = "run level.xml -n 700 --no-charts"
 # Each run of the stalemate below has 2 joins, enter, battle, 10 blows and end; then one visit and one hero's row.
 EVENTS = 15
-VALUES = EVENTS * 16 + 8 + 10
+VALUES = EVENTS * 17 + 8 + 10
 
 
 @pytest.fixture(autouse=True)

@@ -9,6 +9,7 @@ HEROES, FOES = ("ada", "bo", "cy"), ("rat", "orc", "imp")
 KEYS, POTIONS, PIECES = ("key",), ("tea", "bomb", "dust"), ("axe", "club", "ring")
 ITEMS = KEYS + POTIONS + PIECES
 ACTIONS, STATUSES, PLACES = ("jab", "hex", "pray"), ("ill", "mad", "icy"), ("p0", "p1", "p2", "p3")
+ROUTINES, OPTIONS = ("rite", "chore"), ("gift", "deal", "dare")
 STORED = ("life", "max_life", "defense", "agility", "mana", "gold")  # `attack` and `power` may be live
 _EVENTS = ("battle-start", "turn", "hit", "hurt", "kill", "death", "death", "battle-won", "move")
 _TARGETS = ("enemy", "all-enemies", "ally", "all-allies", "dead-ally", "self")
@@ -19,12 +20,13 @@ class Fantasy(random.Random):
     """`Fantasy(seed).write()`. A seed, where other worlds are drawn by Hypothesis, so that a failure is one number."""
 
     def write(self, file="level.xml"):
-        self.lets = []
+        self.lets, self.routines = [], []
         return world(
             tag("attribute", id="mana", default=self.randint(0, 4)),
             tag("attribute", id="gold", shared=True, default=self.randint(0, 4)),
             tag("attribute", id="power", live=True, default=self.pick("d3", "self.mana", "party.alive + has('key')")),
             self.maybe(0.2, tag("attribute", id="attack", live=True)) or "",
+            *map(self.routine, ROUTINES),
             *map(self.item, ITEMS),
             *map(self.action, (*ACTIONS, "attack") if self.random() < 0.3 else ACTIONS),
             *map(self.status, STATUSES),
@@ -34,6 +36,7 @@ class Fantasy(random.Random):
             *map(self.place, PLACES),
             *self.some(3, lambda: self.trigger(self.pick(*_EVENTS), side=self.maybe(0.3, "heroes"))),
             *self.some(2, lambda: self.trigger("wiped", self.maybe(0.8, '<revive who="allies" share="50%"/>') or "")),
+            self.maybe(0.2, '<when event="wiped"><restore/></when>') or "",
             tag("metric", id="wealth", value="party.gold + has('axe') + d2", stat=self.pick("mean", "p50")),
             tag("metric", id="early", value="self.power > 1", at="p1"),
             *(tag("metric", id=f"has-{item}", value=f"has({item!r})") for item in ITEMS),
@@ -43,6 +46,7 @@ class Fantasy(random.Random):
             damage_taken=self.maybe(0.3, "amount - target.has('icy') + (0..1)"),
             currency=self.pick("gold", "gold", "mana", "life"),
             foes_first="chance(30%)",
+            **{f"{name}_seconds": self.maybe(0.3, "d6") for name in ("turn", "move", "step")},
             max_turns=40,
             max_moves=8,
             file=file,
@@ -68,12 +72,23 @@ class Fantasy(random.Random):
     def condition(self, whose="self target"):
         who, item, status = self.pick(*whose.split()), self.pick(*ITEMS), self.pick(*STATUSES)
         tests = f"{who}.life > 4", f"{who}.mana > 0", f"{who}.power > 1", f"not {who}.has('{status}')"
-        return self.pick(*tests, f"2 > has('{item}')", "party.alive > 1", "chance(60%)", "2 > visits('p1')")
+        return self.pick(
+            *tests, f"2 > has('{item}')", "party.alive > 1", "chance(60%)", "2 > visits('p1')", "1 > minutes"
+        )
 
     def odds(self, whose="self target"):
         return {"if": self.maybe(0.25, self.condition(whose)), "chance": self.maybe(0.2, "60%")}
 
+    def routine(self, id):
+        written = tag("routine", self.effects(), id=id)
+        self.routines.append(id)
+        return written
+
     def effect(self):
+        if self.random() < 0.05:
+            return tag(self.pick("save", "save", "restore"), **self.odds())
+        if self.routines and self.random() < 0.08:
+            return tag("do", ref=self.pick(*self.routines), who=self.maybe(0.3, "target"), **self.odds())
         attribute, count = self.pick(*STORED, "life", "attack", "power"), self.pick(1, 1, 2, -1, -1, -3)
         name, values = self.pick(
             *[("damage", {"amount": self.number()})] * 3,
@@ -152,6 +167,15 @@ class Fantasy(random.Random):
         like = self.maybe(0.2 * (id in ("cy", "imp")), "rat")
         return tag("character", *children, id=id, like=like, life=life, attack=self.pick(2, 4, "d4"), agility="1..4")
 
+    def choose(self):
+        def option(id):
+            habit = self.maybe(0.2, self.condition("self"))
+            values = {"if": self.maybe(0.3, self.condition("self")), "weight": self.maybe(0.3, "0..3")}
+            return tag("option", self.effects(), id=id, prefer=habit, **values)
+
+        flags = {name: self.maybe(0.3, True) for name in ("optional", "repeat")}
+        return tag("choose", *map(option, OPTIONS), draw=self.maybe(0.5, "1..3"), take=self.maybe(0.3, 2), **flags)
+
     def place(self, id):
         at = PLACES.index(id)
         ways = [PLACES[at + 1], *self.sample((*PLACES[at + 2 :], id), 1)] if id != PLACES[-1] else []
@@ -164,9 +188,12 @@ class Fantasy(random.Random):
             self.entries("foe", "loot"),
             *(tag("exit", to=to, **values) for to, values in zip(ways, exit_values, strict=True)),
             *self.some(1, lambda: tag("offer", ref=self.pick(*ITEMS), price=self.number("self"), count="0..3")),
+            *self.some(1, self.choose),
             *self.some(2, lambda: self.trigger(self.pick("enter", "cleared"), target=self.maybe(0.5, "all-allies"))),
             id=id,
             respawn=self.maybe(0.4, True),
+            like=self.maybe(0.1 * (at > 0), PLACES[0]),
+            **self.maybe(0.2, {"steps": "0..9", "every": self.maybe(0.8, "2..6")}) or {},
             battle=self.maybe(0.3, self.pick(*BATTLES)),
             **lock,
         )

@@ -1,11 +1,13 @@
 """Follows one run's events, checks each against those before it, and adds up what the metrics should say."""
 
 from collections import Counter, defaultdict
+from copy import deepcopy
 
 import pytest
 
 from support.fantasies import ITEMS, PIECES, STORED
 
+_RESTORED = ("life", "values", "worn", "statuses", "has", "heroes", "going")
 _DEEDS = ("act", "wait", "skip", "wear")
 
 
@@ -13,7 +15,7 @@ class Ledger:
     def __init__(self, events, slots):
         self.slots, self.figures, self.has = slots, Counter(), Counter()
         self.life, self.values, self.worn, self.statuses = {}, {}, {}, defaultdict(set)
-        self.heroes, self.going = [], None
+        self.heroes, self.going, self.saved, self.offered = [], None, None, []
         for event in events:
             self.check(event)
             getattr(self, f"on_{event.event}", lambda event: None)(event)
@@ -56,6 +58,25 @@ class Ledger:
         self.going = None
         self.life = {hero: self.life[hero] for hero in self.heroes}
         self.figures["places"] += 1
+        self.on_arrival = self.state() | {"going": event.place}
+        self.saved = self.saved or self.on_arrival
+
+    def state(self):
+        return deepcopy({name: vars(self)[name] for name in _RESTORED})
+
+    def on_save(self, event):
+        self.saved = self.on_arrival if event.amount else self.state()
+
+    def on_restore(self, event):
+        vars(self).update(deepcopy(self.saved))
+
+    def on_offer(self, event):
+        self.offered.append(event.option)
+        self.figures[f"option.{event.option}.offered"] += 1
+
+    def on_choose(self, event):
+        self.offered.remove(event.option)
+        self.figures[f"option.{event.option}.taken"] += 1
 
     def on_go(self, event):
         self.going = event.to

@@ -16,7 +16,7 @@ from pegasus.engine.layout.rows import Array, Span, columns
 from pegasus.engine.layout.writer import Writer, stream_key
 from pegasus.world import limits, model
 from pegasus.world.formula.tree import Call, Formula, Number
-from pegasus.world.model import ALWAYS, SCRIPT, STRIKE, Can, Go, Let
+from pegasus.world.model import ALWAYS, SCRIPT, STRIKE, Can, Go, Let, Restore, Save
 from pegasus.world.names import key
 
 
@@ -131,6 +131,7 @@ def _rules_row(out: Writer, end_metrics: Span) -> level.Rules:
         locals=out.assembler.locals,
         most_locals=1 + max((effect.slot for effect in world.effects() if isinstance(effect, Let)), default=0),
         currency=out.attribute(settings.currency) if settings.currency else NONE,
+        option_ids=len(out.names.option_ids),
         slots=out.widths["worn"],
         events=_bits(1 << trigger.event for trigger in out.rows["triggers"]),
         hero_triggers=hero_triggers,
@@ -144,6 +145,9 @@ def _rules_row(out: Writer, end_metrics: Span) -> level.Rules:
         has_clock=world.has_clock,
         turn_seconds=out.code(settings.turn_seconds),
         move_seconds=out.code(settings.move_seconds),
+        step_seconds=out.code(settings.step_seconds),
+        can_restore=any(isinstance(effect, Restore) for effect in world.effects()),
+        saves_arrivals=any(isinstance(effect, Save) and not effect.on_leaving for effect in world.effects()),
         can_go=any(isinstance(effect, Go) for effect in world.effects()),
         end_metrics=end_metrics,
         no_rows=Span(0, 0),
@@ -185,7 +189,7 @@ class _EntryWriter:
 
 
 class _PlaceWriter:
-    """Writes places, with their foes, loot, exits and shops."""
+    """Writes places, with their foes, loot, exits, shops and choices."""
 
     def __init__(self, out: Writer, metrics: dict[str | None, Span], lists_options: bool) -> None:
         self.out, self.metrics, self.lists_options, settings = out, metrics, lists_options, out.world.settings
@@ -208,6 +212,7 @@ class _PlaceWriter:
             loot=entries.counted(place.loot, out.names.item),
             exits=out.add("exits", (self._exit(key, exit) for exit in place.exits)),
             offers=out.add("offers", map(self._offer, place.offers)),
+            chooses=out.add("chooses", map(self._choose, place.chooses)),
             metrics=self.metrics.get(key, Span(0, 0)),
             hazards=effects.write_triggers(out, place.triggers, "enter"),
             rewards=effects.write_triggers(out, place.triggers, "cleared"),
@@ -219,6 +224,10 @@ class _PlaceWriter:
             movement=out.strategy_call("movement", place.movement) if place.movement else self._movement,
             foes_first=out.condition(place.foes_first) if place.foes_first else self._foes_first,
             seconds=out.code(place.seconds),
+            steps=out.code(place.steps),
+            every=out.code(place.every),
+            has_steps=place.steps is not None,
+            has_encounters=place.every is not None,
             key=stream_key(key),
         )
 
@@ -245,6 +254,28 @@ class _PlaceWriter:
             condition=out.condition(offer.condition),
             prefer=out.condition(offer.prefer),
             option=out.names.option("offer", offer.item),
+        )
+
+    def _choose(self, choose: model.Choose) -> level.ChooseRow:
+        out = self.out
+        return level.ChooseRow(
+            options=out.add("choose_options", map(self._option, choose.options)),
+            draw=out.code(choose.draw or replace(choose.take, term=Number(len(choose.options)))),
+            take=out.code(choose.take),
+            optional=choose.optional,
+            once=NONE if choose.repeat else out.reserve_columns("fired"),
+        )
+
+    def _option(self, option: model.Option) -> level.OptionRow:
+        out = self.out
+        return level.OptionRow(
+            ref=out.names.option_id(option.id),
+            option=out.names.option("option", option.id),
+            label=out.names.trigger(option.trigger.name, False),
+            condition=out.condition(option.condition),
+            prefer=out.condition(option.prefer),
+            weight=out.code(option.weight),
+            effects=effects.write_effects(out, option.trigger.effects),
         )
 
     def _lock(self, lock: model.Lock | None) -> int:

@@ -19,7 +19,7 @@ class ChoiceState:
 class OptionState:
     kind: int
     id: int  # an index into `Names.options`
-    row: int  # of the `<can>`, the offer or the exit; for an item, the stamp of its stack
+    row: int  # of the `<can>`, the offer, the exit or the `<option>`; for an item, the stamp of its stack
     target: int
     order: int  # rises along the script's list, on which it never goes back
     free: bool
@@ -63,7 +63,7 @@ def most_options(tables: Tables) -> int:
     own, worn = level["characters"]["cans"], level["items"]["cans"]
     cans = int(np.max(own["end"] - own["start"]) + np.sum(worn["end"] - worn["start"]))
     in_a_turn = (len(level["items"]) + cans + 1) * tables.capacity.fighters
-    return 1 + max(in_a_turn, len(level["offers"]), len(level["exits"]))
+    return 1 + max(in_a_turn, len(level["offers"]), len(level["exits"]), len(level["choose_options"]))
 
 
 def new_choices(tables: Tables) -> dict[str, Array]:

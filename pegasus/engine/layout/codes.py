@@ -63,6 +63,10 @@ class LogEvent(IntEnum):
     GO = 27
     WIPE = 28
     RETRY = 29
+    OFFER = 30
+    CHOOSE = 31
+    SAVE = 32
+    RESTORE = 33
 
 
 class TriggerEvent(IntEnum):
@@ -93,6 +97,9 @@ class EffectKind(IntEnum):
     REVIVE = 8
     GIVE = 9
     GO = 10
+    SAVE_ARRIVAL = 11
+    SAVE_ON_LEAVING = 12
+    RESTORE = 13
 
 
 class Aim(IntEnum):
@@ -139,6 +146,7 @@ class ChoiceKind(IntEnum):
     ITEM = 3  # which item to use or wear out of battle
     PURCHASE = 4
     EXIT = 5
+    OPTION = 6  # in a `<choose>`
 
 
 class OptionKind(IntEnum):
@@ -147,6 +155,7 @@ class OptionKind(IntEnum):
     ITEM = 2
     OFFER = 3
     EXIT = 4
+    OPTION = 5
 
 
 class Op(IntEnum):
@@ -230,6 +239,7 @@ class HaltReason(IntEnum):
     TOO_MANY_PURCHASES = 12
     TOO_MANY_WAITING = 13
     PAUSED = 14  # for a person to choose
+    TOO_MANY_ENCOUNTERS = 15
 
 
 class RunMeasure(IntEnum):
@@ -261,6 +271,11 @@ class HeroMeasure(IntEnum):
 class ItemMeasure(IntEnum):
     FOUND = 0
     USED = 1
+
+
+class OptionMeasure(IntEnum):
+    OFFERED = 0
+    TAKEN = 1
 
 
 class PathTarget(IntEnum):

@@ -53,6 +53,10 @@ def _kind_ref_and_amount(out: Writer, effect: model.Effect) -> tuple[EffectKind,
             return EffectKind.REVIVE, NONE, share
         case model.Give(item, count):
             return EffectKind.GIVE, out.names.item(item), count
+        case model.Save(on_leaving):
+            return EffectKind.SAVE_ON_LEAVING if on_leaving else EffectKind.SAVE_ARRIVAL, NONE, None
+        case model.Restore():
+            return EffectKind.RESTORE, NONE, None
         case model.Go(to):
             return EffectKind.GO, out.names.place(to) if to else NONE, None
 
@@ -70,6 +74,9 @@ def write_trigger_lists(out: Writer, written: Sequence[model.Trigger]) -> int:
 
 
 def _trigger_row(out: Writer, trigger: model.Trigger) -> level.TriggerRow:
+    once = out.reserve_columns("fired") if trigger.once else NONE
+    if trigger.once and (trigger.event == "wiped" or any(isinstance(it, model.Restore) for it in trigger.effects)):
+        out.add("lasting_onces", [once])
     return level.TriggerRow(
         event=code_of(TriggerEvent, trigger.event),
         label=out.names.trigger(trigger.name, trigger.quiet),
@@ -77,7 +84,7 @@ def _trigger_row(out: Writer, trigger: model.Trigger) -> level.TriggerRow:
         chance=out.chance(trigger.odds.chance),
         effects=write_effects(out, trigger.effects),
         locals=1 + sum(isinstance(effect, model.Let) for effect in trigger.effects),
-        once=out.reserve_columns("fired") if trigger.once else NONE,
+        once=once,
         repeat=trigger.repeat and bool(trigger.effects),
         all_allies=trigger.all_allies,
         site=out.site(trigger.source, f'<when event="{trigger.event}">').site,

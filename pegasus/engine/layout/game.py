@@ -11,11 +11,12 @@ import numpy as np
 from pegasus.engine.layout.build import Tables
 from pegasus.engine.layout.capacity import Capacity
 from pegasus.engine.layout.choices import Choices, new_choices
-from pegasus.engine.layout.codes import BattleNote, HaltReason, PathTarget, Whose
+from pegasus.engine.layout.codes import BattleNote, HaltReason, OptionMeasure, PathTarget, Whose
 from pegasus.engine.layout.level import Level
 from pegasus.engine.layout.names import IdEntry
 from pegasus.engine.layout.output import Output, new_output
 from pegasus.engine.layout.rows import Array, Table, new_tables
+from pegasus.engine.layout.saves import Saves, with_saves
 from pegasus.engine.layout.state import Scratch, State
 from pegasus.errors import Problem
 from pegasus.world import limits
@@ -48,7 +49,7 @@ class Failure:
     b: float
 
 
-class Game(Level, State, Scratch, Choices, Output):
+class Game(Level, State, Saves, Scratch, Choices, Output):
     request: Request
     failure: Failure
     # Addresses differ from process to process, so compiled code looks them up here.
@@ -61,7 +62,7 @@ def allocate(tables: Tables, runs: int, watched: Sequence[int]) -> dict[str, Arr
     """Returns every table of `Game` but those that the caller owns: `request`, `functions`, `strategies` and `ids`."""
     return {
         **tables.level,
-        **new_state(tables),
+        **with_saves(new_state(tables), tables),
         **_new_scratch(tables),
         **new_choices(tables),
         **new_output(tables.names, runs, watched),
@@ -91,6 +92,7 @@ def new_state(tables: Tables) -> dict[str, Array]:
         touched_items=items,
         action_uses=actions,
         used_actions=actions,
+        option_counts=(len(tables.names.option_ids), len(OptionMeasure)),
         place_states=places,
         entered_places=places,
         opened_in=len(level["locks"]),
@@ -105,7 +107,8 @@ def _new_scratch(tables: Tables) -> dict[str, Array]:
     return new_tables(
         Scratch,
         origins=len(Whose),
-        amounts=len(level["costs"]) + len(level["formulas"]),
+        amounts=len(level["costs"]) + len(level["formulas"]) + len(level["choose_options"]),
+        on_offer=len(level["choose_options"]),
         picked=len(level["one_ofs"]),
         effect_stamps=len(level["effects"]),
         causes=_DEPTHS,
@@ -133,6 +136,7 @@ _CAUSES = {
     HaltReason.TOO_MANY_EFFECTS: f"over {limits.EFFECTS:,} effects followed from one turn; does something never stop?",
     HaltReason.TRIGGERS_TOO_DEEP: f"triggers set one another off over {limits.TRIGGER_DEPTH} deep",
     HaltReason.TOO_MANY_PURCHASES: f"the party may buy at most {limits.BAG:,} of one offer in a visit",
+    HaltReason.TOO_MANY_ENCOUNTERS: f"one visit may have at most {limits.ENCOUNTERS:,} encounters",
     HaltReason.TOO_MANY_WAITING: f"at most {limits.WAITING_FOES:,} foes may wait in the places that the party has left",
 }
 

@@ -239,11 +239,32 @@ class OfferRow(NamedTuple):
     option: int
 
 
+class OptionRow(NamedTuple):
+    """An `<option>` of a `<choose>`."""
+
+    ref: int  # an index into `Names.option_ids`
+    option: int  # an index into `Names.options`
+    label: int  # see `Names.trigger`
+    condition: Code
+    prefer: Code
+    weight: Code
+    effects: Span
+
+
+class ChooseRow(NamedTuple):
+    options: Span  # in `Level.choose_options`
+    draw: Code
+    take: Code
+    optional: bool
+    once: int  # its column in `State.fired`, or `NONE` if it repeats
+
+
 class PlaceRow(NamedTuple):
     foes: Span
     loot: Span
     exits: Span
     offers: Span
+    chooses: Span
     metrics: Span
     hazards: Span  # its `enter` triggers
     rewards: Span  # its `cleared` triggers
@@ -255,6 +276,10 @@ class PlaceRow(NamedTuple):
     movement: StrategyCall
     foes_first: Code
     seconds: Code
+    steps: Code
+    every: Code
+    has_steps: bool
+    has_encounters: bool  # whether it has an `every`
     key: np.uint64
 
 
@@ -290,6 +315,7 @@ class Rules(NamedTuple):
     locals: int  # the cell of a trigger's `amount`, which the cells of the `<let>`s follow
     most_locals: int  # how many of those cells the world uses
     currency: int
+    option_ids: int  # how many different ones the `<option>`s have
     slots: int  # how many each fighter has for worn items
     events: int  # a bit for each `TriggerEvent` that some trigger waits for
     hero_triggers: int  # the world's own, in `Level.trigger_lists`
@@ -301,6 +327,9 @@ class Rules(NamedTuple):
     has_clock: bool
     turn_seconds: Code
     move_seconds: Code
+    step_seconds: Code
+    can_restore: bool
+    saves_arrivals: bool  # whether some `<save/>` may ask for the party as it arrived
     can_go: bool  # whether the world has a `<go>`
     end_metrics: Span
     no_rows: Span  # an empty span, since compiled code cannot make one
@@ -331,6 +360,9 @@ class Level:
     exits: Table[ExitRow]
     exit_rules: Table[ExitRule]
     offers: Table[OfferRow]
+    chooses: Table[ChooseRow]
+    choose_options: Table[OptionRow]
+    lasting_onces: Table[int]  # the columns of `State.fired` that a restore leaves as they are
     metrics: Table[MetricRow]
     ranked: Table[int]  # the metrics that need each run's value
     places: Table[PlaceRow]

@@ -35,7 +35,9 @@ class Names:
         self.statuses = tuple(status.id for status in world.statuses.values())
         self.metrics = tuple(world.metrics.values())
         self.triggers = tuple(dict.fromkeys(trigger.name for trigger in world.every_trigger()))
-        self.options = tuple(dict.fromkeys(_option_ids(world)))
+        self.option_ids = tuple({key(option.id): option.id for option in world.options()}.values())  # of `<option>`s
+        self.options = tuple(dict.fromkeys(_option_ids(world, self.option_ids)))
+        self._option_id_rows = {key(id): row for row, id in enumerate(self.option_ids)}
         self._option_rows = {key(id): row for row, id in enumerate(self.options)}
         self._trigger_rows = {name: row for row, name in enumerate(self.triggers)}
         self._action_rows = {name: row for row, name in enumerate(world.actions)}
@@ -68,18 +70,22 @@ class Names:
         """Takes an option's id whole, or in parts, as in `option("exit", "hall", "cellar")`."""
         return self._option_rows[key(".".join(parts))]
 
+    def option_id(self, id: str) -> int:
+        return self._option_id_rows[key(id)]
+
     def fighter(self, name: int) -> str:
         """Returns the id that a fighter's number stands for."""
         character, repeat = divmod(name, limits.FIGHTERS)
         return name_repeat(*self._characters[character], repeat + 1, self._character_rows)[0]
 
 
-def _option_ids(world: World) -> Iterator[str]:
+def _option_ids(world: World, written: Sequence[str]) -> Iterator[str]:
     """All that the party can choose. One item in two shops is one option, and so are two ways between two places."""
     yield "done"
     yield from (f"action.{action.id}" for action in world.actions.values())
     yield from (f"item.{item.id}" for item in world.items.values())
     yield from (f"offer.{world.items[offer.item].id}" for place in world.places.values() for offer in place.offers)
+    yield from (f"option.{id}" for id in written)
     yield from (
         f"exit.{place.id}.{world.places[exit.to].id}" for place in world.places.values() for exit in place.exits
     )
@@ -97,6 +103,7 @@ class IdKind(IntEnum):
     ITEM = 2
     PLACE = 3
     ACTION = 4
+    OPTION = 5
 
 
 # A strategy writes each of these as a string literal, which the compiler replaces with its hash.
@@ -105,6 +112,7 @@ StatusId = Annotated[str, IdKind.STATUS]
 ItemId = Annotated[str, IdKind.ITEM]
 PlaceId = Annotated[str, IdKind.PLACE]
 ActionId = Annotated[str, IdKind.ACTION]
+OptionId = Annotated[str, IdKind.OPTION]
 
 
 def hash_id(id: str) -> int:
@@ -118,6 +126,7 @@ def ids_by_kind(names: Names) -> dict[IdKind, Sequence[str]]:
         IdKind.ITEM: names.items,
         IdKind.PLACE: names.places,
         IdKind.ACTION: names.actions,
+        IdKind.OPTION: names.option_ids,
     }
 
 

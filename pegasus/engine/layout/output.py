@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pegasus.engine.layout.codes import OUTCOMES, HeroMeasure, ItemMeasure, PlaceMeasure, RunMeasure
+from pegasus.engine.layout.codes import OUTCOMES, HeroMeasure, ItemMeasure, OptionMeasure, PlaceMeasure, RunMeasure
 from pegasus.engine.layout.names import Names
 from pegasus.engine.layout.rows import Array, Table, Table2, Table3, dtype, new_tables
 
@@ -71,6 +71,7 @@ class EventRecord:
     value: float
     status: int
     trigger: int
+    option: int
 
 
 class RecordCounts:
@@ -92,6 +93,7 @@ class Output:
     final_tallies: Table2[Tally]  # by hero and attribute
     item_tallies: Table2[Tally]
     action_tallies: Table[Tally]
+    option_tallies: Table2[Tally]
     metric_tallies: Table[Tally]
 
     watched: Table[int]  # the tallies whose value in each run the caller wants
@@ -139,6 +141,7 @@ def _tally_shapes(names: Names) -> dict[str, tuple[int, ...]]:
         "final_tallies": (heroes, attributes),
         "item_tallies": (len(names.items), len(ItemMeasure)),
         "action_tallies": (len(names.actions),),
+        "option_tallies": (len(names.option_ids), len(OptionMeasure)),
         "metric_tallies": (len(names.metrics),),
     }
 

@@ -4,6 +4,8 @@
 the run. `Scratch` is working space within a visit or a move. It also keeps results that are tied to the state's stamps,
 such as path searches, so it must be zeroed if an earlier state is ever put back.
 
+A `<restore/>` puts back all of `State` but what `saves.py` lists, so a new counter or stamp must be listed there.
+
 Clearing every table for each run would cost more than a short run does. So a run lists the rows that it touches, or
 marks them with a stamp: a number that only ever counts up, which a later run can never mistake for its own.
 """
@@ -38,6 +40,7 @@ class RunState:
     here: int
     previous: int  # the last place other than this one, to which the party flees
     destination: int  # where a `<go>` is sending the party, or `NONE`
+    at_start: bool  # whether the party has yet to make a move
     places: int  # how many the party has entered, revisits included
     last_news: int  # what `places` was when the party last fought, or came somewhere new
     route: np.uint64  # a hash of those places, in order
@@ -59,6 +62,12 @@ class RunState:
     foes_first: bool
     won: bool  # whether this visit's battle was won
     undecided: bool  # whether that battle ended with both sides alive, which is a stalemate
+
+    saving: bool  # whether the run is to be saved as this visit ends
+    restoring: bool  # whether it is to be restored then
+    latest_save: int  # this and the next are rows of `Saves.saves`
+    arrival_save: int
+    saved_in: int  # the place of the latest save
 
     snapshot_taken: bool  # whether a wipe has already filled `Scratch.hero_snapshot` for this visit
     reading_for_output: bool  # whether a formula is being read only for a record or a metric
@@ -145,6 +154,7 @@ class TimedChange:
 
 class PlaceState:
     visits: int
+    entries: int  # the same, but a restore does not take these back
     turns: int
     battles: int
     battles_lost: int  # those in which the party was wiped out
@@ -177,6 +187,7 @@ class State:
 
     action_uses: Table[int]
     used_actions: Table[int]
+    option_counts: Table2[int]  # by `Names.option_ids` and `OptionMeasure`
 
     place_states: Table[PlaceState]
     entered_places: Table[int]
@@ -212,8 +223,9 @@ class PathMark:
 
 class Scratch:
     origins: Table[int]  # by `Whose`: the cell from which the operands of the running formula count
-    amounts: Table[float]  # the costs of an action, or the weights of a `<one-of>`, as they were rolled
+    amounts: Table[float]  # the costs of an action, or the weights of a draw, as they were rolled
     picked: Table[int]  # the option that each `<one-of>` drew
+    on_offer: Table[bool]  # by `<option>`: whether it was drawn, and is not yet taken
     effect_stamps: Table[int]  # the use or round in which each effect last ran
     causes: Table[Cause]  # by depth: what each running trigger interrupted
     saved_locals: Table2[float]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pegasus.engine.jit.marks import handle, hash_of
 from pegasus.engine.layout.codes import NONE, OptionKind
 from pegasus.engine.layout.game import Game
-from pegasus.engine.layout.names import ActionId, IdKind, ItemId, PlaceId
+from pegasus.engine.layout.names import ActionId, IdKind, ItemId, OptionId, PlaceId
 from pegasus.engine.rules.battle_views import Fighter, checked_index, row_of
 from pegasus.engine.rules.dice import player_fraction
 from pegasus.engine.rules.map_views import Party, Place
@@ -72,7 +72,7 @@ class Choice:
 @handle
 @dataclass
 class Option:
-    """One thing that the rules allow: an action or an item with its target, a purchase, an exit, or being done.
+    """One thing that the rules allow: an action or item with its target, a purchase, an option, an exit or none.
 
     Example:
         >>> @pegasus.player
@@ -109,6 +109,12 @@ class Option:
         return option.kind == OptionKind.EXIT and game.exits[option.row].to == row_of(
             game, IdKind.PLACE, hash_of(place)
         )
+
+    def is_option(self, id: OptionId) -> bool:
+        """Whether it takes that `<option>` of a `<choose>`."""
+        game, option = self._game, self._game.options[self._at]
+        wanted = row_of(game, IdKind.OPTION, hash_of(id))
+        return option.kind == OptionKind.OPTION and game.choose_options[option.row].ref == wanted
 
     @property
     def is_done(self) -> bool:

@@ -9,6 +9,7 @@ from enum import IntEnum
 import numpy as np
 
 from pegasus.engine.jit.marks import inlined
+from pegasus.engine.layout.codes import NONE
 from pegasus.engine.layout.game import Game
 
 _STEP = np.uint64(0x9E3779B97F4A7C15)
@@ -34,6 +35,9 @@ class Stream(IntEnum):
     PLAYER = 12
     OPTIONS = 13
     CLOCK = 14
+    WALK = 15
+    CHOOSE = 16
+    RESTORE = 17
 
 
 @inlined
@@ -110,3 +114,17 @@ def fraction(game: Game) -> float:
 def below(game: Game, n: int) -> int:
     """Returns a whole number from 0 to `n - 1`. `n` may be at most 2,048, so that the product fits in 64 bits."""
     return int(np.int64(_bits(game) * np.uint64(n) >> _53))
+
+
+@inlined
+def draw_by_weight(game: Game, size: int) -> int:
+    """Returns a position among the first `size` of `game.amounts`, drawn by those weights, or `NONE` if all are 0."""
+    total, drawn = 0.0, NONE
+    for at in range(size):
+        total += game.amounts[at]
+    left = fraction(game) * total
+    for at in range(size):
+        if game.amounts[at] > 0 and left >= 0:
+            drawn = at
+            left -= game.amounts[at]
+    return drawn

@@ -11,7 +11,8 @@ from pegasus.engine.rules.causes import count_effect, give, halt_if_stopped
 from pegasus.engine.rules.fighters import end_of_side, first_of_side, is_hero, list_start, value_of
 from pegasus.engine.rules.formulas import HUGE, evaluate, holds, read
 from pegasus.engine.rules.life import change_attribute, damage, heal, is_shared, revive, set_attribute
-from pegasus.engine.rules.recording import record_go
+from pegasus.engine.rules.recording import record_move
+from pegasus.engine.rules.saving import is_save_or_restore, save_or_restore
 from pegasus.engine.rules.statuses import apply_status, change_for_battles, end_status
 from pegasus.world.limits import EPSILON
 
@@ -62,7 +63,12 @@ def _apply_to_recipient(game: Game, row: int, actor: int, target: int, recipient
     elif effect.kind == EffectKind.REVIVE:
         if state.alive or not game.characters[state.character].fights:
             return
-    elif not state.alive and effect.kind != EffectKind.GIVE and effect.kind != EffectKind.GO:
+    elif (
+        not state.alive
+        and effect.kind != EffectKind.GIVE
+        and effect.kind != EffectKind.GO
+        and not is_save_or_restore(effect.kind)
+    ):
         return
     if not holds(game, effect.condition, actor, target):
         return
@@ -100,15 +106,17 @@ def _carry_out(game: Game, effect: EffectRow, actor: int, target: int, recipient
         revive(game, actor, recipient, amount, site)
     elif kind == EffectKind.GIVE:
         give(game, effect.ref, int(math.copysign(min(abs(amount) + EPSILON, HUGE), amount)), site)
+    elif is_save_or_restore(kind):
+        save_or_restore(game, kind)
     else:
         _go(game, actor, game.run.previous if effect.ref == NONE else effect.ref)
 
 
 @inlined
 def _go(game: Game, actor: int, to: int) -> None:
-    if to != NONE and to != game.run.destination:  # from the start there is nowhere to flee
+    if to != NONE and to != game.run.destination and not game.run.restoring:  # at the start there is nowhere to flee
         game.run.destination = to
-        record_go(game, actor, to)
+        record_move(game, LogEvent.GO, actor, to)
 
 
 @inlined

@@ -6,7 +6,7 @@ A run skips the tallies that it has nothing for. `results/metrics.py` says for w
 import math
 
 from pegasus.engine.jit.marks import call_python, compiled, inlined
-from pegasus.engine.layout.codes import NONE, HeroMeasure, ItemMeasure, LogEvent, Outcome, PlaceMeasure
+from pegasus.engine.layout.codes import NONE, HeroMeasure, ItemMeasure, LogEvent, OptionMeasure, Outcome, PlaceMeasure
 from pegasus.engine.layout.game import Game
 from pegasus.engine.layout.output import EventRecord, Tally
 from pegasus.engine.layout.rows import Span
@@ -49,7 +49,7 @@ def _add_event(game: Game, event: LogEvent, actor: int, target: int, attribute: 
     game.record_counts.events += 1
     row.run, row.visit, row.place, row.turn = run.number, run.places, run.here, run.turn * run.in_turn
     row.event, row.action, row.item, row.to = event, run.cause.action, run.cause.item, NONE
-    row.status, row.trigger = run.cause.status, run.cause.trigger
+    row.status, row.trigger, row.option = run.cause.status, run.cause.trigger, NONE
     row.actor = NONE if actor == NONE else game.fighters[actor].name
     row.target = NONE if target == NONE else game.fighters[target].name
     row.attribute, row.amount = attribute, amount
@@ -84,9 +84,15 @@ def record_unlock(game: Game, item: int, spent: bool, to: int) -> None:
 
 
 @inlined
-def record_go(game: Game, actor: int, to: int) -> None:
+def record_move(game: Game, event: LogEvent, actor: int, to: int) -> None:
     if game.run.recording:
-        _add_event(game, LogEvent.GO, actor, NONE, NONE, math.nan).to = to
+        _add_event(game, event, actor, NONE, NONE, math.nan).to = to
+
+
+@inlined
+def record_option(game: Game, event: LogEvent, option: int) -> None:
+    if game.run.recording:
+        _add_event(game, event, NONE, NONE, NONE, math.nan).option = option
 
 
 @compiled
@@ -100,7 +106,7 @@ def snapshot_heroes(game: Game) -> None:
 @inlined
 def record_conflict(game: Game) -> None:
     """Writes out the heroes' attributes as a conflict ends: in the metrics on a first visit, and in the records."""
-    run, is_first = game.run, game.place_states[game.run.here].visits == 1
+    run, is_first = game.run, game.place_states[game.run.here].entries == 1
     if (is_first or run.recording) and not run.snapshot_taken:
         snapshot_heroes(game)
     if is_first:
@@ -130,7 +136,7 @@ def record_visit(game: Game, battle: bool, turns: int, items: int, seconds: floa
         _make_room(game, game.record_counts.visits, len(game.visit_records))
         row = game.visit_records[game.record_counts.visits]
         game.record_counts.visits += 1
-        row.run, row.visit, row.place, row.entry = run.number, run.places, run.here, game.place_states[run.here].visits
+        row.run, row.visit, row.place, row.entry = run.number, run.places, run.here, game.place_states[run.here].entries
         row.battle, row.turns, row.items, row.minutes = battle, turns, items, seconds / 60
 
 
@@ -208,6 +214,9 @@ def tally_run(game: Game, outcome: Outcome) -> None:
 
     for at in range(run.used_actions):
         _observe(game, game.action_tallies[game.used_actions[at]], game.action_uses[game.used_actions[at]])
+    for option in range(game.rules.option_ids):
+        for measure in (OptionMeasure.OFFERED, OptionMeasure.TAKEN):
+            _observe(game, game.option_tallies[option, measure], game.option_counts[option, measure])
     if game.rules.end_metrics.start < game.rules.end_metrics.end:
         tally_metrics(game, game.rules.end_metrics)
 

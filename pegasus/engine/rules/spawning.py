@@ -7,7 +7,7 @@ from pegasus.engine.layout.codes import LIFE, NONE, Encounter, HaltReason, LogEv
 from pegasus.engine.layout.game import Game
 from pegasus.engine.layout.level import EntryRow, FoesRow
 from pegasus.engine.rules.causes import ANYWHERE, halt, halt_if_stopped, new_stamp
-from pegasus.engine.rules.dice import Stream, fraction, use_stream
+from pegasus.engine.rules.dice import Stream, draw_by_weight, use_stream
 from pegasus.engine.rules.fighters import cell, is_hero, join_living, leader, value_of
 from pegasus.engine.rules.formulas import evaluate, evaluate_count, holds
 from pegasus.engine.rules.items import add_items
@@ -168,15 +168,10 @@ def roll_presence(game: Game, entry: EntryRow, me: int) -> bool:
 @compiled
 def roll_one_of(game: Game, one_of: int, me: int) -> None:
     """Draws one option of a `<one-of>` by weight, or none, into `game.picked`."""
-    options, total = game.one_ofs[one_of].options, 0.0
+    options = game.one_ofs[one_of].options
     game.picked[one_of] = NONE
     if not holds(game, game.one_ofs[one_of].odds, me, me):
         return
     for option in range(options.end - options.start):
         game.amounts[option] = max(evaluate(game, game.formulas[options.start + option], me, me), 0.0)
-        total += game.amounts[option]
-    left = fraction(game) * total
-    for option in range(options.end - options.start):
-        if game.amounts[option] > 0 and left >= 0:
-            game.picked[one_of] = option
-            left -= game.amounts[option]
+    game.picked[one_of] = draw_by_weight(game, options.end - options.start)

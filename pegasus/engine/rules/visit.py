@@ -4,13 +4,14 @@ A defeat or a `<go>` can cut a visit short after any step, which is why each ste
 """
 
 from pegasus.engine.jit.marks import compiled, inlined
-from pegasus.engine.layout.codes import NONE, Encounter, LogEvent, TriggerEvent, Use
+from pegasus.engine.layout.codes import NONE, Encounter, HaltReason, LogEvent, TriggerEvent, Use
 from pegasus.engine.layout.game import Game
 from pegasus.engine.layout.rows import Span
 from pegasus.engine.rules.battle import act_out_of_battle, conflict, count_down_statuses
-from pegasus.engine.rules.causes import ask_about_items, begin_step, has_triggers
+from pegasus.engine.rules.causes import ask_about_items, begin_step, halt, halt_if_stopped, has_triggers
+from pegasus.engine.rules.chooses import offer_choices
 from pegasus.engine.rules.clock import pass_time
-from pegasus.engine.rules.dice import Stream, use_stream_here
+from pegasus.engine.rules.dice import Stream, combine, use_stream_here
 from pegasus.engine.rules.fighters import leader
 from pegasus.engine.rules.formulas import evaluate_count
 from pegasus.engine.rules.items import find_items, next_stack, use_stack
@@ -21,17 +22,18 @@ from pegasus.engine.rules.recording import (
     tally_metrics,
 )
 from pegasus.engine.rules.shops import shop
-from pegasus.engine.rules.spawning import mark_foes_beaten, roll_one_of, roll_presence, spawn_foes
+from pegasus.engine.rules.spawning import dismiss_foes, mark_foes_beaten, roll_one_of, roll_presence, spawn_foes
 from pegasus.engine.rules.triggers import PartyState, fire_for_each, fire_in_place, resolve_wipe
+from pegasus.world.limits import ENCOUNTERS
 
 
 @inlined
 def visit(game: Game) -> None:
     """Plays one visit to the place that the party has just entered."""
     run, place, here = game.run, game.places[game.run.here], game.place_states[game.run.here]
-    items_before, seconds_before, turns = run.items, run.seconds, 0
+    battles, turns, items, seconds = here.battles, run.turns, run.items, run.seconds
     _arrive(game)
-    if resolve_wipe(game) == PartyState.STAYING and here.encounter != Encounter.BEATEN:
+    if resolve_wipe(game) == PartyState.STAYING and here.encounter != Encounter.BEATEN and not place.has_encounters:
         spawn_foes(game)
     battle_ahead = run.alive > run.heroes_alive
 
@@ -41,34 +43,81 @@ def visit(game: Game) -> None:
     if place.hazards.start < place.hazards.end:
         use_stream_here(game, Stream.HAZARDS)
         fire_in_place(game, place.hazards)
-    fought = battle_ahead and resolve_wipe(game) == PartyState.STAYING
-    if fought:
-        retries = run.retries
-        turns = conflict(game)
-        here.battles += 1
-        here.battles_lost += run.retries > retries or run.heroes_alive == 0
-    run.turns += turns
-    here.turns += turns
+    if place.has_steps:
+        _walk(game)
+    fought = battle_ahead and _fight(game)
     record_conflict(game)
 
     if resolve_wipe(game) != PartyState.DEFEATED and not run.undecided:
         postconflict(game, fought)
-    record_visit(game, fought, turns, run.items - items_before, run.seconds - seconds_before)
+    record_visit(game, here.battles > battles, run.turns - turns, run.items - items, run.seconds - seconds)
+
+
+@inlined
+def _fight(game: Game) -> bool:
+    """Fights and counts a battle, unless the party has fallen or is leaving. Returns whether it did."""
+    if resolve_wipe(game) != PartyState.STAYING:
+        return False
+    run, here, retries = game.run, game.place_states[game.run.here], game.run.retries
+    turns = conflict(game)
+    run.turns += turns
+    here.turns += turns
+    here.battles += 1
+    here.battles_lost += run.retries > retries or run.heroes_alive == 0
+    return True
+
+
+@compiled
+def _walk(game: Game) -> None:
+    """Walks the place's `steps`, and meets its foes after `every` so many."""
+    run, place, key = game.run, game.places[game.run.here], game.run.key
+    use_stream_here(game, Stream.WALK)
+    walk, left, met = run.dice, evaluate_count(game, place.steps, leader(game), leader(game)), 0
+    while resolve_wipe(game) == PartyState.STAYING and not run.undecided:
+        halt_if_stopped(game)
+        run.key = combine(walk, met)  # all the streams start from this, so each encounter has dice of its own
+        use_stream_here(game, Stream.WALK)
+        gap = (
+            max(evaluate_count(game, place.every, leader(game), leader(game)), 1) if place.has_encounters else left + 1
+        )
+        pass_time(game, game.rules.step_seconds, NONE, float(min(gap, left)))
+        left, met = left - gap, met + 1
+        if left < 0:
+            break
+        if met > ENCOUNTERS:
+            halt(game, HaltReason.TOO_MANY_ENCOUNTERS, place.steps.site, 0, 0)
+        _encounter(game)
+    run.key = key
+
+
+@inlined
+def _encounter(game: Game) -> None:
+    """One battle of a walk, with its own foes, preconflict and drops."""
+    run = game.run
+    spawn_foes(game)
+    battle_ahead = run.alive > run.heroes_alive
+    if battle_ahead:
+        preconflict(game, True)
+    fought = battle_ahead and _fight(game)
+    if resolve_wipe(game) != PartyState.DEFEATED and not run.undecided:
+        _after_battle(game, fought)
+        dismiss_foes(game)
+        run.won = False
 
 
 @inlined
 def _arrive(game: Game) -> None:
     """Does what comes before the foes appear: carried items at the start, the clock, metrics and `move` triggers."""
     run, metrics = game.run, game.places[game.run.here].metrics
-    if run.places == 1 and game.rules.item_uses & Use.ON_PICKUP:
+    if run.at_start and game.rules.item_uses & Use.ON_PICKUP:
         use_stream_here(game, Stream.ARRIVAL)
         use_bag(game, Use.ON_PICKUP)  # what the heroes carry counts as picked up at the start
-    if run.places > 1:
+    if not run.at_start:
         pass_time(game, game.rules.move_seconds, NONE, 1.0)
-    if game.place_states[run.here].visits == 1 and metrics.start < metrics.end:
+    if game.place_states[run.here].entries == 1 and metrics.start < metrics.end:
         tally_metrics(game, metrics)
     pass_time(game, game.places[run.here].seconds, NONE, 1.0)
-    if run.places > 1 and has_triggers(game, TriggerEvent.MOVE):
+    if not run.at_start and has_triggers(game, TriggerEvent.MOVE):
         use_stream_here(game, Stream.ARRIVAL)
         fire_for_each(game, TriggerEvent.MOVE, game.rules.heroes)
 
@@ -101,29 +150,40 @@ def use_bag(game: Game, occasions: int) -> None:
 
 @compiled
 def postconflict(game: Game, fought: bool) -> None:
-    """Changes wear off. If the place was cleared, the party takes drops and loot, gets its rewards, and shops."""
-    run, place, here = game.run, game.places[game.run.here], game.place_states[game.run.here]
+    """Changes wear off. If the place was cleared, the party takes its loot, chooses, is rewarded and shops."""
+    place, here = game.places[game.run.here], game.place_states[game.run.here]
+    if not _after_battle(game, fought):
+        return
+    if not here.looted and place.loot.start < place.loot.end:
+        here.looted = True
+        use_stream_here(game, Stream.LOOT)
+        _collect_loot(game, place.loot, leader(game))
+    if place.chooses.start < place.chooses.end:
+        offer_choices(game, place.chooses)
+    if place.rewards.start < place.rewards.end:
+        use_stream_here(game, Stream.REWARDS)
+        fire_in_place(game, place.rewards)
+    if place.offers.start < place.offers.end and resolve_wipe(game) == PartyState.STAYING:
+        shop(game, place.offers)
+
+
+@inlined
+def _after_battle(game: Game, fought: bool) -> bool:
+    """Changes wear off. If the foes are beaten, the party takes their drops, and this returns true."""
+    run = game.run
     cleared = run.won or run.destination == NONE
     if fought:
         _count_down_changes(game)
         count_down_statuses(game, True)
     if not (cleared and resolve_wipe(game) != PartyState.DEFEATED):
-        return
+        return False
     mark_foes_beaten(game)
     use_stream_here(game, Stream.DROPS)
     for foe in range(len(game.party), run.fighters):
         drops = game.characters[game.fighters[foe].character].drops
         if drops.start < drops.end:
             _collect_loot(game, drops, foe)
-    if not here.looted and place.loot.start < place.loot.end:
-        here.looted = True
-        use_stream_here(game, Stream.LOOT)
-        _collect_loot(game, place.loot, leader(game))
-    if place.rewards.start < place.rewards.end:
-        use_stream_here(game, Stream.REWARDS)
-        fire_in_place(game, place.rewards)
-    if place.offers.start < place.offers.end and resolve_wipe(game) == PartyState.STAYING:
-        shop(game, place.offers)
+    return True
 
 
 @compiled

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from pegasus.tools.validate import supply
 from pegasus.tools.validate.supply import GoEffects, GoFinder, Pickup
-from pegasus.world.model import Lock, Place, World
+from pegasus.world.model import Lock, Place, Restore, World
 from pegasus.world.problems import Source
 from pegasus.world.ranges import ALWAYS, holds
 
@@ -67,7 +67,7 @@ class MapGraph:
         is_goal, edges = name in self.world.goals, []
         gos = gos._replace(certain=False) if is_goal else gos
         for go in gos.effects[1:] if gos.certain else gos.effects:
-            self._add_uncertainty(go.source, "a <go> may move the party")
+            self._add_uncertainty(go.source, f"a <{'restore' if isinstance(go, Restore) else 'go'}> may move the party")
         for exit in () if is_goal or gos.certain else place.exits:
             if (is_open := holds(exit.condition)).high:
                 locks = tuple(lock for lock in (exit.lock, self.world.places[exit.to].lock) if lock)

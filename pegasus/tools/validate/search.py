@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from pegasus.tools.validate.graph import Edge, MapGraph
 from pegasus.tools.validate.supply import Pickup
-from pegasus.world.model import Lock
+from pegasus.world.model import Lock, Restore
 from pegasus.world.ranges import SOME
 
 
@@ -169,7 +169,9 @@ class StepMoves:
             unlooted = self._with_keys(state, given_first)
             for rank, go in enumerate(vertex.gos.effects):
                 certain = vertex.gos.certain and rank == 0
-                if to := go.to or state.previous:
+                if isinstance(go, Restore):  # whatever can follow a save can also follow the start
+                    yield Move(self.start(), False, here, None)
+                elif to := go.to or state.previous:
                     for bag in (looted,) if certain else (unlooted, looted):
                         yield Move(bag._replace(place=to, previous=self._previous(here, to)), certain, here, None)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from pegasus.world.model import Apply, Change, Cure, Damage, Effect, Give, Go, Place, Trigger, World
+from pegasus.world.model import CHOSEN, Apply, Change, Cure, Damage, Effect, Give, Go, Place, Trigger, World
 from pegasus.world.problems import Source
 from pegasus.world.ranges import ALWAYS, MAYBE, SOME, Range, count_of, happens, holds, how_many, range_of
 
@@ -43,7 +43,7 @@ def found_in(world: World, place: Place) -> Iterator[Pickup]:
     for loot in place.loot:
         yield Pickup(loot.ref, how_many(loot), loot.count.source, "is not always there")
     for foe, count in foes_in(place):
-        count = Range(count.low, SOME.high) if place.respawn else count
+        count = Range(0 if place.every else count.low, SOME.high) if place.respawn else count  # a walk may meet no one
         for drop in world.characters[foe].drops:
             how = "drops again and again" if place.respawn else "does not always drop"
             yield Pickup(drop.ref, count.times(how_many(drop)), drop.count.source, how)
@@ -52,11 +52,16 @@ def found_in(world: World, place: Place) -> Iterator[Pickup]:
         yield Pickup(offer.item, stock.times(SOME), offer.price.source, "is for sale")
     for trigger in place.triggers:
         for effect in (effect for effect in trigger.effects if isinstance(effect, Give)):
-            count = count_of(effect.count).times(happens(trigger.odds)).times(happens(effect.odds))
+            count = count_of(effect.count).times(_fires(trigger)).times(happens(effect.odds))
             to_one = effect.who in ("self", "target") and not trigger.all_allies
             times = ALWAYS if trigger.once and to_one and not trigger.repeat else Range(1, SOME.high)
             count = count.times(times).times(MAYBE if effect.who == "enemies" else ALWAYS)
             yield Pickup(effect.item, count, effect.source, "comes from a <give>", before_battle=True)
+
+
+def _fires(trigger: Trigger) -> Range:
+    """Whether a place's trigger fires at a visit. The party may or may not take any one option."""
+    return MAYBE if trigger.event == CHOSEN else happens(trigger.odds)
 
 
 def foes_in(place: Place) -> Iterator[tuple[str, Range]]:
@@ -120,7 +125,7 @@ class GoFinder:
             gos += self._when_wiped
         certain = len(own) == 1 and not self._anywhere
         for trigger, go in own:
-            always = happens(trigger.odds) == happens(go.odds) == ALWAYS
+            always = _fires(trigger) == happens(go.odds) == ALWAYS
             certain &= always and not trigger.once and go.to is not None and go.who != "enemies"
         return GoEffects(tuple(gos), bool(own or self._anywhere), certain)
 

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import count
 from typing import Any
 
 from pegasus.world import limits
 from pegasus.world.formula.scope import ACTION, ACTOR, HAZARD, ITEM, STATUS, TRIGGER, Scope
 from pegasus.world.formula.tree import Call, Formula, Local, Number, Read, Term
 from pegasus.world.model import (
+    ALWAYS,
+    CHOSEN,
     STRIKE,
     Action,
     Apply,
@@ -22,16 +25,21 @@ from pegasus.world.model import (
     Heal,
     Item,
     Let,
+    Odds,
+    Restore,
     Revive,
+    Save,
     Settings,
     Status,
     Trigger,
 )
-from pegasus.world.names import key
+from pegasus.world.names import key, keyword
 from pegasus.world.nodes import Node
 from pegasus.world.problems import Source
 from pegasus.world.readers.reader import Reader, is_formula_name, name_of, read_optional_strategy
 from pegasus.world.schema import EFFECTS, FIGHTER_EVENTS, PLACE_EVENTS, USES, WORLD_EVENTS
+
+_ZERO = Number(0)
 
 
 def read_actions(reader: Reader, settings: Settings, world_source: Source) -> dict[str, Action]:
@@ -166,18 +174,85 @@ def _trigger(reader: Reader, node: Node, owner: str, events: Sequence[str]) -> I
     yield Trigger(event, name, odds, effects, repeat, once, side, all_allies, node.source, quiet)
 
 
+def read_option_effects(reader: Reader, option: Node) -> Trigger:
+    effects = _read_effects(reader, option, replace(HAZARD, where="an option"))
+    return Trigger(CHOSEN, name_of(option), ALWAYS, effects, False, False, None, False, option.source)
+
+
 def _read_effects(reader: Reader, holder: Node, scope: Scope) -> tuple[Effect, ...]:
-    effects: list[Effect] = []
-    slot = 0
-    for node in (child for child in holder.children if child.tag in EFFECTS):
-        who = reader.keyword(node, "who") or ("self" if holder.tag == "when" else "target")
-        if node.tag == "let":
-            slot += 1
-            effects.append(_let(reader, node, scope, slot))
-            scope = scope.with_name(key(node.text("name")), Local(slot))
-        else:
-            effects.append(_effect(reader, node, scope, source=node.source, who=who, odds=reader.odds(node, scope)))
-    return tuple(effects)
+    return tuple(_EffectList(reader, holder).read(holder, scope, "self" if holder.tag == "when" else "target"))
+
+
+class _EffectList:
+    """Reads the effects of one action, item, trigger or option. Each `<do>` becomes the effects of its routine."""
+
+    def __init__(self, reader: Reader, holder: Node) -> None:
+        self.reader, self.slots = reader, count(1)
+        self.open_routines: list[str] = []  # those being written out, outermost first
+        self.follows_conflict = holder.tag == "option" or keyword(holder.text("event")) in ("battle-won", "cleared")
+
+    def read(self, holder: Node, scope: Scope, default_who: str) -> Iterator[Effect]:
+        reader = self.reader
+        for node in (child for child in holder.children if child.tag in EFFECTS):
+            reader.problems.count(limits.FROM_ROUTINES, holder.tag == "routine", node.source)
+            who = reader.keyword(node, "who") or default_who
+            if node.tag == "let":
+                yield (let := _let(reader, node, scope, self.next_slot(node)))
+                scope = scope.with_name(key(node.text("name")), Local(let.slot))
+            elif node.tag == "do":
+                yield from self.do(node, scope, who)
+            elif node.tag == "save":
+                yield Save(self.follows_conflict, source=node.source, who="self", odds=reader.odds(node, scope))
+            elif node.tag == "restore":
+                yield Restore(None, source=node.source, who="self", odds=reader.odds(node, scope))
+            else:
+                yield _effect(reader, node, scope, source=node.source, who=who, odds=reader.odds(node, scope))
+
+    def next_slot(self, node: Node) -> int:
+        if (slot := next(self.slots)) > limits.LETS:
+            self.reader.problems.stop(
+                node.source, f"an action, item or trigger may have at most {limits.LETS} of <let>"
+            )
+        return slot
+
+    def do(self, node: Node, scope: Scope, who: str) -> Iterator[Effect]:
+        """The `if` and `chance` are rolled once, into a `Let` without a name that each of the effects then tests."""
+        reader, odds = self.reader, self.reader.odds(node, scope)
+        if (name := reader.reference(node["ref"], "routine")) is None:
+            return
+        if name in self.open_routines:
+            circle = " -> ".join([*self.open_routines[self.open_routines.index(name) :], name])
+            reader.refuse(node["ref"], "cycle", f"a routine cannot run itself: {circle}")
+            return
+        if len(self.open_routines) == limits.ROUTINE_DEPTH:
+            reader.problems.stop(node.source, f"routines may run one another at most {limits.ROUTINE_DEPTH} deep")
+        passed = None
+        if test := odds.condition or odds.chance:
+            if reader.keyword(node, "who") in ("allies", "enemies"):
+                cause = (
+                    "a <do> tests its if and chance once, not for each of a group; put them on the routine's effects"
+                )
+                reader.refuse(node["who"], "bad-value", cause)
+            passed = Local(self.next_slot(node))
+            yield Let(passed.slot, _if_odds_hold(odds, replace(test, term=Number(1))), False, source=node.source)
+        self.open_routines.append(name)
+        for effect in self.read(reader.definitions["routine"][name], scope, who):
+            yield _only_if(Formula(passed, node.source, "<do>"), effect) if passed else effect
+        self.open_routines.pop()
+
+
+def _only_if(test: Formula, effect: Effect) -> Effect:
+    if isinstance(effect, Let):  # one that is rolled once must be ready for a later target that passes the test
+        return effect if effect.once else replace(effect, value=_if_odds_hold(Odds(test), effect.value))
+    own = effect.odds.condition
+    both = replace(own, term=Call("and", (test, own))) if own else test
+    return replace(effect, odds=replace(effect.odds, condition=both))
+
+
+def _if_odds_hold(odds: Odds, value: Formula, otherwise: Term = _ZERO) -> Formula:
+    for test in (odds.chance and Call("chance", (odds.chance,)), odds.condition):
+        value = replace(value, term=Call("if", (test, value, otherwise))) if test else value
+    return value
 
 
 def _effect(reader: Reader, node: Node, scope: Scope, **common: Any) -> Effect:
@@ -208,16 +283,12 @@ def _let(reader: Reader, node: Node, scope: Scope, slot: int) -> Let:
         reader.refuse(name, "bad-id", "this holds no '-' and must not read as a number, dice or a keyword")
     elif param := reader.definitions["param"].get(key(name.text)):
         reader.refuse(name, "duplicate", f"the param at {param.source} has this name too")
-    if slot > limits.LETS:
-        reader.problems.stop(node.source, f"an action, item or trigger may have at most {limits.LETS} of <let>")
     if reader.keyword(node, "who") in ("allies", "enemies"):
         reader.refuse(node["who"], "bad-value", "a <let> names one number, not one for each of a group")
     value, odds = reader.formula(node["value"], scope), reader.odds(node, scope)
     # When its odds fail, the name keeps the value that it had.
-    earlier: Term = scope.terms_by_name.get(key(name.text), Number(0))
-    for test in (odds.chance and Call("chance", (odds.chance,)), odds.condition):
-        value = replace(value, term=Call("if", (test, value, earlier))) if test else value
-    return Let(slot, value, reader.flag(node["once"]), source=node.source)
+    earlier = scope.terms_by_name.get(key(name.text), _ZERO)
+    return Let(slot, _if_odds_hold(odds, value, earlier), reader.flag(node["once"]), source=node.source)
 
 
 def _read_held_changes(reader: Reader, holder: Node, scope: Scope, what: str) -> tuple[Change, ...]:

@@ -1,39 +1,77 @@
-"""Reads the places, with their shops, locks and exits. An exit may be written at either end, or at both."""
+"""Reads the places, with their shops, choices, locks and exits. An exit may be written at either end, or at both."""
 
 from dataclasses import dataclass
 
+from pegasus.world import limits
 from pegasus.world.formula.scope import OPENING, PLACE
 from pegasus.world.formula.tree import Formula
-from pegasus.world.model import Exit, Lock, Offer, Place
+from pegasus.world.model import Choose, Exit, Lock, Offer, Option, Place
+from pegasus.world.names import is_id, key
 from pegasus.world.nodes import Node
 from pegasus.world.problems import Source
 from pegasus.world.readers.characters import read_entries, read_teams
-from pegasus.world.readers.effects import read_triggers
+from pegasus.world.readers.effects import read_option_effects, read_triggers
 from pegasus.world.readers.reader import Reader, name_of, read_optional_strategy
 
 
 def read_places(reader: Reader) -> dict[str, Place]:
     teams, exits, places = read_teams(reader), _read_exits(reader), {}
-    for key, node in reader.definitions["place"].items():
+    for name, node in reader.definitions["place"].items():
         foes, loot = read_entries(reader, node, teams)
-        places[key] = Place(
+        chooses, every = tuple(_choose(reader, choose) for choose in node.all("choose")), _every(reader, node)
+        places[name] = Place(
             id=node.text("id"),
             name=name_of(node),
             foes=foes,
             loot=loot,
-            exits=exits[key],
+            exits=exits[name],
             lock=_read_lock(reader, node),
-            respawn=reader.flag(node["respawn"]),
+            respawn=reader.flag(node["respawn"]) or every is not None,
             forced=reader.flag(node["forced"]),
             offers=tuple(_offer(reader, offer) for offer in node.all("offer")),
-            triggers=read_triggers(reader, node),
+            chooses=chooses,
+            triggers=(*read_triggers(reader, node), *(it.trigger for choose in chooses for it in choose.options)),
             battle=read_optional_strategy(reader, node, "battle"),
             movement=read_optional_strategy(reader, node, "movement"),
             foes_first=reader.optional_formula(node, "foes-first", OPENING),
             seconds=reader.optional_formula(node, "seconds", PLACE),
+            steps=reader.optional_formula(node, "steps", PLACE),
+            every=every,
             source=node.source,
         )
     return places
+
+
+def _every(reader: Reader, place: Node) -> Formula | None:
+    if "every" in place.values and "steps" not in place.values:
+        reader.refuse(place["every"], "missing-attribute", 'say how far the party walks here, with steps="..."')
+    return reader.optional_formula(place, "every", PLACE)
+
+
+def _choose(reader: Reader, node: Node) -> Choose:
+    first_with: dict[str, Node] = {}
+    for option in node.children:
+        id = option["id"]
+        if not is_id(key(id.text)) or len(id.text) > limits.ID_LENGTH:
+            cause = f"an id holds only letters, digits, _ and -, {limits.ID_LENGTH} at most; free text goes in name"
+            reader.refuse(id, "bad-id", cause)
+        elif (first := first_with.setdefault(key(id.text), option)) is not option:
+            reader.refuse(id, "duplicate", f"this <choose> has that option already, at {first.source}")
+    if not node.children and not node.lost_children:
+        reader.problems.add(node.source, "missing-attribute", '<choose> needs an <option id="...">')
+    return Choose(
+        options=tuple(_option(reader, option) for option in node.children),
+        draw=reader.optional_formula(node, "draw", PLACE),
+        take=reader.formula(node["take"], PLACE),
+        optional=reader.flag(node["optional"]),
+        repeat=reader.flag(node["repeat"]),
+    )
+
+
+def _option(reader: Reader, node: Node) -> Option:
+    condition, prefer = (reader.optional_formula(node, name, PLACE) for name in ("if", "prefer"))
+    weight = reader.formula(node["weight"], PLACE)
+    return Option(node.text("id"), condition, prefer, weight, read_option_effects(reader, node))
 
 
 def _offer(reader: Reader, node: Node) -> Offer:

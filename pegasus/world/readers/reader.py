@@ -19,7 +19,7 @@ from pegasus.world.nodes import Attributes, Node, Value
 from pegasus.world.problems import Problems
 from pegasus.world.schema import DEFINITIONS, TAGS, FieldKind
 
-_EASILY_CONFUSED = ("character", "team", "item", "action", "status")
+_EASILY_CONFUSED = ("character", "team", "item", "action", "status", "routine")
 _FLAGS = {"true": True, "false": False}
 
 

@@ -41,6 +41,7 @@ def read_settings(reader: Reader, document: Node) -> Settings:
         currency=_currency(reader, node),
         turn_seconds=reader.optional_formula(node, "turn-seconds", TURN_TIME),
         move_seconds=reader.optional_formula(node, "move-seconds", PLACE),
+        step_seconds=reader.optional_formula(node, "step-seconds", PLACE),
         max_turns=reader.whole_number(node["max-turns"], 1, limits.MAX_TURNS),
         max_moves=reader.whole_number(max_moves, 0, limits.MAX_MOVES),
         output=_output(reader, node.get("output")),
