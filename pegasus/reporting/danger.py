@@ -4,6 +4,7 @@ In a level that is played through once, that is lethality. In a *campaign*, part
 again, so that a safe field in which they grind wipes nearly all of them out some time. There it is danger per battle.
 """
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from pegasus import stats
 from pegasus.engine.layout.rows import Array
 from pegasus.reporting.reader import NOT_LISTED, ResultReader, cached, is_one_of, positions, to_numpy
 from pegasus.reporting.wording import percent, rough_percent
+from pegasus.results.summary import Summary
 from pegasus.stats import Estimate
 
 CAMPAIGN_BATTLES = 1.5  # a world is a campaign if some place has this many battles in a mean run that enters it
@@ -49,6 +51,12 @@ class Wipes(NamedTuple):
 @cached
 def is_campaign(result: ResultReader) -> bool:
     return max(battles(result).values(), default=0) >= CAMPAIGN_BATTLES
+
+
+def ranking_metric(summary: Summary) -> str:
+    """Whether `danger` or `lethality` is the metric to compare places by, as far as a summary alone can tell."""
+    battles = (summary.value(name) for name in summary.metrics if re.fullmatch(r"place\.[^.]+\.battles", name))
+    return "danger" if max(battles, default=0) >= CAMPAIGN_BATTLES else "lethality"
 
 
 def counts_battles(result: ResultReader) -> bool:

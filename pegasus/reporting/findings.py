@@ -6,7 +6,7 @@ Those on why runs fail are in `blame`.
 
 from collections.abc import Iterator
 
-from pegasus.reporting import analysis, blame
+from pegasus.reporting import analysis, blame, pacing
 from pegasus.reporting.reader import ResultReader
 from pegasus.reporting.wording import Finding, average, name_list, rough_percent, route
 
@@ -37,7 +37,7 @@ def findings(result: ResultReader) -> list[Finding]:
         _unfound_loot,
         _unused_actions,
         _frailest_hero,
-        _most_fighting,
+        _most_time if result.world.has_clock and result.sample_size else _most_fighting,
     )
     return [finding for find in finders for finding in find(result)]
 
@@ -111,6 +111,16 @@ def _frailest_hero(result: ResultReader) -> Iterator[Finding]:
         yield Finding(
             f"The frailest hero is {result.labels.fighter(frailest)}, dead at the end of {dead[frailest]} of runs.",
             f"For {result.labels.fighter(sturdiest)} it is {dead[sturdiest]}.",
+        )
+
+
+def _most_time(result: ResultReader) -> Iterator[Finding]:
+    spent = pacing.time_by_place(result)
+    if len(set(spent.values())) > 1:
+        place, total = max(spent, key=lambda id: spent[id]), sum(spent.values())
+        headline = f"{rough_percent(spent[place] / total)} of the time goes on {result.place_names[place]}."
+        yield result.from_sample(
+            headline, f"That is {average(spent[place], 1)} of a mean run's {average(total, 1)} minutes."
         )
 
 

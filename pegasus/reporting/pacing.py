@@ -45,6 +45,11 @@ def unit(result: ResultReader) -> str:
     return "minutes" if result.world.has_clock else "turns"
 
 
+def mean_minutes(result: ResultReader) -> float | None:
+    """The length of a mean run. `None` without a clock, or if a metric of the designer's own has taken the name."""
+    return result.summary.value("minutes") if result.world.has_clock and "minutes" not in result.world.metrics else None
+
+
 def is_long_game(result: ResultReader) -> bool:
     return danger.is_campaign(result) or unit(result) == "minutes"
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from rich.text import Text
 
 from pegasus import shell
-from pegasus.reporting import danger, tables
+from pegasus.reporting import danger, pacing, tables
 from pegasus.reporting.escaping import printable
 from pegasus.reporting.reader import ResultReader
 from pegasus.reporting.wording import NO_FIGURE, average, percent, plural, share_interval, title_of
@@ -67,6 +67,8 @@ def figures(result: ResultReader, earlier: Earlier | None = None) -> Iterator[Te
     )
     if retries := summary.value("retries"):
         yield Text(f"Retries after a wipe: {average(retries)} in a mean run")
+    if minutes := pacing.mean_minutes(result):
+        yield Text(f"Minutes: {average(minutes)} in a mean run")
 
     header, *outcomes = tables.outcomes(summary)
     seen = [(*row, str(manifest.examples[row[0]])) for row in outcomes if row[0] in manifest.examples]

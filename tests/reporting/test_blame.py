@@ -54,7 +54,7 @@ def test_why_parties_are_stuck_in_the_tower():
     roof = "the way from Third floor (floor-3) to Roof"
     assert (
         f"{holding:.0%} of stuck parties are held up by the condition on {roof}. "
-        """They have what its lock needs, but it depends on if="self.life > base('chandler', 'toll')"."""
+        """They have what its lock needs, but it depends on prefer="self.life > base('chandler', 'toll')"."""
     ) in said("verdict")
     upstairs = result.runs.run.isin(result.visits.query("place == 'floor-3'").run)
     keyless = ~result.runs.run.isin(result.events.query("event == 'find' and item == 'red'").run)

@@ -13,19 +13,26 @@ from support.worlds import ADA, ARENA, battle, play, world
 
 import pegasus
 from pegasus.reporting import pacing
-from pegasus.reporting.charts import choice, level_map
+from pegasus.reporting.charts import choice, heroes, level_map
 from pegasus.reporting.wording import route
 from pegasus.results import store
+from pegasus.tools.report import reader_of
 
 pytestmark = pytest.mark.slow
 
 CAMPAIGN = Path(__file__).parents[1] / "cases/campaign/world.xml"
 RUNS = 12
+CLOCK = ["settings.turn-seconds=uniform(1, 3)", "settings.move-seconds=8", "attribute.secs.quiet=true"]
 
 
 @pytest.fixture(scope="module")
 def campaign():
     return play(CAMPAIGN, RUNS)
+
+
+@pytest.fixture(scope="module")
+def timed():
+    return play(pegasus.load(CAMPAIGN, overrides=CLOCK), RUNS)
 
 
 @pytest.fixture(scope="module")
@@ -56,7 +63,10 @@ def band(values):
     return [sorted(values)[-(-len(values) * tenths // 10) - 1] for tenths in (1, 5, 9)]
 
 
-@pytest.mark.parametrize(("name", "attribute", "unit"), [("campaign", "level", "turns"), ("quest", "gold", "turns")])
+@pytest.mark.parametrize(
+    ("name", "attribute", "unit"),
+    [("campaign", "level", "turns"), ("quest", "gold", "turns"), ("timed", "gold", "minutes")],
+)
 def test_an_attribute_against_time(request, name, attribute, unit):
     result = request.getfixturevalue(name)
     axes, visits = plot(result, "timeline", attribute), timed_visits(result, unit)
@@ -83,12 +93,44 @@ def test_a_timeline_says_when_it_takes_fewer_runs(quest, monkeypatch):
     assert words(axes.figure.texts)[1].startswith("Only the first 10 recorded runs of 90")
 
 
-@pytest.mark.parametrize("unit", ["turns"])
-def test_time_by_place(campaign, unit):
+@pytest.mark.parametrize(("name", "unit"), [("campaign", "turns"), ("timed", "minutes")])
+def test_time_by_place(request, name, unit):
+    campaign = request.getfixturevalue(name)
     axes, spent = plot(campaign, "time"), timed_visits(campaign, unit).groupby("place")[unit].sum() / RUNS
     drawn = dict(zip(words(axes.get_yticklabels()), widths(axes.patches), strict=True))
     assert drawn == pytest.approx(spent[spent > 0].to_dict())
     assert sum(drawn.values()) == pytest.approx(campaign.runs[unit].mean())
+
+
+def test_length_in_minutes(timed):
+    axes = plot(timed, "length")
+    counts, edges, _ = labelled(axes.patches)["victory"].get_data()
+    assert list(counts) == list(np.histogram(timed.runs.minutes, edges)[0])
+    assert float(axes.get_title("left").split()[-2]) == pytest.approx(timed.runs.minutes.median(), abs=0.06)
+
+
+def test_the_clock_is_on_the_screen_and_in_the_findings():
+    screen = command("run example:quest -n 9 --set settings.turn-seconds=6 --out out").stdout
+    result = pegasus.Result("out")
+    total, spent = result.runs.turns.mean() / 10, result.visits.groupby("place").turns.sum().max() / 9 / 10
+    assert f"Minutes: {total:.2f} in a mean run" in screen
+    assert f"minutes {total:.1f}" in said("verdict")
+    assert f"That is {spent:.1f} of a mean run's {total:.1f} minutes." in said("verdict")
+
+
+def test_quiet_attributes_are_not_charted_unless_named(campaign, timed):
+    assert ["secs" in heroes.varying_attributes(reader_of(result)) for result in (campaign, timed)] == [True, False]
+
+
+def test_a_verdict_of_no_change_mentions_the_retries_that_moved():
+    screen = command(f"compare {CAMPAIGN} --set green-dragon.attack=110 -n 20 --out out").stdout
+    assert "victory alone. With green-dragon.attack=110, parties are wiped out and retry clearly more often." in screen
+
+
+def test_campaigns_are_compared_by_danger():
+    screen = command("compare example:quest --scenario base --set toad.life=20 -n 60 --out out").stdout
+    assert ("place.hoard.danger" in screen, "lethality" in screen) == (True, False)
+    assert "The danger of" in Path("out/report.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize(("name", "place", "row"), [("campaign", "garinham", "garinham"), ("quest", "hoard", "Toad")])

@@ -26,6 +26,7 @@ def pointless_charts(result: ResultReader) -> dict[str, str]:
         (is_long, "the charts of pacing say more of a long game", ["means", "scatter", "turns"]),
         (not summary.value("retries"), "no party tries again after a wipe", ["attempts"]),
         (not pacing.money(result.world), "the world has no money", ["gold"]),
+        (pacing.money(result.world) in result.world.quiet_attributes, "the money is quiet", ["gold"]),
     ]
     pointless: dict[str, str] = {}
     for applies, reason, charts in rules:

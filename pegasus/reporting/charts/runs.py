@@ -1,4 +1,4 @@
-"""The charts of how and where runs end, and of how many turns a place or a whole run takes."""
+"""The charts of how and where runs end, and of how long a place or a whole run takes."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 
 from pegasus.engine.layout.codes import OUTCOMES
 from pegasus.engine.layout.rows import Array
-from pegasus.reporting import palette
+from pegasus.reporting import pacing, palette
 from pegasus.reporting.charts import canvas, parts
 from pegasus.reporting.charts.parts import Drawing
 from pegasus.reporting.reader import NOT_LISTED, ResultReader, positions, to_numpy
@@ -18,6 +18,7 @@ from pegasus.reporting.wording import average, number, percent, plural
 
 _MAX_SLICES = 7
 _MAX_BINS = 45
+_STEPS_PER_UNIT = {"turns": 1, "minutes": 60}  # lengths are counted in whole turns or seconds, to bound the memory
 _FRAME_ROWS = 250_000  # rows are handed to pandas about this many at a time
 _CUT_OFF = ("stalemate", "lost")  # these runs go on until a limit, far off the scale that the others share
 
@@ -125,43 +126,45 @@ def _turns_by_place(result: ResultReader, places: Sequence[str]) -> Array:
 
 
 def draw_length(result: ResultReader) -> Drawing:
-    """Draws a histogram of turns for each outcome, in panels of their own so that none can flatten the others."""
-    counts = _count_lengths(result)
-    outcome, turns = (counts.index.get_level_values(level).to_numpy() for level in ("outcome", "turns"))
+    """Draws a histogram of time for each outcome, in panels of their own so that none can flatten the others."""
+    unit = pacing.unit(result)
+    counts, per_unit = _count_lengths(result), _STEPS_PER_UNIT[unit]
+    outcome, steps = (counts.index.get_level_values(level).to_numpy() for level in ("outcome", unit))
     seen = [name for name in palette.OUTCOMES if name in outcome]
     title = "Length of a run, for winners and losers" if len(seen) > 1 else "Length of a run"
-    height = max(3.8, 1.2 + 0.95 * len(seen))
-    figure, headings = canvas.new_figure(title, result.all_runs_label, height), []
+    figure, headings = canvas.new_figure(title, result.all_runs_label, max(3.8, 1.2 + 0.95 * len(seen))), []
     for axes, name in zip(figure.subplots(len(seen), squeeze=False).flat, seen, strict=True):
         own, colour = outcome == name, palette.OUTCOMES[name]
         same_scale = own if name in _CUT_OFF else ~np.isin(outcome, _CUT_OFF)
-        runs, edges = counts.to_numpy()[own], _bin_edges(turns[same_scale])
-        axes.stairs(np.histogram(turns[own], edges, weights=runs)[0], edges, fill=True, color=colour, label=name)
+        runs, edges = counts.to_numpy()[own], _bin_edges(steps[same_scale])
+        heights = np.histogram(steps[own], edges, weights=runs)[0]
+        axes.stairs(heights, edges / per_unit, fill=True, color=colour, label=name)
         middle = np.searchsorted(runs.cumsum(), [(runs.sum() + 1) // 2, runs.sum() // 2 + 1])
-        headings.append(f"{name}: {plural(runs.sum(), 'run')}, median {number(turns[own][middle].mean())} turns")
+        median = round(steps[own][middle].mean() / per_unit, 1)
+        headings.append(f"{name}: {plural(runs.sum(), 'run')}, median {number(median)} {unit}")
         axes.set_title(headings[-1], size=parts.LABEL_SIZE, pad=4)
-        parts.format_as_amounts(axes.xaxis, whole=True)
+        parts.format_as_amounts(axes.xaxis, whole=per_unit == 1)
         parts.format_as_amounts(axes.yaxis, whole=True, ticks=3)
         spare = 4 if len(edges) < 10 else 0.5
-        axes.set(xlim=(max(-0.5, edges[0] - spare), edges[-1] + spare), ylabel="Runs")
+        axes.set(xlim=(max(-0.5, edges[0] - spare) / per_unit, (edges[-1] + spare) / per_unit), ylabel="Runs")
         axes.grid(axis="y")
-    axes.set_xlabel("Turns")
+    axes.set_xlabel(unit.capitalize())
     caption = "Each panel has its own scale of runs." if len(seen) > 1 else ""
-    return Drawing(figure, f"Histograms of turns in a run. {'; '.join(headings)}.", caption)
+    return Drawing(figure, f"Histograms of {unit} in a run. {'; '.join(headings)}.", caption)
 
 
-def _bin_edges(turns: Array) -> Array:
-    """Makes each bin a whole number of turns wide, or some would hold one more value than their neighbours."""
-    step = math.ceil((np.ptp(turns) + 1) / _MAX_BINS)
-    edges: Array = np.arange(turns.min(), turns.max() + step + 1, step) - 0.5
+def _bin_edges(lengths: Array) -> Array:
+    """Makes each bin a whole number of steps wide, or some would hold one more value than their neighbours."""
+    width = math.ceil((np.ptp(lengths) + 1) / _MAX_BINS)
+    edges: Array = np.arange(lengths.min(), lengths.max() + width + 1, width) - 0.5
     return edges
 
 
 def _count_lengths(result: ResultReader) -> "pd.Series[int]":
-    """Counts all the runs by `outcome` and then by `turns`, sorted by both."""
-    total = None
-    for frame in _frames(result.read_table("runs", "outcome", "turns")):
-        counts = frame.groupby(["outcome", "turns"], observed=True).size()
+    """Counts all the runs by `outcome` and then by their length in whole steps, sorted by both."""
+    total, unit = None, pacing.unit(result)
+    for frame in _frames(result.read_table("runs", "outcome", unit)):
+        counts = frame.groupby(["outcome", (frame[unit] * _STEPS_PER_UNIT[unit]).round()], observed=True).size()
         total = counts if total is None else total.add(counts, fill_value=0).astype(int)
     assert total is not None
     return total.sort_index()

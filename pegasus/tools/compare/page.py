@@ -1,4 +1,4 @@
-"""The page of `compare`, with charts of victory by variant and of lethality by place."""
+"""The page of `compare`, with charts of victory by variant and of lethality or danger by place."""
 
 import numpy as np
 
@@ -14,6 +14,10 @@ from pegasus.tools.study import Page
 
 _MAX_PLACES, _MAX_CHANGED_VALUES = 8, 20  # in each variant's tables
 _VICTORY_BARS, _LETHALITY_SERIES, _LETHALITY_ROWS = 40, 8, 12  # the most that the charts draw
+_MEANINGS = {
+    "lethality": "Of the runs that entered it, the share wiped out there",
+    "danger": "Of the battles fought there, the share that wiped the party out",
+}
 _VERDICT_COLOURS = {"easier": palette.BLUE, "harder": palette.VERMILION}
 
 
@@ -62,11 +66,12 @@ def _draw_victory(comparison: ComparisonData) -> Picture:
 
 
 def _deadliest_places(comparison: ComparisonData) -> list[str]:
-    """The `place.ID.lethality` metrics that are highest in any drawn variant, leaving out those that are always 0."""
+    """The places' lethalities or dangers that are highest in any drawn variant, leaving out those that are always 0."""
     worst: dict[str, float] = {}
+    ending = f".{screen.ranking_metric(comparison)}"
     for summary in (variant.summary for variant in comparison.variants[:_LETHALITY_SERIES]):
         for name in summary.metrics:
-            if name.endswith(".lethality") and name.count(".") == 2 and summary.value(name):
+            if name.startswith("place.") and name.endswith(ending) and name.count(".") == 2 and summary.value(name):
                 worst[name] = max(worst.get(name, 0), summary.value(name))
     chosen = set(sorted(worst, key=lambda name: -worst[name])[:_LETHALITY_ROWS])
     return [name for name in worst if name in chosen]
@@ -75,9 +80,8 @@ def _deadliest_places(comparison: ComparisonData) -> list[str]:
 def _draw_lethality(comparison: ComparisonData, metrics: list[str]) -> Picture:
     variants = comparison.variants[:_LETHALITY_SERIES]
     height = max(1.7 + len(metrics) * (0.14 + 0.1 * len(variants)), 2.6)
-    figure, axes = canvas.new_chart(
-        "Lethality by place", "Of the runs that entered it, the share wiped out there", height
-    )
+    measure = screen.ranking_metric(comparison)
+    figure, axes = canvas.new_chart(f"{measure.capitalize()} by place", _MEANINGS[measure], height)
     for at, variant in enumerate(variants):
         values, errors = error_bars([variant.summary.metrics.get(name, UNKNOWN) for name in metrics])
         rows = np.arange(len(metrics)) + (at - (len(variants) - 1) / 2) * 0.7 / len(variants)
@@ -87,7 +91,7 @@ def _draw_lethality(comparison: ComparisonData, metrics: list[str]) -> Picture:
         marker = palette.marker(at)
         axes.errorbar(values, rows, xerr=errors, fmt=marker, color=colour, ms=5, label=label, clip_on=False)
     for row in range(1, len(metrics), 2):
-        axes.axhspan(row - 0.5, row + 0.5, color=palette.FAINT, alpha=0.5, lw=0, zorder=0)
+        axes.axhspan(row - 0.5, row + 0.5, color=palette.FAINT, lw=0, zorder=0)
     axes.set_xlim(0, min(axes.get_xlim()[1], 1))
     canvas.format_as_percent(axes.xaxis)
     label_rows(
@@ -98,4 +102,4 @@ def _draw_lethality(comparison: ComparisonData, metrics: list[str]) -> Picture:
     )
     axes.tick_params(axis="y", pad=8)
     figure.legend(loc="outside lower center", ncols=4 if len(variants) == 4 else 3, handletextpad=0)
-    return canvas.to_picture(figure, "lethality", f"The lethality of {plural(len(metrics), 'place')} in each variant.")
+    return canvas.to_picture(figure, "lethality", f"The {measure} of {plural(len(metrics), 'place')} in each variant.")

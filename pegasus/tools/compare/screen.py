@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from pegasus.reporting import danger
 from pegasus.reporting.escaping import printable
 from pegasus.reporting.study import (
     INTERVAL,
@@ -23,7 +24,6 @@ CHANGED_VALUES_HEADER = ("Differs in", "Before", "After")
 _VICTORY = Measure("victory", True)
 _ALWAYS_SHOWN = ("turns", "places", "items")
 _UNFINISHED = ("stuck", "stalemate", "lost")
-_PLACE_METRICS = (".lethality", ".reached")
 _MAX_PLACES, _MAX_CHANGED_VALUES, _FORMULA_WIDTH = 3, 6, 30
 
 
@@ -85,17 +85,23 @@ def metric_table(comparison: ComparisonData, variant: VariantResult, max_places:
     return [header, *map(row, _metrics_to_show(comparison, variant.differences, max_places))]
 
 
+def ranking_metric(comparison: ComparisonData) -> str:
+    """Places are compared by danger if some variant is a campaign, unless another was stored without that metric."""
+    summaries = [variant.summary for variant in comparison.variants]
+    all_have_it = all(any(name.endswith(".danger") for name in summary.metrics) for summary in summaries)
+    return "danger" if all_have_it and "danger" in map(danger.ranking_metric, summaries) else "lethality"
+
+
 def _metrics_to_show(comparison: ComparisonData, differences: dict[str, Estimate], max_places: int) -> list[str]:
     """The requested metrics, the usual ones, and those that clearly moved. Of places, only those that moved most."""
+    endings = f".{ranking_metric(comparison)}", ".reached"
     tested = [
-        name
-        for name in differences
-        if _is_headline(name) or (name.endswith(_PLACE_METRICS) and name in comparison.shares)
+        name for name in differences if _is_headline(name) or (name.endswith(endings) and name in comparison.shares)
     ]
     moved = [name for name in tested if _stands_out(differences[name], len(tested))]
     shown = [*comparison.requested, *_ALWAYS_SHOWN, *filter(_is_headline, moved)]
     moved.sort(key=lambda name: -abs(differences[name].value or 0))
-    for ending in _PLACE_METRICS:
+    for ending in endings:
         shown += [name for name in moved if name.endswith(ending)][:max_places]
     return [name for name in dict.fromkeys(shown) if name in differences]
 
@@ -126,6 +132,10 @@ def notes(comparison: ComparisonData) -> Iterator[str]:
     for variant in comparison.variants:
         if variant.identical:
             yield f"{variant.label} plays exactly as {first.label} does."
+        retries = variant.differences.get("retries")
+        if retries and is_clear(retries) and variant.verdict == "no clear change":
+            how = f"clearly {'more' if (retries.value or 0) > 0 else 'less'} often"
+            yield f"The verdict goes by victory alone. With {variant.label}, parties are wiped out and retry {how}."
         if variant.why_unpaired:
             yield f"{variant.label} is not paired with the first, so its intervals are wider: {variant.why_unpaired}."
         if ends := [f"{percent(share)} {name}" for name in _UNFINISHED if (share := variant.summary.value(name))]:
