@@ -211,10 +211,15 @@ def _estimate(*figures: float) -> Estimate:
     return Estimate(*(figure + 0.0 if math.isfinite(figure) else None for figure in figures))
 
 
-def margin(share: Estimate) -> float:
-    """The distance from a share to the further end of its interval, or 1 if that is unknown."""
-    value, low, high = share
-    return 1 if value is None or low is None or high is None else max(value - low, high - value)
+def margin(figure: Estimate, if_unknown: float = 1) -> float:
+    """The distance from a figure to the further end of its interval. The default for none suits a share."""
+    value, low, high = figure
+    return if_unknown if value is None or low is None or high is None else max(value - low, high - value)
+
+
+def runs_for_margin(runs: int, reached: float, wanted: float) -> int:
+    """How many runs would give the margin `wanted`, if these gave `reached`. A margin shrinks with their root."""
+    return math.ceil(runs * (reached / wanted) ** 2)
 
 
 def runs_needed(share: Estimate, runs: int, precision: float) -> int:
@@ -224,7 +229,7 @@ def runs_needed(share: Estimate, runs: int, precision: float) -> int:
     """
     if margin(share) <= precision:
         return runs
-    return max(math.ceil(runs * (margin(share) / precision) ** 2), runs + 1)
+    return max(runs_for_margin(runs, margin(share), precision), runs + 1)
 
 
 # Bounds at any risk

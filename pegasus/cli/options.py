@@ -3,7 +3,7 @@
 import logging
 import re
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from typing import Any
 
 import click
@@ -60,6 +60,8 @@ worlds = click.argument("worlds", metavar="WORLD...", nargs=-1, required=True)
 runs = click.option("-n", "--runs", type=Count(1), help="How many runs. Default: the world's setting.")
 seed = click.option("--seed", type=Count(0), help="Another seed gives other dice. Default: the world's setting.")
 scenario = click.option("--scenario", metavar="ID", default="base", help="Start from this scenario.")
+# A study that plays one scenario takes the flag many times over too, or click would silently keep the last.
+scenarios = partial(click.option, "--scenario", "scenarios", metavar="ID", multiple=True, default=("base",))
 workers = click.option("--workers", type=Count(1), help="Threads. Default: one per core. Never changes a result.")
 scheduler = click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster. Never changes a result.")
 plugin = click.option(
@@ -82,6 +84,12 @@ _CHART_OPTIONS = (
     click.option("--attributes", metavar="NAMES", multiple=True, help="Chart these, or all. Default: those that vary."),
     click.option("--svg", is_flag=True, help="Save charts as SVG in place of PNG."),
 )
+
+
+def only_scenario(given: tuple[str, ...], advice: str) -> str:
+    if len(set(given)) > 1:
+        raise click.UsageError(f"--scenario is given as {' and as '.join(dict.fromkeys(given))}; {advice}")
+    return given[0]
 
 
 def charts(command: Callable[..., None]) -> Callable[..., None]:

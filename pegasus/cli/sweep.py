@@ -15,24 +15,32 @@ from pegasus.cli import options, output
     "--vary", metavar="PATH=VALUES", multiple=True, required=True, help="1..5, 0.5..2:0.25 or a,b,c. Repeatable."
 )
 @click.option("--metric", "metrics", metavar="NAME", multiple=True, help="Default: victory. Repeatable.")
-@options.scenario
+@options.scenarios(help="Play every combination in this scenario. Repeatable.")
 @options.runs
 @options.study
 def sweep(
-    source: str, scenario: str, overrides: tuple[str, ...], out: str | None, as_json: bool, quiet: bool, **flags: Any
+    source: str,
+    scenarios: tuple[str, ...],
+    overrides: tuple[str, ...],
+    out: str | None,
+    as_json: bool,
+    quiet: bool,
+    **flags: Any,
 ) -> None:
     """Play every combination of some values.
 
     \b
     pegasus sweep example:paper --vary boss.attack=15..22
+    pegasus sweep example:paper --vary boss.attack=15..22 --scenario novice --scenario expert
     pegasus sweep example:paper --vary 'foe.*.life*=0.8..1:0.1' --vary settings.movement=shortest,explore
     """
     from pegasus.tools.study import folder_for
     from pegasus.tools.sweep import write_json
 
-    world = pegasus.load(source, scenario=scenario, overrides=overrides)
+    world = pegasus.load(source, scenario=scenarios[0], overrides=overrides)
     with output.show_progress(quiet) as progress:
-        result = pegasus.sweep(world, out=out or folder_for(world, "sweep"), progress=progress, **flags)
+        folder = out or folder_for(world, "sweep")
+        result = pegasus.sweep(world, scenarios=scenarios, out=folder, progress=progress, **flags)
     if as_json:
         write_json(result, sys.stdout)  # the document may be too large to hold in memory
     else:

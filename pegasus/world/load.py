@@ -4,7 +4,7 @@ The `with_...` functions make a variant of a loaded world without reading its fi
 """
 
 import gc
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -72,6 +72,24 @@ def with_overrides(world: World, texts: Sequence[str], strategies: Strategies) -
         document, [change for text in texts for change in overrides.parse_override(text, problems)], problems
     )
     origin = replace(world.origin, overrides=(*world.origin.overrides, *texts))
+    return _variant(world, document, origin, strategies, problems)
+
+
+def with_scenario(world: World, name: str, strategies: Strategies) -> World:
+    """The world with a scenario on top, as if its overrides had been written into its files."""
+    problems, document = Problems(), world.document.copy()
+    overrides.apply(document, overrides.of_scenario(document, name, problems), problems)
+    spelt = next((id for id in world.scenarios if key(id) == key(name)), BASE)
+    return _variant(world, document, replace(world.origin, scenario=spelt), strategies, problems)
+
+
+def without_definitions(world: World, unused: Container[Node], strategies: Strategies) -> World:
+    """The world without these top-level tags, which nothing else may name. Its variants are quicker to make."""
+    document = replace(world.document, children=[node for node in world.document.children if node not in unused])
+    return _variant(world, document, world.origin, strategies, Problems())
+
+
+def _variant(world: World, document: Node, origin: Origin, strategies: Strategies, problems: Problems) -> World:
     variant = _build(document, origin, world.scenarios, strategies, world.secrets, problems)
     if problems:
         raise problems.error(world.secrets)

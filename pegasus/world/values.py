@@ -1,4 +1,4 @@
-"""Questions about a world's values as they are written: what a path holds, which are in play, and which differ.
+"""Questions about a world's values as they are written: what a path holds, and which differ.
 
 A value is text, such as `45`, `30%`, `2d6 + 3` or `shortest`. Plain numbers are read as decimals, so that arithmetic
 on them gives text that a designer might have typed.
@@ -12,10 +12,9 @@ from typing import NamedTuple
 
 from pegasus.world import paths
 from pegasus.world.model import World
-from pegasus.world.names import key, keyword
+from pegasus.world.names import key
 from pegasus.world.nodes import Node
 from pegasus.world.overrides import EffectiveValues
-from pegasus.world.schema import LABELS
 
 Setting = int | float | str  # a number, a formula or a keyword
 
@@ -33,16 +32,8 @@ ROUNDED_DOWN = (
 )  # the engine takes these as whole numbers
 
 _OPERATION = re.compile(r"\((.*)\) ([-+*]) \((-?[0-9.]+%?)\)", re.DOTALL)  # what `+=`, `-=` and `*=` make of a value
-_IN_PLAY_IF_NAMED = ("character", "team", "item", "param", "action", "status", "routine")
-_NEVER_IN_PLAY = ("scenario", "expect", "metric")
 _UNCOMPARED_TAGS = ("scenario", "expect")
 _UNCOMPARED_VALUES = ("id", "note", "format", "runs", "seed", "output", "charts")
-
-
-class WrittenFormula(NamedTuple):
-    path: str
-    attribute: str
-    text: str
 
 
 class ValueChange(NamedTuple):
@@ -104,74 +95,28 @@ def covers(slots: Iterable[paths.Slot], others: Iterable[paths.Slot]) -> bool:
     return {(slot.node, slot.name) for slot in slots} >= {(slot.node, slot.name) for slot in others}
 
 
-def shortest_path(world: World, path: str) -> str:
-    """Drops the kind from a full path, if the rest still names the same value.
+def shortest_paths(world: World, full_paths: Iterable[str]) -> list[str]:
+    """Drops the kind from each full path, if the rest still names the same value.
 
     A place keeps its kind, since its id is often a number.
     """
-    kind, _, rest = path.partition(".")
-    if kind in ("character", "item", "param"):
-        with suppress(paths.PathError):
-            if [slot.path for slot in slots_at(world, rest)] == [path]:
-                return rest
-    return path
+    index = paths.Index(world.document)
+
+    def shortest(path: str) -> str:
+        kind, _, rest = path.partition(".")
+        if kind in ("character", "item", "param"):
+            with suppress(paths.PathError):
+                if [slot.path for slot in index.resolve(rest)] == [path]:
+                    return rest
+        return path
+
+    return list(map(shortest, full_paths))
 
 
 def scenario_note(world: World) -> str:
     """The `note` of the scenario that the world was loaded with, if it has one."""
     chosen = (node for node in world.document.all("scenario") if key(node.text("id")) == key(world.origin.scenario))
     return next((node.text("note") for node in chosen), "")
-
-
-def formulas_in_play(world: World) -> Iterator[WrittenFormula]:
-    """Every formula written in a tag that a run may meet, with its full path.
-
-    Defaults are left out, except for a `count`: that there is one troll is a choice of the designer's, even if no count
-    is written. The count of a hero is not such a choice. What is `quiet` is left out too.
-    """
-    in_play, heroes = set(_tags_in_play(world)), {hero.character for hero in world.party}
-    quiet_tags = {tag for node in in_play if key(node.text("quiet")) == "true" for tag in node.walk()}
-    quiet_attributes = set(map(keyword, world.quiet_attributes))
-    for slot in paths.all_formulas(world.document):
-        takes_default = slot.name == "count" and key(slot.node.text("ref")) not in heroes
-        value = slot.node.get(slot.name) if takes_default else slot.node.values.get(slot.name)
-        if slot.node in in_play and value and not _is_bookkeeping(slot, quiet_tags, quiet_attributes):
-            yield WrittenFormula(slot.path, slot.name, value.text)
-
-
-def _is_bookkeeping(slot: paths.Slot, quiet_tags: set[Node], quiet_attributes: set[str]) -> bool:
-    attribute = slot.name if slot.node.tag == "character" else keyword(slot.node.text("attribute"))
-    return slot.node in quiet_tags or attribute in quiet_attributes
-
-
-def _tags_in_play(world: World) -> Iterator[Node]:
-    """The world-wide tags, the places that the start leads to, and every definition that any of these names.
-
-    Any word that matches an id counts as naming it, so this may yield too much but never too little.
-    """
-    document = world.document
-    unnamed: dict[str, list[Node]] = {}
-    for node in document.children:
-        if node.tag in _IN_PLAY_IF_NAMED:
-            unnamed.setdefault(key(node.text("id")), []).append(node)
-    unreached = {key(node.text("id")): node for node in document.all("place")}
-    waiting = [node for node in document.children if node.tag not in ("place", *_IN_PLAY_IF_NAMED, *_NEVER_IN_PLAY)]
-    waiting += [unreached.pop(world.start), *unnamed.pop("attack", [])]  # `attack` is used without being named
-    while waiting:
-        node = waiting.pop()
-        yield node
-        waiting += node.children
-        waiting += [unreached.pop(place) for place in _destinations(world, node) if place in unreached]
-        text = key(" ".join(value.text for name, value in node.values.items() if name not in LABELS))
-        # The text is split both as a list of ids, which may have hyphens, and as a formula.
-        for word in {*re.split(r"[\s,'\"]+", text), *re.split(r"[-+*/^=<>!(),.:\s]+", text)}:
-            waiting += unnamed.pop(word, [])
-
-
-def _destinations(world: World, node: Node) -> list[str]:
-    if node.tag == "place":
-        return [key(node.text("like")), *(way.to for way in world.places[key(node.text("id"))].exits)]
-    return [key(node.text("to"))] if node.tag == "go" else []
 
 
 def changed_values(before: World, after: World) -> tuple[ValueChange, ...]:

@@ -5,7 +5,7 @@ import pytest
 from support.worlds import ADA, battle, events, figures, play, problems, world
 
 import pegasus
-from pegasus.tools.explain.knobs import find_knobs
+from pegasus.tools.explain.nudges import choose_knobs
 
 YARD = '<character id="brute" life="3" attack="1"/><place id="yard"><foe ref="brute"/></place>'
 CAMP = '<place id="camp" seconds="60"><exit to="yard"/></place>'
@@ -67,5 +67,5 @@ def test_what_is_quiet_is_in_the_tables_but_not_in_the_log():
 
 
 def test_explain_leaves_out_what_is_quiet():
-    knobs = find_knobs(pegasus.load(world(ADA, YARD, *BOOKKEEPING)))
+    knobs, _ = choose_knobs(pegasus.load(world(ADA, YARD, *BOOKKEEPING)), (), ())
     assert {knob.now for knob in knobs if "battle-won" in knob.path or "default" in knob.path} == {"3"}

@@ -76,6 +76,8 @@ def _traits(parameter, longest, word):
     default = parameter.to_info_dict()["default"]
     if getattr(parameter, "is_flag", False):
         return ["switch", "on by default" if default else "off by default"]
+    if parameter.multiple and default and len(default) == 1:
+        [default] = default  # a flag that has come to repeat has kept its default, although click now wraps it
     traits = ["takes a value", f"default {default!r}"] + ["repeats"] * (parameter.multiple or parameter.nargs == -1)
     if parameter.type is click.STRING or isinstance(parameter.type, click.Path):
         return traits if parameter.callback else [*traits, "any text"]

@@ -5,9 +5,11 @@ from pathlib import Path
 import pytest
 from support.commands import command, document
 from support.gauntlet import gauntlet
+from support.worlds import play, write
 
 import pegasus
-from pegasus.tools.explain.knobs import find_knobs
+from pegasus.tools.explain import effects
+from pegasus.tools.explain.nudges import choose_knobs, find_knobs
 
 
 def nudges(level):
@@ -116,3 +118,91 @@ def test_a_number_at_a_peak_is_pointed_out():
     found = pegasus.explain(gauntlet('<param id="x" value="10"/>', first="99 * abs(x - 10)"), runs=50)
     assert (found.knobs.loc["x", "value"], found.knobs.loc["x", "clear"]) == (0, True)
     assert "down to up understates these: x (-100.0, -100.0)." in str(found)
+
+
+def chosen(level, **patterns):
+    knobs, left_out = choose_knobs(pegasus.load(level), patterns.get("only", ()), patterns.get("skip", ()))
+    return {knob.path for knob in knobs}, {knob.path: knob.role for knob in left_out}
+
+
+@pytest.mark.parametrize(
+    ("only", "skip", "paths"),
+    [
+        (["ADA"], [], {"ada.life", "ada.attack"}),
+        (["*.life"], ["ogre"], {"ada.life", "imp.life"}),
+        (["foe.*.life", "place.gate"], [], {"imp.life", "ogre.life", "place.gate.imp.count"}),
+        ([], ["character", "*keep*"], {"place.gate.imp.count"}),
+    ],
+)
+def test_patterns_choose_the_numbers(only, skip, paths):
+    assert chosen(gauntlet(), only=only, skip=skip)[0] == paths
+
+
+def test_a_pattern_that_matches_nothing_is_refused():
+    gauntlet()
+    assert "did you mean 'ada.life'?" in command("explain level.xml --only ada.lfe", 2).stderr
+    assert "--skip ad: no number in play" in command("explain level.xml --skip ad", 2).stderr
+    assert "leaves no number" in command("explain level.xml --skip '*'", 2).stderr
+
+
+def test_habits_are_left_out_unless_they_are_asked_for():
+    level = gauntlet(
+        '<param id="fear" value="caution * 2"/><param id="caution" value="3"/><param id="luck" value="2"/>',
+        '<item id="cap" slot="head" rank="2"><change attribute="defense" by="luck"/></item>',
+        '<place id="gate" extends="true"><exit to="shed" weight="fear + luck"/></place>',
+        '<place id="shed"><one-of><loot ref="cap" weight="3"/><nothing/></one-of></place>',
+        goal="keep",
+    )
+    paths, left_out = chosen(level)
+    assert left_out == dict.fromkeys(["fear", "caution", "cap.rank"], "habit")
+    assert {"luck", "place.shed.one-of.cap.weight"} <= paths
+    assert chosen(level, only=["fear"]) == ({"fear"}, {})
+    found = pegasus.explain(level, skip=["character", "place"], runs=1)
+    assert "Left out as habits, unless --only names them: fear, caution, cap.rank." in str(found)
+    assert found.to_json()["left_out"][0] == {"path": "fear", "role": "habit"}
+
+
+def test_what_only_a_preference_or_bookkeeping_reads_is_left_out():
+    level = gauntlet(
+        '<param id="low" value="9"/><param id="step" value="2"/><attribute id="tally" default="3" quiet="true"/>',
+        '<item id="tea" prefer="self.life &lt; low"><heal amount="4"/><change attribute="tally" by="1"/></item>',
+        '<character id="ada" extends="true" tally="5"><carry ref="tea"/></character>',
+        '<when event="move" quiet="true"><heal amount="step * 2"/></when>',
+    )
+    paths, left_out = chosen(level)
+    quiet = ["step", "attribute.tally.default", "tea.tally.by", "ada.tally", "world.move.heal.amount"]
+    assert left_out == {"low": "habit"} | dict.fromkeys(quiet, "bookkeeping")
+    assert "tea.heal.amount" in paths
+
+
+def test_a_lone_foe_is_listed_apart():
+    level = gauntlet('<place id="keep" extends="true" name="Old keep"><foe ref="imp" count="2"/></place>', first="20")
+    found = pegasus.explain(level, only="place", runs=100)
+    assert found.knobs.lone_foe.to_dict() == {
+        "place.gate.imp.count": True,
+        "place.keep.ogre.count": True,
+        "place.keep.imp.count": False,
+    }
+    numbers, foes = str(found).split("Lone foe")
+    assert "Old keep (place.keep.imp.count)" in numbers
+    assert "place.gate.imp.count" in foes
+    assert "place.gate" not in numbers
+
+
+def test_the_rows_of_a_table_that_no_run_meets_are_not_built_again(monkeypatch):
+    write("foes.csv", "\n".join(["id,life,attack", *(f"foe-{row},1,d{row + 2}" for row in range(200))]))
+    level = gauntlet(
+        '<include file="foes.csv" as="character"/><item id="gem"/><item id="coin"/><item id="rag"/>',
+        '<character id="heir" like="foe-7"/><place id="keep" extends="true"><foe ref="heir"/></place>',
+        '<place id="attic"><foe ref="foe-9"/></place><metric id="rich" value="has(\'gem\')"/>',
+        goal="keep",
+    )
+    built, make_variant = [], effects.make_variant
+    monkeypatch.setattr(effects, "make_variant", lambda world, texts: built.append(world) or make_variant(world, texts))
+    found = pegasus.explain(level, only="foe-7.attack", runs=300).to_json()
+    assert {(*world.characters, *world.items) for world in built} == {
+        ("ada", "imp", "ogre", "foe-7", "foe-9", "heir", "gem")
+    }
+    before, after = (play(pegasus.load(level, overrides=it), 300)["victory"].value for it in ((), "foe-7.attack+=1"))
+    assert (found["metrics"]["victory"]["value"], found["knobs"][0]["up"]["value"]) == (before, after - before)
+    assert pegasus.explain(level, metric="item.coin.found", only="ada.life", runs=1).knobs.value.tolist() == [0]

@@ -121,3 +121,41 @@ def test_summaries_do_not_pile_up(monkeypatch):
     found = pegasus.sweep(gauntlet(), "ada.life=1..30", runs=1, workers=1)
     assert len(counts) == len(found.to_json()["results"]) == 30
     assert max(counts) <= 3
+
+
+SCENARIOS = '<scenario id="Weak"><set path="imp.attack" value="5"/><settings seed="9"/></scenario>'
+
+
+@pytest.mark.slow
+def test_each_scenario_plays_every_combination():
+    gauntlet(SCENARIOS, first="15")
+    line = "sweep level.xml --scenario base --scenario weak --vary ada.life=4,10,20 -n 5"
+    results = document(line)["results"]
+    assert [(it["scenario"], it["seed"], it["set"], it["metrics"]["victory"]["value"]) for it in results] == [
+        (scenario, 0, {"ada.life": life}, life > blow)
+        for scenario, blow in (("base", 15), ("Weak", 5))
+        for life in (4, 10, 20)
+    ]
+    table = pd.read_csv("reports/level-sweep/sweep.csv")
+    assert list(table) == ["ada.life", "metric", "value", "low", "high", "runs", "scenario"]
+    assert list(table.scenario[table.value == 1]) == ["base", "Weak", "Weak"]
+
+
+def test_each_scenario_has_its_own_grid():
+    level = gauntlet(SCENARIOS, first="15")
+    lines = str(
+        pegasus.sweep(level, ["ada.life=10,20", "ogre.attack=0,9"], scenarios=["base", "weak"], runs=1)
+    ).splitlines()
+    assert [line.split(",")[0] for line in lines if "(down)" in line] == ["victory in base", "victory in Weak"]
+    assert [line.split()[1:] for line in lines if line[:2] in ("10", "20")] == [
+        *(["0%", "0%"], ["100%", "0%"]),
+        *(["100%", "0%"], ["100%", "100%"]),
+    ]
+
+
+@pytest.mark.parametrize("flags", ["--scenario waek --scenario base", "--scenario base --scenario waek"])
+def test_a_misspelt_scenario_is_refused_wherever_it_stands(flags):
+    gauntlet(SCENARIOS)
+    assert "did you mean 'Weak'?" in command(f"sweep level.xml --vary ada.life=1,2 {flags}", 2).stderr
+    assert "did you mean 'Weak'?" in command(f"compare level.xml {flags}", 2).stderr
+    assert "takes one at a time" in command(f"explain level.xml {flags}", 2).stderr

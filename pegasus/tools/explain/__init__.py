@@ -1,13 +1,15 @@
 """`explain`: which of a world's numbers matter, found by nudging each one down and up."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pegasus.results.metrics import find_metric
 from pegasus.runner import Progress
-from pegasus.tools import PathLike, study
+from pegasus.tools import PathLike, as_list, study
 from pegasus.tools.explain import screen
-from pegasus.tools.explain.knobs import ExplanationData, rank_knobs
+from pegasus.tools.explain.effects import ExplanationData, rank_knobs
+from pegasus.tools.explain.nudges import choose_knobs
 from pegasus.tools.load import open_world
 from pegasus.version import FORMAT
 from pegasus.world.model import World
@@ -20,6 +22,8 @@ def explain(
     world: World | PathLike,
     *,
     metric: str = "victory",
+    only: str | Iterable[str] = (),
+    skip: str | Iterable[str] = (),
     runs: int | None = None,
     seed: int | None = None,
     out: PathLike | None = None,
@@ -32,6 +36,8 @@ def explain(
     Args:
         world: A loaded world, or what `load` takes.
         metric: The metric to explain.
+        only: Patterns as for `--only`, such as `["ogre", "*.life"]`. By default, all but habits and bookkeeping.
+        skip: Patterns for numbers to leave out.
         runs: The runs of each nudge. By default, the world's setting.
         seed: The seed of the dice. By default, the world's setting.
         out: A folder for the page, its chart and the JSON. Without one, nothing is written.
@@ -43,7 +49,8 @@ def explain(
         An `Explanation`. A nudge that breaks the world is left out of it, and named under `skipped` in its JSON.
 
     Raises:
-        PegasusError: The metric is unknown or no run observes it, the world itself fails, or `out` holds other files.
+        PegasusError: The metric is unknown or no run observes it, a pattern matches nothing, the world itself fails,
+            or `out` holds other files.
 
     Example:
         >>> knobs = pegasus.explain("example:tutorial", metric="turns", runs=20).knobs
@@ -52,9 +59,10 @@ def explain(
     """
     world = open_world(world, runs, seed)
     name, _ = find_metric(world, metric)
+    knobs, left_out = choose_knobs(world, as_list(only), as_list(skip))
     with study.output_folder(out, "explain") as folder:
         with study.open_sampler(workers, scheduler, progress) as sampler:
-            data = rank_knobs(world, name, sampler)
+            data = rank_knobs(world, name, knobs, left_out, sampler)
         explanation = Explanation(data, None if out is None else Path(out))
         if folder:
             from pegasus.tools.explain import page
@@ -82,10 +90,10 @@ class Explanation:
 
     @property
     def knobs(self) -> "pd.DataFrame":
-        """By path, largest effect first: `now`, `from`, `to`, the effect's `value`, `low` and `high`, and `clear`."""
+        """By path, largest effect first: `now`, `from`, `to`, `value`, `low`, `high`, `clear` and `lone_foe`."""
         import pandas as pd
 
-        columns = ["path", "now", "from", "to", "value", "low", "high", "clear"]
+        columns = ["path", "now", "from", "to", "value", "low", "high", "clear", "lone_foe"]
         return pd.DataFrame(self.to_json()["knobs"], columns=columns).set_index("path")
 
     def to_json(self) -> dict[str, Any]:
@@ -95,6 +103,7 @@ class Explanation:
             {"path": effect.path, "now": effect.now, "from": effect.down.setting, "to": effect.up.setting}
             | effect.change._asdict()
             | {"clear": effect.clear, "down": effect.down.change._asdict(), "up": effect.up.change._asdict()}
+            | {"lone_foe": effect.is_lone_foe}
             for effect in data.effects
         ]
         return {
@@ -104,6 +113,7 @@ class Explanation:
             "metrics": {data.measure.name: data.present._asdict()},
             "knobs": knobs,
             "skipped": [{"set": override, "cause": cause} for override, cause in data.skipped.items()],
+            "left_out": [{"path": knob.path, "role": knob.role.value} for knob in data.left_out],
         }
 
     def __str__(self) -> str:

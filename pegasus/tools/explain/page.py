@@ -11,7 +11,7 @@ from pegasus.reporting.charts.pictures import Picture
 from pegasus.reporting.study import describe_sample, format_signed, format_value
 from pegasus.reporting.wording import plural
 from pegasus.tools.explain import screen
-from pegasus.tools.explain.knobs import ExplanationData
+from pegasus.tools.explain.effects import ExplanationData
 from pegasus.tools.study import Page
 
 _MAX_DRAWN = 25  # knobs in the chart
@@ -19,8 +19,8 @@ _MAX_NAMED = 20  # paths in one note
 
 
 def render(explanation: ExplanationData) -> Page:
-    measure, effects = explanation.measure, explanation.effects
-    with canvas.style([measure.name, *(f"{effect.path}{effect.now}" for effect in effects)]):
+    measure, effects, places = explanation.measure, explanation.numbers, explanation.places
+    with canvas.style([places.beside(measure.name), *(f"{places.beside(it.path)}{it.now}" for it in effects)]):
         charts = [] if all(effect.inert for effect in effects) else [_draw_tornado(explanation)]
     page = html.render(
         "tools/explain/page.html",
@@ -31,8 +31,13 @@ def render(explanation: ExplanationData) -> Page:
         notes=list(screen.cautions(explanation, _MAX_NAMED)),
         clear=screen.effect_table(explanation, [effect for effect in effects if effect.clear]),
         unclear=screen.effect_table(explanation, [effect for effect in effects if not (effect.clear or effect.inert)]),
-        inert=[effect.path for effect in effects if effect.inert],
-        metric=measure.name,
+        lone_foes=screen.lone_foe_table(explanation, [each for each in explanation.lone_foes if each.clear]),
+        unclear_foes=screen.lone_foe_table(
+            explanation, [it for it in explanation.lone_foes if not (it.clear or it.inert)]
+        ),
+        inert=[effect.path for effect in explanation.effects if effect.inert],
+        metric=places.instead(measure.name),
+        left_out=screen.left_out(explanation),
         skipped=explanation.skipped,
         pictures=charts,
     )
@@ -40,15 +45,16 @@ def render(explanation: ExplanationData) -> Page:
 
 
 def _draw_tornado(explanation: ExplanationData) -> Picture:
-    measure = explanation.measure
-    moving = [effect for effect in explanation.effects if not effect.inert]
+    measure, places = explanation.measure, explanation.places
+    metric = places.instead(measure.name)
+    moving = [effect for effect in explanation.numbers if not effect.inert]
     largest = {effect.path for effect in sorted(moving, key=lambda effect: -effect.largest_change)[:_MAX_DRAWN]}
     effects = [effect for effect in moving if effect.path in largest]
     present, runs = format_value(measure, explanation.present.value), plural(explanation.sample.runs, "run")
     subtitle = f"From {present}; {runs} for each nudge"
-    if len(effects) < len(explanation.effects):
-        subtitle += f"; the {len(effects)} largest of {len(explanation.effects)}"
-    figure, axes = canvas.new_chart(f"What moves {measure.name}", subtitle, 1.9 + 0.29 * len(effects), width=9)
+    if len(effects) < len(explanation.numbers):
+        subtitle += f"; the {len(effects)} largest of {len(explanation.numbers)}"
+    figure, axes = canvas.new_chart(f"What moves {metric}", subtitle, 1.9 + 0.29 * len(effects), width=9)
 
     sides = {"Nudged down": palette.ORANGE, "Nudged up": palette.BLUE}
     for is_up, colour in enumerate(sides.values()):
@@ -61,9 +67,9 @@ def _draw_tornado(explanation: ExplanationData) -> Picture:
     axes.use_sticky_edges = False
 
     unit, scale = (", in points", 100) if measure.is_share else ("", 1)
-    axes.set_xlabel(f"Change in {canvas.fit_text(measure.name, 3, 9)}{unit}, with 95% intervals")
+    axes.set_xlabel(f"Change in {canvas.fit_text(metric, 3, 9)}{unit}, with 95% intervals")
     axes.xaxis.set_major_formatter(FuncFormatter(lambda x, _: f"{round(x * scale, 9):+g}" if x else "0"))
-    label_rows(axes, [effect.path for effect in effects], room=2.6, spines=True)
+    label_rows(axes, [places.instead(effect.path) for effect in effects], room=2.6, spines=True)
     axes.spines["left"].set_visible(False)
     nudges = axes.secondary_yaxis("right")
     nudges.set_yticks(
@@ -77,4 +83,4 @@ def _draw_tornado(explanation: ExplanationData) -> Picture:
         legend.append(Patch(color=palette.BLUE, alpha=0.3, lw=0, label="Pale: may be noise"))
     figure.legend(handles=legend, loc="outside lower center", ncols=3)
     top = ", ".join(f"{effect.path} ({format_signed(measure, effect.change.value)})" for effect in effects[:3])
-    return canvas.to_picture(figure, "explain", f"The numbers that move {measure.name} most: {top}.")
+    return canvas.to_picture(figure, "explain", f"The numbers that move {metric} most: {top}.")

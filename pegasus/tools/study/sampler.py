@@ -10,21 +10,32 @@ from pegasus.errors import PegasusError, RunError, WorldError
 from pegasus.results.summary import SampleInfo, Summary
 from pegasus.runner import Progress
 from pegasus.strategies.registry import vocabulary
-from pegasus.world.load import with_overrides
-from pegasus.world.model import World
+from pegasus.world.load import with_overrides, with_scenario
+from pegasus.world.model import BASE, World
+from pegasus.world.names import key, suggest
 
 if TYPE_CHECKING:
     from pegasus.runner.pool import Sample, WorkerPool
 
 
-def make_variant(world: World, overrides: Sequence[str]) -> World:
-    """The world with these overrides. If that does not load, the error names the variant."""
+def make_variant(world: World, overrides: Sequence[str], scenario: str | None = None) -> World:
+    """The world with these overrides, and then the scenario. If that does not load, the error names the variant."""
     try:
-        return with_overrides(world, overrides, vocabulary())
+        variant = with_overrides(world, overrides, vocabulary())
+        return variant if scenario is None else with_scenario(variant, scenario, vocabulary())
     except WorldError as error:
         flags = {f"--set {override}" for override in overrides}
         causes = (problem.message if problem.file in flags else str(problem) for problem in error.problems)
         raise PegasusError(f"the variant {', '.join(overrides)} is invalid: {'; '.join(causes)}") from error
+
+
+def find_scenario(world: World, typed: str) -> str:
+    """The scenario's id as the world spells it. Raises `PegasusError` with the nearest one if there is none."""
+    valid = (BASE, *world.scenarios)
+    for id in valid:
+        if key(id) == key(typed):
+            return id
+    raise PegasusError(f"there is no scenario '{typed.strip()}'{suggest(typed, valid)}")
 
 
 def sample_info(world: World) -> SampleInfo:
@@ -38,6 +49,10 @@ class Sampler:
     def __init__(self, pool: "WorkerPool", progress: Progress | None) -> None:
         self._pool, self._progress = pool, progress
         self._runs_done = self.expected_runs = 0
+
+    def with_policy(self, world: World) -> World:
+        """The world with its policy, if the expert plays it. Its variants then learn from there, which is quicker."""
+        return self._pool.with_policy(world)
 
     def summaries(self, worlds: Iterable[World]) -> Iterator[Summary]:
         return self._pool.summaries(worlds, self._counter())

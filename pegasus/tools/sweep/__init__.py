@@ -31,6 +31,7 @@ def sweep(
     vary: Vary,
     *,
     metrics: Iterable[str] = ("victory",),
+    scenarios: Iterable[str] = (),
     runs: int | None = None,
     seed: int | None = None,
     out: PathLike | None = None,
@@ -45,6 +46,7 @@ def sweep(
         vary: Texts as for `--vary`, such as `["boss.life=200..260:20"]`, or a mapping from each path to its values,
             given as such a text or as a list.
         metrics: The metrics for the table, the screen, the charts and the CSV file. The JSON has every metric.
+        scenarios: The scenarios in which to play each combination. By default, the one that the world was loaded with.
         runs: The runs of each variant. By default, the world's setting.
         seed: The seed of the dice. By default, the world's setting.
         out: A folder for the page, its charts, the CSV file and the JSON. Without one, nothing is written.
@@ -56,15 +58,15 @@ def sweep(
         A `Sweep` with the figures of every variant.
 
     Raises:
-        PegasusError: A path or metric is unknown, a variant does not load, there are over 10,000 variants, a run
-            fails, or `out` holds other files.
+        PegasusError: A path, metric or scenario is unknown, a variant does not load, there are over 10,000 variants, a
+            run fails, or `out` holds other files.
 
     Example:
         >>> table = pegasus.sweep("example:tutorial", "ogre.life=80..120:20", runs=100).table
         >>> table["ogre.life"].tolist()
         [80, 100, 120]
     """
-    grid = VariantGrid(open_world(world, runs, seed), vary, as_list(metrics) or ["victory"])
+    grid = VariantGrid(open_world(world, runs, seed), as_list(scenarios), vary, as_list(metrics) or ["victory"])
     with study.output_folder(out, "sweep") as folder, ExitStack() as on_failure:
         # Every metric of every variant may not fit in memory, so the JSON goes to a file as each variant ends.
         json_file = on_failure.enter_context(tempfile.TemporaryFile("w+", encoding="ascii"))
@@ -109,7 +111,7 @@ class Sweep:
 
     @property
     def table(self) -> "pd.DataFrame":
-        """A row for each variant and chosen metric: each path's value, `metric`, `value`, `low`, `high` and `runs`."""
+        """The rows of `sweep.csv`: one for each variant and chosen metric."""
         import pandas as pd
 
         header, *rows = _csv_rows(self._data)
@@ -132,7 +134,11 @@ def write_json(result: Sweep, stream: TextIO) -> None:
 
 
 def _csv_rows(data: SweepData) -> Iterator[list[Any]]:
-    yield [*map(screen.column_name, data.axes), "metric", "value", "low", "high", "runs"]
+    """The column for several scenarios comes last, so that the others stay where a program expects them."""
+    paths = len(data.axes)
+    headings = [heading for heading, _ in data.columns]
+    yield [*headings[-paths:], "metric", "value", "low", "high", "runs", *headings[:-paths]]
     for variant, values in enumerate(data.combinations()):
         for metric, measure in enumerate(data.measures):
-            yield [*map(as_setting, values), measure.name, *data.estimate(variant, metric), data.sample.runs]
+            figures = *data.estimate(variant, metric), data.sample.runs
+            yield [*map(as_setting, values[-paths:]), measure.name, *figures, *values[:-paths]]

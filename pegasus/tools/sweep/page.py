@@ -1,4 +1,4 @@
-"""The page of `sweep`, with a chart for each metric: a curve or bars for one path, and a heat map for more."""
+"""The page of `sweep`, with a chart for each metric: curves or bars for one path, and a heat map for more."""
 
 import math
 from collections.abc import Sequence
@@ -14,9 +14,10 @@ from matplotlib.ticker import MaxNLocator
 from pegasus.engine.layout.rows import Array
 from pegasus.reporting import html, palette
 from pegasus.reporting.charts import canvas
+from pegasus.reporting.charts.parts import add_legend
 from pegasus.reporting.charts.pictures import Picture
 from pegasus.reporting.study import describe_sample, format_value
-from pegasus.reporting.wording import plural
+from pegasus.reporting.wording import name_list, plural
 from pegasus.results.metrics import Measure
 from pegasus.tools.study import Page
 from pegasus.tools.sweep import screen
@@ -28,8 +29,8 @@ _MAX_MARKERS = 40  # a curve with more points is drawn as a plain line
 
 
 def render(sweep: SweepData) -> Page:
-    values = (value for values in sweep.axes.values() for value in values)
-    with canvas.style([*sweep.axes, *values, *(measure.name for measure in sweep.measures)]):
+    texts = [*(path for path, _ in sweep.columns), *(measure.name for measure in sweep.measures)]
+    with canvas.style([*map(sweep.places.beside, texts), *(value for _, values in sweep.columns for value in values)]):
         charts = [_draw_metric(sweep, metric) for metric in range(len(sweep.measures))]
     rows = screen.variant_table(sweep, _MAX_ROWS)
     page = html.render(
@@ -37,7 +38,7 @@ def render(sweep: SweepData) -> Page:
         world=sweep.sample.world,
         subtitle=describe_sample(sweep.sample),
         rows=rows,
-        paths=range(len(sweep.axes)),
+        paths=range(len(sweep.columns)),
         notes=screen.omission_notes(sweep, len(rows) - 1),
         pictures=charts,
     )
@@ -45,28 +46,36 @@ def render(sweep: SweepData) -> Page:
 
 
 def _draw_metric(sweep: SweepData, metric: int) -> Picture:
-    """Paths with a single value are left out. A heat map has the last path across, and the others' combinations up."""
+    """Paths with a single value are left out. A heat map has the last path across, and the others' combinations up.
+
+    Each scenario has a curve of its own, or else its own bars or rows.
+    """
     measure, figures = sweep.measures[metric], sweep.figures[:, metric]
-    paths = {screen.column_name(label): values for label, values in sweep.axes.items()}
-    paths = {label: values for label, values in paths.items() if len(values) > 1} or dict([paths.popitem()])
-    title = f"{measure.name} by {(' and ' if len(paths) == 2 else ', ').join(paths)}"
+    paths = [(sweep.places.instead(path), values) for path, values in sweep.columns[-len(sweep.axes) :]]
+    *others, (label, values) = [(path, values) for path, values in paths if len(values) > 1] or paths[-1:]
+    title = f"{sweep.places.instead(measure.name)} by {name_list([*(path for path, _ in others), label])}"
     subtitle = f"{plural(sweep.sample.runs, 'run')} of each variant"
-    label, values = paths.popitem()
-    if paths:
-        rows = [", ".join(combination) for combination in product(*paths.values())]
+    scenarios = sweep.columns[: -len(sweep.axes)]
+    if others:
+        others = [*scenarios, *others]
+        rows = [", ".join(combination) for combination in product(*(each for _, each in others))]
         height = min(max(1.6 + 0.4 * len(rows), 3.2), 6)
         figure, axes = canvas.new_chart(title, subtitle + screen.margin_note(sweep, metric), height)
         _draw_heat_map(figure, axes, measure, figures[:, 0].reshape(len(rows), len(values)))
         ticks = min(_MAX_TICKS, max(60 // max(map(len, values)), 4))
         _label_axis(axes.xaxis, label, values, ticks, 4.4 / min(len(values), 4))
-        _label_axis(axes.yaxis, ", ".join(paths), rows, 2 * _MAX_TICKS, 1.8)
+        _label_axis(axes.yaxis, ", ".join(path for path, _ in others), rows, 2 * _MAX_TICKS, 1.8)
     else:
         figure, axes = canvas.new_chart(title, f"{subtitle}, with 95% intervals")
         positions = _as_numbers(values)
         if positions is None:
-            _draw_bars(axes, measure, label, values, figures)
+            names = [", ".join(each) for each in product(sweep.scenarios, values)] if scenarios else values
+            _draw_bars(axes, measure, label, names, figures)
         else:
-            _draw_curve(axes, label, positions, figures, values[0].endswith("%"))
+            _draw_curves(figure, axes, sweep.scenarios, positions, figures)
+            axes.set_xlabel(canvas.fit_text(label, 5, 9))
+            if values[0].endswith("%"):
+                canvas.format_as_percent(axes.xaxis)
         metric_axis = axes.xaxis if positions is None else axes.yaxis
         metric_axis.grid()
         if measure.is_share:
@@ -83,15 +92,17 @@ def _as_numbers(values: Sequence[str]) -> Array | None:
     return None
 
 
-def _draw_curve(axes: Axes, label: str, positions: Array, figures: Array, percent: bool) -> None:
-    order = np.argsort(positions)
-    value, low, high = figures[order].T
-    axes.fill_between(positions[order], low, high, color=palette.BLUE, alpha=0.2, lw=0)
-    axes.plot(positions[order], value, "o-" if len(positions) <= _MAX_MARKERS else "-", color=palette.BLUE, ms=4)
-    axes.set_xlabel(canvas.fit_text(label, 5, 9))
+def _draw_curves(figure: Figure, axes: Axes, scenarios: Sequence[str], positions: Array, figures: Array) -> None:
+    order, legend = np.argsort(positions), []
+    for at, (scenario, own) in enumerate(zip(scenarios, np.split(figures, len(scenarios)), strict=True)):
+        colour, marker = (palette.colour(at), palette.marker(at)) if len(scenarios) > 1 else (palette.BLUE, "o")
+        value, low, high = own[order].T
+        axes.fill_between(positions[order], low, high, color=colour, alpha=0.2, lw=0)
+        axes.plot(positions[order], value, marker=marker if len(positions) <= _MAX_MARKERS else "", color=colour, ms=4)
+        legend.append((scenario, colour, marker))
     axes.xaxis.set_major_locator(MaxNLocator(integer=bool(np.all(positions % 1 == 0)), steps=[1, 2, 5, 10]))
-    if percent:
-        canvas.format_as_percent(axes.xaxis)
+    if len(scenarios) > 1:
+        add_legend(figure, legend)
 
 
 def _draw_bars(axes: Axes, measure: Measure, label: str, values: Sequence[str], figures: Array) -> None:

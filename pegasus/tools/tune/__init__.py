@@ -1,8 +1,9 @@
 """`tune`: the smallest change that meets the designer's targets.
 
-`design.py` reads the targets and the knobs, which are the paths that may vary. `search.py` proposes designs, and
-`candidates.py` plays each for as long as it might win. `answer.py` confirms the winner on fresh dice, or says what is
-in the way. `pegasus.world.edit` does the writing of `--write`.
+`targets.py` reads the targets, and `design.py` the knobs, which are the paths that may vary. `search.py` runs the
+rounds: `proposal.py` picks the design that `forecast.py` expects to be best, and `candidates.py` plays it for as long
+as it might win. `answer.py` confirms the winner on fresh dice, or has `obstacles.py` say what is in the way.
+`pegasus.world.edit` does the writing of `--write`.
 """
 
 from collections.abc import Sequence
@@ -20,7 +21,8 @@ from pegasus.tools.load import is_example, open_world
 from pegasus.tools.study.vary import Vary
 from pegasus.tools.tune import screen
 from pegasus.tools.tune.answer import TuningData, find_answer
-from pegasus.tools.tune.design import Knob, Targets, overrides_of, read_knobs, read_targets
+from pegasus.tools.tune.design import Knob, read_knobs
+from pegasus.tools.tune.targets import Targets, read_targets
 from pegasus.world import edit
 from pegasus.world.model import World
 from pegasus.world.values import as_setting
@@ -35,6 +37,7 @@ def tune(
     vary: Vary,
     *,
     tolerance: float | str | None = None,
+    whole: bool = False,
     write: bool = False,
     runs: int | None = None,
     seed: int | None = None,
@@ -47,9 +50,11 @@ def tune(
 
     Args:
         world: A loaded world, or what `load` takes.
-        targets: Texts as for `--target`, such as `["victory=45%"]`, or a mapping such as `{"victory": 0.45}`.
+        targets: Texts as for `--target`, such as `["victory@novice=45%", "turns=min"]`, or a mapping such as
+            `{"victory": 0.45}`.
         vary: Texts as for `--vary`, such as `["boss.life=99..300"]`, or a mapping such as `{"boss.life": "99..300"}`.
         tolerance: How near is near enough, as `0.05` or `"5%"`. By default, 1 point for a share and 2% of a mean.
+        whole: Whether a whole number that `*=`, `+=` or `-=` changes is rounded, so that it stays whole.
         write: Whether to put a design that reaches the targets into the world's files.
         runs: The fresh runs that confirm a design. It also limits the search. By default, what the tolerance needs.
         seed: The seed of the search; fresh runs take the next ones. By default, the world's setting.
@@ -76,10 +81,10 @@ def tune(
         _check_writable(world, knobs)
     with study.output_folder(out, "tune") as folder:
         with study.open_sampler(workers, scheduler, progress) as sampler:
-            data = find_answer(world, knobs, wanted, runs, sampler)
+            data = find_answer(world, knobs, wanted, whole, runs, sampler)
         if write and data.reached:
             try:
-                data = replace(data, edits=edit.write_overrides(world, overrides_of(data.settings), vocabulary()))
+                data = replace(data, edits=edit.write_overrides(world, data.overrides, vocabulary()))
             except PegasusError as error:
                 raise PegasusError(f"{error}\nThe design was:\n{data.scenario}") from None
         tuning = Tuning(data, None if out is None else Path(out))
@@ -98,7 +103,7 @@ class Tuning:
         reached: Whether the design meets every target.
         overrides: The design, as texts for `--set` or `load`. A path that need not change is left out.
         scenario: The design as the XML of a `<scenario>`, to paste into the world.
-        metrics: A frame of every metric in the fresh runs.
+        metrics: A frame of every metric in the fresh runs, in the first target's scenario.
         folder: Where the page was written, or `None`.
 
     Example:
@@ -112,7 +117,7 @@ class Tuning:
     def __init__(self, data: TuningData, folder: Path | None) -> None:
         self._data, self.folder = data, folder
         self.reached, self.scenario = data.reached, data.scenario
-        self.overrides = overrides_of(data.settings)
+        self.overrides = data.overrides
 
     @property
     def metrics(self) -> "pd.DataFrame":
@@ -125,12 +130,28 @@ class Tuning:
     def to_json(self) -> dict[str, Any]:
         """The document that `pegasus tune --json` prints."""
         data = self._data
+        targets = {
+            target.name: {
+                "value": target.value,
+                "tolerance": target.tolerance,
+                "extreme": screen.format_band(target) if target.direction else None,
+                "before": before._asdict(),
+                "after": after._asdict(),
+                "met": target.is_met(after),
+                "moved_by": [data.knobs[at].path for at in moved_by],
+            }
+            for target, before, after, moved_by in data.results
+        }
+        # Every knob is listed, changed or not. What `whole` rounded comes after them.
+        overrides = (*map(Knob.override, data.knobs, data.chosen.design), *data.overrides)
         return data.summary.to_json() | {
-            "set": {setting.path + setting.operator: as_setting(setting.text) for setting in data.settings},
+            "set": {path: as_setting(text) for path, _, text in (override.rpartition("=") for override in overrides)},
+            "changes": [
+                {"path": change.path, "before": as_setting(change.before), "after": as_setting(change.after)}
+                for change in data.changes
+            ],
             "reached": data.reached,
-            "targets": {
-                target.measure.name: {"value": target.value, "tolerance": target.tolerance} for target in data.targets
-            },
+            "targets": targets,
             "obstacles": list(data.obstacles),
             "written": list(data.edits),
         }
@@ -146,6 +167,6 @@ def _check_writable(world: World, knobs: Sequence[Knob]) -> None:
         raise PegasusError(f"--write: an example is part of Pegasus; tune a copy of it, from {copy}")
     if is_result(Path(world.source.file).parent):
         raise PegasusError(f"--write: {world.source.file} is part of a stored result; tune the world that it came from")
-    if world.origin.overrides:
+    if any(not override.startswith("settings.player=") for override in world.origin.overrides):  # as --player gives
         raise PegasusError("--write: the design holds only together with --set, which the files lack; put it in them")
     edit.check_writable(world, [knob.example_override() for knob in knobs])

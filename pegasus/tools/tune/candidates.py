@@ -1,22 +1,20 @@
-"""The designs that `tune` has tried. Each is played only until it is clear whether it could be the answer.
-
-Distances are measured in tolerances, so that targets in different units can be weighed together: a metric that is 1
-away from its target is on the edge of what the designer accepts.
-"""
+"""The designs that `tune` has tried. Each is played only until it is clear whether it could be the answer."""
 
 import math
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from pegasus import stats
 from pegasus.engine.layout.rows import Array
 from pegasus.errors import PegasusError, RunError
-from pegasus.results.metrics import difference_from_values, estimate_from_values, find_metric, metrics_of
-from pegasus.stats import UNKNOWN, is_clear
+from pegasus.results.metrics import difference_from_values, estimate_from_values, metrics_of
 from pegasus.tools.study.sampler import Sampler, make_variant
-from pegasus.tools.tune.design import Design, Knob, Target, change_size, overrides_of, settings_of
+from pegasus.tools.tune.design import Design, Knob, change_size, overrides_of, with_value
+from pegasus.tools.tune.targets import Target, total_miss
 from pegasus.world.model import World
 
 if TYPE_CHECKING:
@@ -25,86 +23,113 @@ if TYPE_CHECKING:
 FIRST_RUNS = 250  # every design gets these
 ROUGH_RUNS = 4_000  # up to here, runs are cheap enough to give to any design that might win
 NARROW, NARROWEST = 0.5, 0.25  # the margins, in tolerances, that a design is played down to
+SLIGHT_GAIN = 0.05  # how much smaller a change is than the best design's, as a share of that
 
-# A design that is ruled out is never played again, so its margin is first widened by this factor.
-_SAFETY = 1.3
-# Once the search has played this many runs, and this many times its most played design's, none gets past `ROUGH_RUNS`.
-_BUDGET_RUNS, _BUDGET_DESIGNS = 1_000_000, 12
-_SLIGHT_GAIN, _LARGE_GAIN = 0.05, 0.25  # how much smaller a change is than the best design's, as a share of that
-_ALIKE_RISK = 0.01  # of taking two designs that play alike for different ones
-_FAR = 1e9  # stands for an offset or a margin that is not known
+_SAFETY = 1.3  # a design that is ruled out is never played again, so its margins are first widened by this factor
+_RISK = 0.001  # of seeing a difference between two designs where there is none, over all the knobs and targets
+_NO_INTERVAL = 1e6  # the margin, in tolerances, of a figure that has none
 
 
 class Candidate:
-    """A design, and what its runs so far have shown.
+    """A design, and what its runs so far have shown. Each array has an entry for each target.
 
     Attributes:
-        values: A row for each run and a column for each target's metric.
+        values: A row for each run.
+        figures: The estimates' values, with NaN for a metric that no run observed.
         offsets: How far above each target the design is, in tolerances.
         margins: How far each interval reaches from its figure, in tolerances.
         error: Why the design cannot be played, if it cannot.
         meets_targets: Whether the runs show that it meets every target.
+        is_rejected: Whether it seemed to, but then failed on fresh dice.
     """
 
     def __init__(self, design: Design, change_size: float, targets: int) -> None:
         self.design, self.change_size = design, change_size
         self.values = np.empty((0, targets))
-        self.estimates = (UNKNOWN,) * targets
-        self.offsets, self.margins = np.full(targets, _FAR), np.zeros(targets)
+        self.estimates = (stats.UNKNOWN,) * targets
+        self.figures = self.offsets = self.margins = np.full(targets, math.nan)
+        self.miss = math.inf
+        self.overrides: tuple[str, ...] = ()
         self.error: str | None = None
-        self.meets_targets = False
+        self.meets_targets = self.is_rejected = False
 
     @property
     def runs(self) -> int:
         return len(self.values)
 
     @property
-    def miss(self) -> float:
-        """The distance from all the targets together."""
-        return math.hypot(*self.offsets)
-
-    @property
     def observed(self) -> bool:
         """Whether it has a figure for every target."""
-        return UNKNOWN not in self.estimates
+        return stats.UNKNOWN not in self.estimates
 
-    def side(self, target: int) -> int:
-        """1 if it is clearly above the target at this position, -1 if clearly below, and otherwise 0."""
-        offset = self.offsets[target]
-        return int(np.sign(offset)) if self.observed and abs(offset) > self.margins[target] else 0
+    def judge(self, targets: Sequence[Target], is_final: bool) -> None:
+        """Once a design has had all its runs, its interval may still be too wide to fit in the tolerance.
 
-    def clear_misses(self) -> Array:
-        """For each target, whether the whole interval is outside the tolerance."""
-        misses: Array = abs(self.offsets) - self.margins > 1
-        return misses
-
-    def fail(self, error: str) -> None:
-        self.error, self.meets_targets, self.estimates = error, False, (UNKNOWN,) * len(self.estimates)
-        self.offsets[:], self.margins[:] = _FAR, 0
+        It is then enough that its figure is in the inner half.
+        """
+        judged = list(zip(targets, self.estimates, strict=True))
+        self.figures = np.array([estimate.value for estimate in self.estimates], float)
+        self.offsets = np.array([target.offsets(figure) for target, figure in zip(targets, self.figures, strict=True)])
+        margins = [stats.margin(estimate, math.inf) / target.tolerance for target, estimate in judged]
+        self.margins = np.minimum(margins, _NO_INTERVAL)
+        self.miss = math.inf if self.error or self.is_rejected else float(total_miss(targets, self.figures))
+        self.meets_targets = not self.is_rejected and all(
+            not target.is_open and (target.is_surely_met(estimate) or (is_final and abs(offset) <= NARROW + 1e-9))
+            for (target, estimate), offset in zip(judged, self.offsets, strict=True)
+        )
 
 
 class Candidates:
-    """Every design tried, all on the same dice. No design is given more than `max_runs`."""
+    """Every design tried, all on the same dice. No design is given more than `max_runs` in each scenario."""
 
     def __init__(
-        self, world: World, knobs: Sequence[Knob], targets: Sequence[Target], max_runs: int, sampler: Sampler
+        self,
+        world: World,
+        knobs: Sequence[Knob],
+        targets: Sequence[Target],
+        whole: bool,
+        max_runs: int,
+        sampler: Sampler,
     ) -> None:
         self.world, self.knobs, self.targets, self.max_runs = world, knobs, targets, max_runs
         self.best: Candidate | None = None  # the smallest change that is known to meet the targets
-        self._sampler = sampler
-        self._metrics = dict(find_metric(world, target.measure.name) for target in targets)
+        self._whole, self._sampler = whole, sampler
+        self._columns: dict[str | None, list[int]] = {}  # the positions of each scenario's targets
+        for at, target in enumerate(targets):
+            self._columns.setdefault(target.scenario, []).append(at)
+        self._policies = {each: sampler.with_policy(make_variant(world, [], each)).policy for each in self._columns}
         self._by_design: dict[Design, Candidate] = {}
-        self._total_runs = self._most_runs = 0
+
+    def __contains__(self, design: Design) -> bool:
+        return design in self._by_design
+
+    @property
+    def must_learn(self) -> bool:
+        """Whether the expert plays in some scenario, and so has to learn each design before its first run."""
+        return any(self._policies.values())
+
+    def variant(self, overrides: Sequence[str], scenario: str | None) -> World:
+        """A design's world in one scenario. The expert learns it from what it knows of that scenario as it is."""
+        return replace(make_variant(self.world, overrides, scenario), base_policy=self._policies[scenario])
 
     def all(self) -> list[Candidate]:
         return list(self._by_design.values())
 
-    def meeting_targets(self) -> list[Candidate]:
-        """The candidates that meet the targets, the smallest change first."""
-        return _smallest_first(candidate for candidate in self.all() if candidate.meets_targets)
+    def along(self, design: Design, at: int) -> list[Candidate]:
+        """The candidates that differ from this design in at most the knob at `at`, in order of its value."""
+        line = (each for each in self.all() if with_value(each.design, at, design[at]) == design)
+        return sorted(line, key=lambda candidate: candidate.design)
 
-    def overrides(self, design: Design) -> tuple[str, ...]:
-        return overrides_of(settings_of(self.knobs, design))
+    def aim_at(self, targets: Sequence[Target]) -> None:
+        """Gives the targets other values, and judges every candidate again."""
+        self.targets = targets
+        for candidate in self.all():
+            candidate.judge(targets, candidate.runs >= self.max_runs)
+        self._choose_best()
+
+    def reject(self, candidate: Candidate) -> None:
+        candidate.is_rejected = True
+        self.aim_at(self.targets)
 
     def would_improve(self, design: Design, by: float = 0) -> bool:
         """Whether the design is a smaller change than the best so far, by more than this share of that."""
@@ -115,93 +140,109 @@ class Candidates:
         candidates = [self._by_design.get(design) or self._add(design) for design in designs]
         runs = min(runs, self.max_runs)
         behind = [candidate for candidate in dict.fromkeys(candidates) if candidate.runs < runs and not candidate.error]
-        outcomes = self._sampler.values_or_errors([partial(self._next_sample, candidate, runs) for candidate in behind])
-        for candidate, outcome in zip(behind, outcomes, strict=True):
-            if isinstance(outcome, RunError):
-                candidate.fail(f"the variant {', '.join(self.overrides(candidate.design))} failed: {outcome}")
-            else:
-                self._record(candidate, outcome)
-        if behind:
-            self.best = next(iter(self.meeting_targets()), None)
+        outcomes = self._sampler.values_or_errors(
+            [partial(self._next_sample, each, scenario, runs) for each in behind for scenario in self._columns]
+        )
+        for candidate in behind:
+            self._record(candidate, runs, [next(outcomes) for _ in self._columns])
+        self._choose_best()
         return candidates
 
-    def decide(self, design: Design, margin: float = NARROW) -> Candidate:
-        """Plays a design until it meets the targets, looks unlikely to, or has intervals as narrow as `margin`."""
-        [candidate] = self.play([design])
-        while self._is_undecided(candidate, margin):
-            at_most = candidate.runs * (4 if candidate.runs < ROUGH_RUNS else 2)
-            # A margin shrinks with the square root of the runs. This guess has 5% to spare, and is rounded up.
-            needed = math.ceil(candidate.runs * 1.05 * (float(candidate.margins.max()) / margin) ** 2 / 1_000) * 1_000
-            self.play([design], min(at_most, max(needed, self.world.settings.runs, candidate.runs + FIRST_RUNS)))
-        return candidate
+    def decide(self, designs: Iterable[Design], runs: int = FIRST_RUNS, margin: float = NARROW) -> None:
+        """Plays each design so many runs, and more while it might become the best and has margins wider than this."""
+        for candidate in _smallest_first(self.play(designs, runs)):
+            while (more := self._runs_to_decide(candidate, margin)) > candidate.runs:
+                self.play([candidate.design], more)
 
-    def decide_all(self, by: float = 0) -> None:
-        """Decides each design that would improve on the best by this share: together at first, then one at a time."""
+    def closest(self, runs: int = ROUGH_RUNS) -> Candidate:
+        """The candidate with the least miss. A lead may be luck, so it counts only once it has had so many runs."""
+        while True:
+            ranked = sorted(self.all(), key=lambda candidate: (candidate.miss, candidate.change_size))
+            leader = next(candidate for candidate in ranked if not self._better_known_twin(candidate))
+            if leader.error or leader.runs >= min(runs, self.max_runs):
+                return leader
+            self.play([leader.design], min(4 * leader.runs, runs))
 
-        def rivals() -> list[Candidate]:
-            smaller = (candidate for candidate in self.all() if self.would_improve(candidate.design, by))
-            return [candidate for candidate in smaller if self._is_undecided(candidate, NARROWEST)]
-
-        for runs in ROUGH_RUNS // 4, ROUGH_RUNS:
-            self.play([rival.design for rival in rivals()], runs)
-        for rival in _smallest_first(rivals()):
-            if self.would_improve(rival.design, by):
-                # A design at the edge of the tolerance takes many runs, which only a much smaller change is worth.
-                self.decide(rival.design, NARROWEST if self.would_improve(rival.design, _LARGE_GAIN) else NARROW)
-
-    def are_alike(self, one: Candidate, other: Candidate) -> bool:
-        """Whether the runs that both have played show no clear difference in any target's metric."""
+    def clear_change(self, one: Candidate, other: Candidate, target: int) -> int:
+        """1 if a target's metric is clearly higher in `other`, -1 if lower, and 0 if luck could explain the gap."""
         runs = min(one.runs, other.runs)
-        columns = zip(self._metrics.values(), one.values[:runs].T, other.values[:runs].T, strict=True)
-        return one.observed == other.observed and not any(
-            is_clear(difference_from_values(metric, a, b, _ALIKE_RISK)) for metric, a, b in columns if runs
-        )
+        if not runs:
+            return 0
+        before, after = one.values[:runs, target], other.values[:runs, target]
+        risk = _RISK / (len(self.knobs) * len(self.targets))
+        difference = difference_from_values(self.targets[target].metric, before, after, risk)
+        return int(np.sign(difference.value or 0)) if stats.is_clear(difference) else 0
 
-    def _is_undecided(self, candidate: Candidate, margin: float) -> bool:
-        """Whether more runs are allowed, and might yet show that the candidate meets the targets."""
-        over_budget = self._total_runs > max(_BUDGET_RUNS, _BUDGET_DESIGNS * self._most_runs)
-        allowed = min(ROUGH_RUNS, self.max_runs) if over_budget else self.max_runs
-        if candidate.meets_targets or candidate.error or candidate.runs >= allowed:
-            return False
-        usual_runs = min(self.world.settings.runs, self.max_runs)
-        if candidate.margins.max() <= margin and candidate.runs >= usual_runs:
-            return False
-        final_margins = np.minimum(candidate.margins * math.sqrt(min(candidate.runs / usual_runs, 1)), margin)
-        # Many runs for a slightly smaller change are played only if its present figures would do.
-        safety = _SAFETY if candidate.runs < ROUGH_RUNS or self.would_improve(candidate.design, _SLIGHT_GAIN) else 0
-        return bool(np.all(abs(candidate.offsets) - safety * candidate.margins + final_margins <= 1))
+    def _choose_best(self) -> None:
+        self.best = next(iter(_smallest_first(each for each in self.all() if each.meets_targets)), None)
+
+    def _runs_to_decide(self, candidate: Candidate, margin: float) -> int:
+        """How many runs to bring a candidate up to next, or 0 if more would not make it the best."""
+        design, runs = candidate.design, candidate.runs
+        is_open = any(target.is_open for target in self.targets)
+        if is_open or candidate.is_rejected or not candidate.observed or not self.would_improve(design):
+            return 0
+        if (twin := self._better_known_twin(candidate)) and not twin.meets_targets:
+            return 0
+        worthwhile = self.would_improve(design, SLIGHT_GAIN) or self._leaves_more_alone(design)
+        allowed = self.max_runs if worthwhile else min(ROUGH_RUNS, self.max_runs)
+        undecided = [not each.is_surely_met(it) for each, it in zip(self.targets, candidate.estimates, strict=True)]
+        offsets, margins = abs(candidate.offsets[undecided]), candidate.margins[undecided]
+        needed = max(stats.runs_for_margin(runs, 1.03 * margins.max(initial=0), margin), self.world.settings.runs)
+        final_margins = np.minimum(margins * math.sqrt(runs / needed), margin)
+        if np.any(offsets - _SAFETY * margins + final_margins > 1) or needed < 1.1 * runs:
+            return 0
+        return min(runs * (4 if runs < ROUGH_RUNS else 2), needed, allowed)
+
+    def _better_known_twin(self, candidate: Candidate) -> Candidate | None:
+        """A design that came out the same in each of this one's many runs, and has had more.
+
+        Life of 37.2 and of 37.9 often play alike. Each design on such a plateau would otherwise share the first one's
+        early luck, and take as many runs to lose it.
+        """
+        others = (each for each in self.all() if each.runs > candidate.runs >= ROUGH_RUNS)
+        return next((it for it in others if np.array_equal(it.values[: candidate.runs], candidate.values, True)), None)
+
+    def _leaves_more_alone(self, design: Design) -> bool:
+        def moved(values: Design) -> int:
+            return sum(value != knob.start for knob, value in zip(self.knobs, values, strict=True))
+
+        return self.best is None or moved(design) < moved(self.best.design)
 
     def _add(self, design: Design) -> Candidate:
         candidate = self._by_design[design] = Candidate(design, change_size(self.knobs, design), len(self.targets))
-        overrides = self.overrides(design)
         try:
-            if missing := self._metrics.keys() - metrics_of(make_variant(self.world, overrides)):
-                candidate.fail(f"the variant {', '.join(overrides)} has no metric {min(missing)}")
+            candidate.overrides = overrides_of(self.world, self.knobs, design, self._whole)
+            for scenario in self._columns:
+                variant = make_variant(self.world, candidate.overrides, scenario)
+                if missing := set(self._metrics(scenario)) - metrics_of(variant).keys():
+                    candidate.error = f"the variant {', '.join(candidate.overrides)} has no metric {min(missing)}"
         except PegasusError as error:
-            candidate.fail(str(error))
+            candidate.error = str(error)
         return candidate
 
-    def _next_sample(self, candidate: Candidate, runs: int) -> "Sample":
+    def _metrics(self, scenario: str | None) -> tuple[str, ...]:
+        return tuple(self.targets[at].measure.name for at in self._columns[scenario])
+
+    def _next_sample(self, candidate: Candidate, scenario: str | None, runs: int) -> "Sample":
         """The runs that bring a candidate up to so many."""
         from pegasus.runner.pool import Sample  # imports Numba
 
-        world = make_variant(self.world, self.overrides(candidate.design))
-        return Sample(world, tuple(self._metrics), runs - candidate.runs, candidate.runs + 1)
+        world = self.variant(candidate.overrides, scenario)
+        return Sample(world, self._metrics(scenario), runs - candidate.runs, candidate.runs + 1)
 
-    def _record(self, candidate: Candidate, values: Array) -> None:
-        candidate.values = np.concatenate([candidate.values, values])
-        self._total_runs += len(values)
-        self._most_runs = max(self._most_runs, candidate.runs)
-        candidate.estimates = tuple(map(estimate_from_values, self._metrics.values(), candidate.values.T))
-        for at, (target, (value, low, high)) in enumerate(zip(self.targets, candidate.estimates, strict=True)):
-            if value is not None:
-                margin = _FAR if low is None or high is None else max(high - value, value - low)
-                candidate.offsets[at] = (value - target.value) / target.tolerance
-                candidate.margins[at] = margin / target.tolerance
-        # Once a design has had all its runs, its interval may still be too wide to fit in the tolerance. It is then
-        # enough that its figure is in the inner half.
-        margins = np.minimum(candidate.margins, NARROW) if candidate.runs >= self.max_runs else candidate.margins
-        candidate.meets_targets = bool(np.all(abs(candidate.offsets) + margins <= 1 + 1e-9))
+    def _record(self, candidate: Candidate, runs: int, outcomes: Sequence[Array | RunError]) -> None:
+        """Adds each scenario's new runs to the candidate."""
+        values = np.empty((runs - candidate.runs, len(self.targets)))
+        for columns, outcome in zip(self._columns.values(), outcomes, strict=True):
+            if isinstance(outcome, RunError):
+                candidate.error = f"the variant {', '.join(candidate.overrides)} failed: {outcome}"
+            else:
+                values[:, columns] = outcome
+        candidate.values = values[:0] if candidate.error else np.concatenate([candidate.values, values])
+        metrics = (target.metric for target in self.targets)
+        candidate.estimates = tuple(map(estimate_from_values, metrics, candidate.values.T))
+        candidate.judge(self.targets, candidate.runs >= self.max_runs)
 
 
 def _smallest_first(candidates: Iterable[Candidate]) -> list[Candidate]:

@@ -1,117 +1,42 @@
-"""What `tune` is asked for: the targets to meet, and the knobs that it may turn.
+"""The knobs that `tune` may turn, and what a design does to the world's values.
 
 A knob is one `--vary` with its bounds, and a design is a value for each knob. The size of a design's change is the sum
 of how far each knob has moved, in proportion to the number that it sets.
 """
 
+import heapq
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Decimal
 from statistics import fmean
 from typing import NamedTuple
 
 from pegasus.errors import PegasusError
-from pegasus.results.metrics import Measure, find_metric
-from pegasus.stats import Estimate
-from pegasus.tools import as_list
 from pegasus.tools.study.sampler import make_variant
 from pegasus.tools.study.vary import VariedPath, Vary, read_varied_paths
 from pegasus.world.model import World
-from pegasus.world.values import format_number, parse_number, simplify, texts_at
+from pegasus.world.values import format_number, parse_number, shortest_paths, simplify, slots_at, texts_at
 
-Targets = str | Iterable[str] | Mapping[str, float | str]
 Design = tuple[float, ...]  # a value for each knob
 
-_SHARE_TOLERANCE, _MEAN_TOLERANCE = 0.01, 0.02  # by default: 1 point, and 2% of the target
 _CONTINUOUS_STEPS = 10_000  # a knob without steps of its own has at least this many between its bounds
 _NEUTRAL = {"+": 0.0, "-": 0.0, "*": 1.0}  # the value with which each operator changes nothing
 
 
-@dataclass(frozen=True)
-class Target:
-    measure: Measure
-    value: float
-    tolerance: float  # how far the metric may be from `value`, in its own units
-
-    def is_met(self, estimate: Estimate) -> bool:
-        return self._accepts(estimate.value)
-
-    def is_surely_met(self, estimate: Estimate) -> bool:
-        """Whether the whole interval is within the tolerance."""
-        return all(map(self._accepts, estimate))
-
-    def may_be_met(self, estimate: Estimate) -> bool:
-        """Whether any of the interval is within the tolerance, or there is no interval."""
-        _, low, high = estimate
-        return low is None or high is None or low - self.tolerance <= self.value <= high + self.tolerance
-
-    def _accepts(self, value: float | None) -> bool:
-        return value is not None and abs(value - self.value) <= self.tolerance * (1 + 1e-9)
-
-
-def read_targets(world: World, targets: Targets, tolerance: float | str | None) -> tuple[Target, ...]:
-    """Reads each `--target METRIC=VALUE`, and `--tolerance`."""
-    if isinstance(targets, Mapping):
-        targets = [f"{name}={_as_text(value)}" for name, value in targets.items()]
-    within = None if tolerance is None else _read_tolerance(_as_text(tolerance))
-    wanted = [_read_target(world, text, within) for text in as_list(targets)]
-    if not wanted:
-        raise PegasusError("say what to aim for, as in --target victory=45%")
-    names = [target.measure.name for target in wanted]
-    if twice := [name for name in names if names.count(name) > 1]:
-        raise PegasusError(f"{twice[0]} has two targets; for a band, write {twice[0]}=LOW..HIGH")
-    return tuple(wanted)
-
-
-def _as_text(value: float | str) -> str:
-    return value if isinstance(value, str) else format_number(Decimal(f"{value:.12f}"))
-
-
-def _read_tolerance(text: str) -> float:
-    value = parse_number(text)
-    if value is None or not 0 < value < 1:
-        raise PegasusError(f"--tolerance {text}: write a percentage above 0 and below 100, such as 2%")
-    return float(value)
-
-
-def _read_target(world: World, text: str, tolerance: float | None) -> Target:
-    left, _, right = text.partition("=")
-    parts = right.split("..")
-    ends = [float(value) for part in parts if (value := parse_number(part)) is not None]
-    try:
-        if len(ends) != len(parts) or len(ends) > 2 or left.endswith(("<", ">")):
-            raise PegasusError("write METRIC=VALUE or METRIC=LOW..HIGH, as in victory=45%")
-        name, metric = find_metric(world, left)
-        is_share = metric.kind.is_share
-        if is_share and not all(0 <= end <= 1 for end in ends):
-            raise PegasusError(f"{name} is a share, from 0% to 100%" + ("" if "%" in right else "; add the % sign"))
-        if len(ends) == 2 and ends[0] >= ends[1]:
-            raise PegasusError("this range is empty")
-    except PegasusError as error:
-        raise PegasusError(f"--target {text}: {error}") from None
-    measure = Measure(name, is_share)
-    if len(ends) == 2:
-        return Target(measure, (ends[0] + ends[1]) / 2, (ends[1] - ends[0]) / 2)
-    if is_share:
-        return Target(measure, ends[0], tolerance or _SHARE_TOLERANCE)
-    return Target(measure, ends[0], (tolerance or _MEAN_TOLERANCE) * (abs(ends[0]) or 1))
-
-
-class KnobSetting(NamedTuple):
-    """One knob's value in a design, as text for the designer."""
+class ChangedValue(NamedTuple):
+    """One of the world's values, before and after a design."""
 
     path: str
-    operator: str  # `+`, `-` or `*`, or empty to replace the value
-    was: str
-    text: str
-    changed: bool
-    becomes: str  # what the operator makes of `was`, if there is an operator and `was` is a plain number
+    before: str
+    after: str
+    operation: str  # as in `*= 2`; empty if the value was replaced
 
     @property
-    def override(self) -> str:
-        return f"{self.path}{self.operator}={self.text}"
+    def made_fractional(self) -> bool:
+        """Whether arithmetic left a fraction where the designer wrote a whole number."""
+        after = parse_number(self.after)
+        return bool(self.operation) and self.before.lstrip("+-").isdecimal() and after is not None and after % 1 != 0
 
 
 class Knob:
@@ -123,6 +48,7 @@ class Knob:
         present: The value that leaves the world as it is. There is none if a formula or several different values would
             be replaced, or if turning another knob moves this one's value.
         origin: The value from which a change is measured: `present`, or else the nearest thing to it.
+        start: The allowed value nearest to `origin`.
         scale: How far a move has to go to count as a change of 100%.
     """
 
@@ -133,7 +59,7 @@ class Knob:
         if span.low == span.high:
             raise varied.error("these bounds leave nothing to choose; to fix a value, use --set")
         self.path, self.operator, self.attribute = varied.path, varied.operator, varied.slots[0].name
-        self._percent = span.percent
+        self.percent = span.percent
         self.stepped = span.whole or span.step is not None
         tiny_step = Decimal(10) ** ((span.high - span.low) / _CONTINUOUS_STEPS).adjusted()  # a power of ten
         step = span.step or (Decimal(1) if span.whole else tiny_step)
@@ -147,6 +73,7 @@ class Knob:
         self.present = _NEUTRAL.get(self.operator, typical if parse_number(self.was) is not None else None)
         self.origin = next(value for value in (self.present, typical, (self.low + self.high) / 2) if value is not None)
         self.scale = 1.0 if self.operator == "*" else abs(typical or 0) or (self.high - self.low)
+        self.start = self.snap(self.origin)
 
     def snap(self, value: float, within: float = 0) -> float:
         """The allowed value nearest to this one.
@@ -166,26 +93,18 @@ class Knob:
         middle = self.snap((one + other) / 2, abs(one - other) / 6)
         return middle if min(one, other) < middle < max(one, other) else None
 
-    def evenly_spaced(self, at_most: int) -> list[float]:
-        """Allowed values from one bound to the other."""
-        gap = (self.high - self.low) / (at_most - 1)
-        return sorted({self.snap(self.low + index * gap, gap / 4) for index in range(at_most)})
-
     def change_size(self, value: float) -> float:
         return abs(value - self.origin) / self.scale
 
     def format(self, value: float) -> str:
-        return format_number(Decimal(repr(value)), self._percent)
+        return format_number(Decimal(repr(value)), self.percent)
 
-    def setting(self, value: float) -> KnobSetting:
-        text, becomes = self.format(value), ""
-        if self.operator and parse_number(self.was) is not None:
-            becomes = simplify(f"({self.was}) {self.operator} ({text})")
-        return KnobSetting(self.path, self.operator, self.was, text, value != self.present, becomes)
+    def override(self, value: float) -> str:
+        return f"{self.path}{self.operator}={self.format(value)}"
 
     def example_override(self) -> str:
         """An override that moves this knob to a bound, for finding out what turning it would touch."""
-        return self.setting(self.low if self.present == self.high else self.high).override
+        return self.override(self.low if self.present == self.high else self.high)
 
 
 def read_knobs(world: World, vary: Vary) -> list[Knob]:
@@ -212,10 +131,43 @@ def with_value(design: Design, at: int, value: float) -> Design:
     return (*design[:at], value, *design[at + 1 :])
 
 
-def settings_of(knobs: Sequence[Knob], design: Design) -> tuple[KnobSetting, ...]:
-    return tuple(knob.setting(value) for knob, value in zip(knobs, design, strict=True))
+def smallest_first(knobs: Sequence[Knob]) -> Iterator[Design]:
+    """Every design in order of the size of its change, or none if a knob is continuous."""
+    start = tuple(knob.start for knob in knobs)
+    waiting, seen = [(change_size(knobs, start), start)], {start}
+    while waiting and all(knob.stepped for knob in knobs):
+        _, design = heapq.heappop(waiting)
+        yield design
+        for at, knob in enumerate(knobs):
+            for step in -knob.step, knob.step:
+                if (neighbour := with_value(design, at, knob.snap(design[at] + step))) not in seen:
+                    seen.add(neighbour)
+                    heapq.heappush(waiting, (change_size(knobs, neighbour), neighbour))
 
 
-def overrides_of(settings: Iterable[KnobSetting]) -> tuple[str, ...]:
-    """An override for each setting that changes the world."""
-    return tuple(setting.override for setting in settings if setting.changed)
+def overrides_of(world: World, knobs: Sequence[Knob], design: Design, whole: bool) -> tuple[str, ...]:
+    """An override for each knob that changes the world. With `whole`, more follow that round what was whole."""
+    overrides = [knob.override(value) for knob, value in zip(knobs, design, strict=True) if value != knob.present]
+    if whole and any(knob.operator for knob in knobs):
+        variant = make_variant(world, overrides)
+        for change in changed_values(world, variant, knobs, design):
+            if change.made_fractional:
+                [slot] = slots_at(variant, change.path)
+                if slot.name in slot.node.values:  # an inherited value follows its parent's, which is rounded too
+                    rounded = (parse_number(change.after) or Decimal(0)).to_integral_value(ROUND_HALF_UP)
+                    overrides.append(f"{change.path}={format_number(rounded)}")
+    return tuple(overrides)
+
+
+def changed_values(world: World, variant: World, knobs: Sequence[Knob], design: Design) -> Iterator[ChangedValue]:
+    """Each value that the knobs name and that is not the same in the design's variant."""
+    changes: dict[str, ChangedValue] = {}
+    for knob, value in zip(knobs, design, strict=True):
+        if value == knob.present:
+            continue
+        operation = f"{knob.operator}= {knob.format(value)}" if knob.operator else ""
+        paths = shortest_paths(world, [slot.path for slot in slots_at(world, knob.path)])
+        for path, old, new in zip(paths, texts_at(world, knob.path), texts_at(variant, knob.path), strict=True):
+            earlier = [changes[path].operation or "set"] if path in changes else []
+            changes[path] = ChangedValue(path, simplify(old), simplify(new), ", ".join([*earlier, operation]))
+    return (change for change in changes.values() if change.before != change.after)

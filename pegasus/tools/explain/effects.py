@@ -1,11 +1,7 @@
-"""Nudges each of a world's knobs, which are its numbers in play, and measures the effect on one metric.
+"""Plays each knob's nudges, and measures their effect on one metric. docs/statistics.md says when it is clear."""
 
-docs/balancing.md lists the nudges, and docs/statistics.md says when an effect is clear.
-"""
-
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass
-from decimal import ROUND_HALF_UP, Decimal
 from functools import partial
 from typing import NamedTuple
 
@@ -16,33 +12,16 @@ from pegasus.errors import PegasusError, RunError
 from pegasus.results.metrics import Measure, MetricSpec, difference_from_values, estimate_from_values, metrics_of
 from pegasus.results.summary import SampleInfo
 from pegasus.stats import NO_CHANGE, RISK, Estimate, is_clear
+from pegasus.strategies.registry import vocabulary
+from pegasus.tools.explain.nudges import NudgedKnob
+from pegasus.tools.study.places import PlaceNames
 from pegasus.tools.study.sampler import Sampler, make_variant, sample_info
-from pegasus.world.formula.parser import parse, tokenize
-from pegasus.world.formula.tree import LOGICAL_OPERATORS, Call, Number, Term
+from pegasus.world.in_play import unused_definitions
+from pegasus.world.load import without_definitions
 from pegasus.world.model import World
-from pegasus.world.values import (
-    ROUNDED_DOWN,
-    Setting,
-    as_setting,
-    format_number,
-    formulas_in_play,
-    parse_number,
-    shortest_path,
-)
+from pegasus.world.values import Setting, as_setting
 
-_STEP = Decimal("0.1")  # the size of a nudge, as a share of the value
-_NOT_KNOBS = ("runs", "seed", "max-turns", "max-moves", "rank")
-_CHANCES = ("chance", "share")  # attributes that cannot pass 100%
 _TESTS_PER_KNOB = 3  # down, up, and from one to the other
-
-
-class NudgedKnob(NamedTuple):
-    """A knob's formula as it is and after each nudge. A nudge is `None` if the number cannot go that way."""
-
-    path: str
-    now: str
-    down: str | None
-    up: str | None
 
 
 class Nudge(NamedTuple):
@@ -55,6 +34,7 @@ class KnobEffect:
     """What nudging a knob did. If it could not go one way, that side has the present setting and no change."""
 
     path: str
+    is_lone_foe: bool
     now: Setting
     down: Nudge
     up: Nudge
@@ -73,11 +53,22 @@ class ExplanationData:
     """All that the screen, the page and the JSON are made from."""
 
     sample: SampleInfo
+    places: PlaceNames
     measure: Measure
     present: Estimate  # the metric in the world as it is
     effects: tuple[KnobEffect, ...]  # the largest first
     skipped: dict[str, str]  # the overrides that could not be played, and why
+    left_out: tuple[NudgedKnob, ...]  # the habits and bookkeeping, which were not tried
     paired: bool
+
+    @property
+    def numbers(self) -> list[KnobEffect]:
+        """Removing or doubling a foe is far more than a nudge, so it is not ranked among these."""
+        return [effect for effect in self.effects if not effect.is_lone_foe]
+
+    @property
+    def lone_foes(self) -> list[KnobEffect]:
+        return [effect for effect in self.effects if effect.is_lone_foe]
 
 
 class _Side(NamedTuple):
@@ -87,11 +78,15 @@ class _Side(NamedTuple):
     values: Array
 
 
-def rank_knobs(world: World, name: str, sampler: Sampler) -> ExplanationData:
+def rank_knobs(
+    world: World, name: str, knobs: Sequence[NudgedKnob], left_out: Sequence[NudgedKnob], sampler: Sampler
+) -> ExplanationData:
     """Plays the world and every nudge of it on the same dice, observing the metric of this name."""
     from pegasus.runner.pool import Sample  # imports Numba
 
-    metric, runs, knobs = metrics_of(world)[name], world.settings.runs, list(find_knobs(world))
+    # Each nudge builds the world again, which must not take longer for all the rows of a table that it never meets.
+    world = without_definitions(world, unused_definitions(world, name), vocabulary())
+    metric, runs = metrics_of(world)[name], world.settings.runs
     overrides = [f"{knob.path}={text}" for knob in knobs for text in (knob.down, knob.up) if text]
     skipped = {override: cause for override in overrides if (cause := _why_unplayable(world, override, name))}
     sampler.expected_runs = runs * (1 + len(overrides) - len(skipped))
@@ -127,7 +122,9 @@ def rank_knobs(world: World, name: str, sampler: Sampler) -> ExplanationData:
             effects.append(_measure_effect(knob, metric, risk, base, down, up))
     effects.sort(key=lambda effect: (-abs(effect.change.value or 0), effect.inert))
     measure, paired = Measure(name, metric.kind.is_share), metric.kind.is_mean
-    return ExplanationData(sample_info(world), measure, present, tuple(effects), skipped, paired)
+    return ExplanationData(
+        sample_info(world), PlaceNames(world), measure, present, tuple(effects), skipped, tuple(left_out), paired
+    )
 
 
 def _why_unplayable(world: World, override: str, metric: str) -> str | None:
@@ -146,6 +143,7 @@ def _measure_effect(
     clear = [is_clear(difference_from_values(metric, a, b, risk)) for a, b in steps]
     return KnobEffect(
         knob.path,
+        knob.is_lone_foe,
         as_setting(knob.now),
         Nudge(as_setting(down.text), lower),
         Nudge(as_setting(up.text), higher),
@@ -154,54 +152,3 @@ def _measure_effect(
         inert=all(np.array_equal(base, side.values, equal_nan=True) for side in (down, up)),
         same_way=all(clear[:2]) and (lower.value or 0) * (higher.value or 0) > 0,
     )
-
-
-def find_knobs(world: World) -> Iterator[NudgedKnob]:
-    for path, attribute, text in formulas_in_play(world):
-        if attribute not in _NOT_KNOBS:
-            down, up = _nudges(text, attribute)
-            if down or up:
-                yield NudgedKnob(shortest_path(world, path), text, down, up)
-
-
-def _nudges(text: str, attribute: str) -> tuple[str | None, str | None]:
-    """The formula nudged down and up. A condition has no nudges, nor has a formula without a number in it."""
-    is_chance = attribute in _CHANCES
-    is_whole = attribute in ROUNDED_DOWN  # a tenth less than 1 would round down to 0, and a tenth more back to 1
-    if (value := parse_number(text)) is not None:
-        percent = text.endswith("%")
-        is_whole = is_whole or not (percent or is_chance or "." in text)
-        step = _whole_step(value) if is_whole else abs(value) * _STEP or _STEP
-        low = max(value - step, Decimal(0)) if value >= 0 else value - step
-        high = min(value + step, Decimal(1)) if is_chance else value + step
-        down, up = (None if end == value else format_number(end, percent) for end in (low, high))
-        return down, up
-    term = parse(text)
-    if isinstance(term, Call) and term.function == "chance":
-        down, up = _nudges(text[text.index("(") + 1 : text.rindex(")")].strip(), "chance")
-        return down and f"chance({down})", up and f"chance({up})"
-    has_number = any(token.kind in ("number", "percent", "dice") for token in tokenize(text))
-    if not has_number or (isinstance(term, Call) and term.function in LOGICAL_OPERATORS):
-        return None, None
-    mean = None if is_chance else _mean_of_whole_roll(term)
-    if mean is not None or is_whole:
-        step = _whole_step(Decimal(mean or 0))
-        return f"({text}) - {step}", f"({text}) + {step}"
-    more = f"({text}) * {1 + _STEP}"
-    return f"({text}) * {1 - _STEP}", f"min({more}, 1)" if is_chance else more
-
-
-def _whole_step(value: Decimal) -> Decimal:
-    return max((abs(value) * _STEP).to_integral_value(ROUND_HALF_UP), Decimal(1))
-
-
-def _mean_of_whole_roll(term: Term) -> float | None:
-    """The mean of a roll that gives only whole numbers, such as `2d6 + 3`, or `None` for any other formula."""
-    match term:
-        case Number(value) if value % 1 == 0:
-            return value
-        case Call("dice" | "rand" | "+" | "-" | "*" as function, (left, right)):
-            a, b = _mean_of_whole_roll(left), _mean_of_whole_roll(right)
-            if a is not None and b is not None:
-                return {"dice": a * (b + 1) / 2, "rand": (a + b) / 2, "+": a + b, "-": a - b, "*": a * b}[function]
-    return None
