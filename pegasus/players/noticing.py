@@ -61,7 +61,7 @@ def _attributes(game: Game, brain: Brain, watched: Span, fighter: int) -> None:
 @inlined
 def _statuses(game: Game, brain: Brain, first_row: int, fighter: int) -> None:
     for status in range(len(game.statuses) if game.fighters[fighter].statuses else 0):
-        _flag(brain, first_row + status, game.status_states[fighter, status].active)
+        _flag(brain, first_row + status, game.status_states[fighter, status].stacks > 0)
 
 
 @inlined

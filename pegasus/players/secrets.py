@@ -36,11 +36,11 @@ def _habits(world: World) -> Iterator[Formula | None]:
     """The formulas that shape the script's choices. An exit's `if` is one, since path-finding reads it from afar."""
     settings, items = world.settings, world.items.values()
     cans = [can for hero in world.heroes for can in world.characters[hero.character].cans]
-    cans += [can for item in items for can in item.cans]
+    cans += [can for holders in (world.items, world.statuses) for holder in holders.values() for can in holder.cans]
     strategies = [settings.hero_targeting, settings.item_recipient, *(item.targeting for item in items)]
     strategies += [world.actions[action].targeting for action in ("attack", *(can.action for can in cans))]
     yield from (strategy.score for strategy in strategies if strategy)
-    yield from (can.prefer for can in cans if not can.forced)
+    yield from (habit for can in cans if not can.forced for habit in (can.prefer, can.weight))
     yield from (item.prefer for item in items)
     yield from (option.prefer for option in world.options())
     for place in world.places.values():

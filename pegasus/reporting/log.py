@@ -18,12 +18,13 @@ from pegasus.world.schema import EVENTS
 _MAX_QUIET_VISITS = 12  # a longer stretch of visits in which nothing happens is cut in the middle
 _MAX_STEPS, _LONG_ROUTE_STEPS = 60, 16  # a longer route is collapsed, to that many steps
 
-_LANDMARKS = ("enter", "battle", "won", "end")  # these events shape the log, and `_detailed_lines` words them itself
+_LANDMARKS = ("enter", "battle", "round", "won", "end")  # these shape the log, and `_detailed_lines` words them itself
 _AFTER_VISIT = ("end", "enter", "restore")
 _AFTER_BATTLE = ("won", *_AFTER_VISIT)
 _DEEDS = ("act", "use")  # a deed is taking an action or using an item
 _TRANSFERS = ("find", "lose")  # in these events, `item` is what changes hands and not the cause
-_NEVER_QUIET = ("death", "revive", "go")  # without these, the rest of the log would make no sense
+_COMINGS_AND_GOINGS = ("join", "leave", "return")
+_NEVER_QUIET = ("death", "revive", "go", *_COMINGS_AND_GOINGS)  # without these, the rest would make no sense
 _BATTLE_ENDINGS = {"won": "is won", "defeat": "is lost", "stalemate": "is given up", "restore": "ends", None: "ends"}
 _ENDINGS = {
     "victory": "The party has reached a goal.",
@@ -102,6 +103,8 @@ def _detailed_lines(
         elif event.event == "battle":
             turns = 0
             yield "    The battle begins."
+        elif event.event == "round":
+            yield f"    Round {int(event.amount):,}"
         elif event.event == "end" and run:
             yield f"    {_ENDINGS[run.outcome].format(moves=plural(run.places - 1, 'move'))}"
             if run.outcome in ("stuck", "lost"):
@@ -159,10 +162,10 @@ def _narrate(labels: Labels, events: Iterable[Any]) -> Iterator[tuple[Any, str]]
 
 
 def _worth_telling(labels: Labels, events: Iterable[Any]) -> Iterator[Any]:
-    """Leaves out a heal of 0, and whatever wears off a dead foe."""
+    """Leaves out a heal of 0, and whatever wears off a foe that has died or left."""
     dead_foes = set()
     for event in events:
-        if event.event == "death" and event.target not in labels.hero_ids:
+        if event.event in ("death", "leave") and event.target not in labels.hero_ids:
             dead_foes.add(event.target)
         elif event.event in ("join", "revive"):
             dead_foes.discard(event.target)
@@ -192,14 +195,16 @@ def _narrate_purchase(labels: Labels, buy: Any, *payments: Any) -> Iterator[tupl
 
 def _narrate_deed(labels: Labels, following: Any, deed: Any, *payments: Any) -> Iterator[tuple[Any, str]]:
     words = _sentence(labels, deed)
-    yield deed, words if following and _is_effect_of(following, deed) else f"{words[:-1]}, to no effect."
+    yield deed, words if following and _is_effect_of(labels, following, deed) else f"{words[:-1]}, to no effect."
     yield from ((paid, _sentence(labels, paid)) for paid in payments)
 
 
-def _is_effect_of(event: Any, deed: Any) -> bool:
+def _is_effect_of(labels: Labels, event: Any, deed: Any) -> bool:
     if event.turn != deed.turn or event.event in (*_DEEDS, *_LANDMARKS):
         return False
-    return event.event in _TRANSFERS or bool(
+    if getattr(event, "trigger", None) in labels.shields:  # these fire before the damage that sets them off
+        return True
+    return event.event in (*_TRANSFERS, *_COMINGS_AND_GOINGS) or bool(
         event.item == deed.item if deed.event == "use" else event.action == deed.action
     )
 
@@ -212,7 +217,7 @@ def _sentence(labels: Labels, event: Any) -> str:
     trigger = getattr(event, "trigger", None)  # older results have no such column
     if trigger is None:
         return _describe(labels, event)
-    status = None if event.event in ("apply", "cure", "lapse") else labels.statuses.get(event.status)
+    status = None if event.event in ("apply", "resist", "cure", "lapse") else labels.statuses.get(event.status)
     item = None if event.event in _TRANSFERS else labels.items.get(event.item)
     cause = (status or item or trigger) if trigger in EVENTS else trigger
     return f"[{cause}] {_describe(labels, event, triggered=True)}"
@@ -226,6 +231,8 @@ def _describe(labels: Labels, event: Any, triggered: bool = False) -> str:
     attribute = labels.attributes.get(event.attribute, "")
     on = f" on {target}" if target and target != actor else ""
     match event.event:
+        case "join" if actor:
+            return f"{actor} summons {target}, with {value} life."
         case "join":
             return f"{target} {'joins the party' if event.target in labels.hero_ids else 'appears'} with {value} life."
         case "roll":
@@ -253,7 +260,22 @@ def _describe(labels: Labels, event: Any, triggered: bool = False) -> str:
         case "change" | "expire":
             return f"{_owner(labels, event)} {_gain_or_loss(event, attribute)}: now {value}."
         case "apply":
-            return f"{target} gains the status {status}{' for ' + plural(int(event.amount), 'turn') if amount else ''}."
+            unit = "turn" if labels.world.statuses[key(event.status)].turns else "round"
+            lasting = f" for {plural(int(event.amount), unit)}" if amount else ""
+            stacks = f": now {plural(int(event.value), 'stack')}" if value else ""
+            return f"{target} gains the status {status}{lasting}{stacks}."
+        case "resist":
+            return f"{target} resists {status}."
+        case "absorb":
+            return f"{target} absorbs {amount} damage."
+        case "forfeit":
+            return f"{actor} can no longer use {item or action}, and loses the turn."
+        case "leave":
+            return f"{target} leaves{' the party' if event.target in labels.hero_ids else ''}."
+        case "return":
+            return f"{target} rejoins the party with {value} life."
+        case "lapse" if event.value:
+            return f"{target} loses a stack of {status}: {value} left."
         case "cure":
             return f"{target} is cured of {status}."
         case "lapse":
@@ -329,6 +351,8 @@ class _PartyCondition:
         world = self._world
         rows = [dict(zip(world.attributes, hero[-len(world.attributes) :], strict=True)) for hero in heroes]
         for hero, recorded, member in zip(heroes, rows, world.heroes, strict=False):
+            if recorded["life"] is None:  # it has yet to join, or has left
+                continue
             changed = self._own[hero.hero]
             row = recorded | changed
             zeros = {
@@ -343,10 +367,11 @@ class _PartyCondition:
                 *(zeros - changed.keys()),
             }
             life = f"life {number(row['life'])}"
-            if row["life"] <= row["max_life"]:
+            if row["life"] <= (row["max_life"] or 0):
                 life += f" of {number(row['max_life'])}"
             others = self._attribute_phrases({name: value for name, value in row.items() if name not in hidden})
             yield f"{self._labels.fighter(hero.hero)}: {', '.join([life if row['life'] else 'dead', *others])}"
+        rows = [row for row in rows if row["life"] is not None]
         if rows and (shown := world.shared - world.quiet_attributes):
             shared = {name: value for name, value in (rows[0] | self._shared).items() if name in shown}
             yield f"The party: {', '.join(self._attribute_phrases(shared))}"

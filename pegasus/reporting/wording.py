@@ -159,6 +159,7 @@ class Labels:
         self.options = {key(option.id): option.trigger.name for option in world.options()}  # by key
         self.attributes = world.attribute_names
         self.hero_ids = {hero.id for hero in world.party}
+        self.shields = {trigger.name for trigger in world.every_trigger() if trigger.event == "before-hurt"}
 
     def fighter(self, id: str) -> str:
         """The name of a hero or foe. Copies of a character are numbered: `troll-2` may be `Cave troll 2`."""

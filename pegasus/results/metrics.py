@@ -16,6 +16,7 @@ from pegasus.engine.layout.codes import (
     OptionMeasure,
     PlaceMeasure,
     RunMeasure,
+    StatusMeasure,
     words,
 )
 from pegasus.engine.layout.names import Names
@@ -76,6 +77,7 @@ def _families(names: Names) -> Iterator[tuple[Sequence[str], MetricKind, Array, 
     """Groups of metrics that are worked out alike: their names, their kind, their tallies' rows and `of_all_runs`."""
     rows = tally_rows(names)
     places, heroes, items = rows["place_tallies"], rows["hero_tallies"], rows["item_tallies"]
+    statuses, stays = rows["status_tallies"], not names.party_changes  # one who is away neither survives nor dies
 
     def each(prefix: str, ids: Sequence[str], ending: str) -> list[str]:
         return [f"{prefix}.{id}.{ending}" for id in ids]
@@ -94,7 +96,7 @@ def _families(names: Names) -> Iterator[tuple[Sequence[str], MetricKind, Array, 
     yield each("place", names.places, "turns"), MetricKind.AMOUNT, places[:, PlaceMeasure.TURNS], False
     yield each("place", names.places, "battles"), MetricKind.AMOUNT, places[:, PlaceMeasure.BATTLES], False
     yield each("place", names.places, "danger"), MetricKind.RATE, places[:, PlaceMeasure.BATTLES_LOST], True
-    yield each("hero", names.heroes, "survived"), MetricKind.SHARE, heroes[:, HeroMeasure.SURVIVED], True
+    yield each("hero", names.heroes, "survived"), MetricKind.SHARE, heroes[:, HeroMeasure.SURVIVED], stays
     yield each("hero", names.heroes, "dealt"), MetricKind.AMOUNT, heroes[:, HeroMeasure.DEALT], True
     yield each("hero", names.heroes, "taken"), MetricKind.AMOUNT, heroes[:, HeroMeasure.TAKEN], True
     yield each("item", names.items, "found"), MetricKind.AMOUNT, items[:, ItemMeasure.FOUND], True
@@ -102,6 +104,8 @@ def _families(names: Names) -> Iterator[tuple[Sequence[str], MetricKind, Array, 
     yield each("action", names.actions, "used"), MetricKind.AMOUNT, rows["action_tallies"], True
     for column, measure in enumerate(words(OptionMeasure)):
         yield each("option", names.option_ids, measure), MetricKind.AMOUNT, rows["option_tallies"][:, column], True
+    yield each("status", names.statuses, "applied"), MetricKind.AMOUNT, statuses[:, StatusMeasure.APPLIED], True
+    yield each("status", names.statuses, "turns"), MetricKind.AMOUNT, statuses[:, StatusMeasure.TURNS], True
     for column, attribute in enumerate(names.attributes):
         kind = MetricKind.AMOUNT if column == LIFE else MetricKind.MEAN
         yield each("hero", names.heroes, attribute), kind, rows["final_tallies"][:, column], False

@@ -2,7 +2,20 @@
 
 import math
 
-from pegasus.engine.rules.battle_views import Fighter, Fighters, Turn
+from pegasus.engine.rules.battle_views import (
+    Fighter,
+    Fighters,
+    Turn,
+    counts_rounds,
+    has_order_rules,
+    has_random_ties,
+    initiative_again,
+    is_due,
+    lots_of,
+    priorities_of,
+    reorders,
+    speed_again,
+)
 from pegasus.strategies.registry import battle
 from pegasus.world.limits import EPSILON
 
@@ -21,6 +34,8 @@ def alternating(turn: Turn, fighters: Fighters) -> Fighter:
 @battle
 def phases(turn: Turn, fighters: Fighters) -> Fighter:
     """Every living hero in order, then every living foe, and again."""
+    if counts_rounds(turn):
+        return _first_due(turn, fighters)
     last = turn.last
     if last is None:
         return _next_of_side(fighters, not turn.foes_first, -1)
@@ -28,6 +43,17 @@ def phases(turn: Turn, fighters: Fighters) -> Fighter:
         if fighter.order > last.order:
             return fighter
     return fighters[0]
+
+
+def _first_due(turn: Turn, fighters: Fighters) -> Fighter:
+    """Passes over those who came in during this round."""
+    actor = fighters[0]
+    for fighter in fighters:
+        if is_due(turn, fighter) and fighter.is_hero != turn.foes_first:
+            return fighter
+        if is_due(turn, fighter) and not is_due(turn, actor):
+            actor = fighter
+    return actor
 
 
 def _next_of_side(fighters: Fighters, heroes: bool, after: int) -> Fighter:
@@ -43,13 +69,19 @@ def _next_of_side(fighters: Fighters, heroes: bool, after: int) -> Fighter:
 @battle
 def initiative(turn: Turn, fighters: Fighters) -> Fighter:
     """Everyone once a round, highest initiative first, rolled once per battle."""
-    return _next_in_round(turn, fighters, False)
+    return _next_by_rules(turn, fighters, False) if has_order_rules(turn) else _next_in_round(turn, fighters, False)
 
 
 @battle
 def rounds(turn: Turn, fighters: Fighters) -> Fighter:
     """Everyone once a round, highest initiative first, rolled again each round."""
-    return _next_in_round(turn, fighters, True)
+    return _next_by_rules(turn, fighters, True) if has_order_rules(turn) else _next_in_round(turn, fighters, True)
+
+
+@battle
+def declared(turn: Turn, fighters: Fighters) -> Fighter:
+    """Everyone chooses as the round starts, then acts by priority and by initiative."""
+    return _next_by_rules(turn, fighters, True)
 
 
 def _next_in_round(turn: Turn, fighters: Fighters, roll_again: bool) -> Fighter:
@@ -69,10 +101,41 @@ def _next_in_round(turn: Turn, fighters: Fighters, roll_again: bool) -> Fighter:
                 initiatives[fighter] = turn.initiative(fighter)
 
 
+def _next_by_rules(turn: Turn, fighters: Fighters, roll_again: bool) -> Fighter:
+    """Does what `_next_in_round` does, and also heeds `priority`, `ties` and `reorder`."""
+    initiatives, due, lots, is_new_round = turn.ranks, turn.gauges, lots_of(turn), True
+    for fighter in fighters:
+        is_new_round = is_new_round and not due[fighter]
+    actor = fighters[0]
+    for fighter in fighters:
+        if is_new_round:
+            due[fighter] = 1
+        if is_new_round and (roll_again or math.isnan(initiatives[fighter])):
+            initiatives[fighter] = turn.initiative(fighter)
+            lots[fighter] = fighters.uniform() if has_random_ties(turn) else 0.0
+        elif due[fighter] and reorders(turn):
+            initiatives[fighter] = initiative_again(turn, fighter)
+        if due[fighter] and (not due[actor] or _goes_before(turn, fighter, actor)):
+            actor = fighter
+    due[actor] = 0
+    return actor
+
+
+def _goes_before(turn: Turn, fighter: Fighter, other: Fighter) -> bool:
+    priorities, initiatives, lots = priorities_of(turn), turn.ranks, lots_of(turn)
+    if abs(priorities[fighter] - priorities[other]) > EPSILON:
+        return priorities[fighter] > priorities[other]
+    if abs(initiatives[fighter] - initiatives[other]) > EPSILON:
+        return initiatives[fighter] > initiatives[other]
+    return lots[fighter] > lots[other]
+
+
 @battle
 def active_time(turn: Turn, fighters: Fighters) -> Fighter | None:
     """Gauges start at head-start and fill at each fighter's speed; the first to be full acts."""
     clocks, last = turn.clocks, turn.last  # a clock is the time at which the gauge will be full
+    if reorders(turn):
+        _read_speeds_again(turn, fighters)
     if last is not None and last.alive:
         _start_gauge(turn, last)
     actor, soonest = fighters[0], math.inf
@@ -83,14 +146,40 @@ def active_time(turn: Turn, fighters: Fighters) -> Fighter | None:
         actor, soonest = _start_gauges(turn, fighters), 0.0
         if clocks[actor] == _STILL:
             return None
+    if has_random_ties(turn):
+        actor = _any_as_soon(turn, fighters, actor)
     turn.time, turn.gauges[actor], clocks[actor] = soonest, 0, _STILL
     return actor
 
 
 def _start_gauge(turn: Turn, fighter: Fighter) -> None:
-    speed = turn.speed(fighter)
+    _set_speed(turn, fighter, turn.speed(fighter))
+
+
+def _set_speed(turn: Turn, fighter: Fighter, speed: float) -> None:
+    turn.ranks[fighter] = speed
     if speed > 0:
         turn.clocks[fighter] = turn.time + (1 - turn.gauges[fighter]) / speed
+
+
+def _read_speeds_again(turn: Turn, fighters: Fighters) -> None:
+    """Each gauge that is moving keeps what it has filled, and fills the rest at its present speed."""
+    clocks, speeds = turn.clocks, turn.ranks
+    for fighter in fighters:
+        if clocks[fighter] > turn.time + EPSILON:
+            speed = speed_again(turn, fighter)
+            if speed != speeds[fighter]:
+                turn.gauges[fighter], clocks[fighter] = 1 - (clocks[fighter] - turn.time) * speeds[fighter], _STILL
+                _set_speed(turn, fighter, speed)
+
+
+def _any_as_soon(turn: Turn, fighters: Fighters, first: Fighter) -> Fighter:
+    actor, tied = first, 1
+    for fighter in fighters:
+        if fighter.order != first.order and abs(turn.clocks[fighter] - turn.clocks[first]) <= EPSILON:
+            tied += 1
+            actor = fighter if fighters.chance(1 / tied) else actor
+    return actor
 
 
 def _start_gauges(turn: Turn, fighters: Fighters) -> Fighter:

@@ -16,7 +16,7 @@ from pegasus.engine.layout.names import Names, id_table, ids_by_kind
 from pegasus.engine.layout.rows import Array
 from pegasus.engine.rules.run import play_runs
 from pegasus.errors import PegasusError
-from pegasus.strategies.registry import PROTOTYPES, STRATEGIES, RegisteredStrategy
+from pegasus.strategies.registry import BUILT_IN, PROTOTYPES, RegisteredStrategy
 from pegasus.world.names import key, suggest
 
 POLL_SECONDS = 0.1  # Windows cannot interrupt a wait that has no timeout
@@ -70,8 +70,7 @@ def uncompiled_engine() -> compiler.Program:
 
 
 def _built_in() -> dict[Function, Function]:
-    every = [strategy for named in list(STRATEGIES.values()) for strategy in list(named.values())]
-    return {strategy.function: PROTOTYPES[strategy.kind] for strategy in every if strategy.built_in}
+    return {strategy.function: PROTOTYPES[strategy.kind] for strategy in BUILT_IN}
 
 
 def _announce() -> None:

@@ -53,6 +53,8 @@ class RegisteredStrategy:
 
 
 STRATEGIES: dict[str, dict[str, RegisteredStrategy]] = {kind: {} for kind in PROTOTYPES}
+BUILT_IN: list[RegisteredStrategy] = []
+_NEWER_THAN_PLUGINS = ("declared",)  # a plugin from before this was built in keeps its name
 
 
 def _register(kind: str, function: F, scored: bool = False) -> F:
@@ -62,11 +64,17 @@ def _register(kind: str, function: F, scored: bool = False) -> F:
     strategy = RegisteredStrategy(kind, keyword(function.__name__.rstrip("_")), function, scored)
     if len(inspect.signature(function).parameters) != 2 or function.__code__.co_argcount != 2:
         raise PegasusError(f"{strategy.where}: a {kind} strategy takes {_ARGUMENTS[kind]}")
-    if (earlier := STRATEGIES[kind].get(strategy.name)) and earlier.built_in:
+    if (
+        (earlier := STRATEGIES[kind].get(strategy.name))
+        and earlier.built_in
+        and strategy.name not in _NEWER_THAN_PLUGINS
+    ):
         raise PegasusError(
             f"{strategy.where}: '{strategy.name}' is a built-in {kind} strategy; give yours another name"
         )
     STRATEGIES[kind][strategy.name] = strategy
+    if strategy.built_in:
+        BUILT_IN.append(strategy)
     return function
 
 
@@ -159,6 +167,6 @@ def vocabulary() -> Strategies:
     """Returns what the world's reader must know of the strategies, to check those that a world names."""
     load_installed()
     return {
-        kind: {name: KnownStrategy(it.scored, it.file) for name, it in named.items()}
+        kind: {name: KnownStrategy(it.scored, it.file, it.built_in) for name, it in named.items()}
         for kind, named in STRATEGIES.items()
     }

@@ -8,14 +8,16 @@ from pathlib import Path
 from pegasus.errors import Problem
 from pegasus.world.formula.parser import FormulaError, parse
 from pegasus.world.formula.tree import Percent
-from pegasus.world.model import STRIKE, World
+from pegasus.world.model import STRIKE, Damage, World
 from pegasus.world.names import key, keyword, suggest
 from pegasus.world.nodes import Node, Value
+from pegasus.world.readers.reader import words
 from pegasus.world.schema import LABELS
 
 _MAY_BE_UNUSED = ("param", "character", "team", "item", "action", "status", "routine")
 # These values name a place, or the path that a <set> edits, so an id in one does not count as a use.
 _NOT_USES = {("exit", "to"), ("go", "to"), ("world", "start"), ("world", "goal"), ("set", "path")}
+_IS = re.compile(r"(?<![.\w])is\s*\(\s*\W([\w-]+)", re.IGNORECASE)
 _BETWEEN_WORDS = re.compile(r"""[\s,:'"\u2018\u2019\u201c\u201d()+*/^=<>!.%\u2212\u00d7]+""")
 
 
@@ -30,6 +32,20 @@ def unused_definitions(world: World) -> Iterator[Problem]:
     for node in world.document.children:
         if node.tag in _MAY_BE_UNUSED and key(node.text("id")) not in mentioned and _is_in_own_file(world, node):
             yield node.source.problem("unused", f"the {node.tag} {node.text('id')} is never used")
+
+
+def unknown_types(world: World) -> Iterator[Problem]:
+    """The types that a `<resist>` or an `is()` names, and no `<damage>` has. Any word loads as a type."""
+    dealt = sorted({name for effect in world.effects() if isinstance(effect, Damage) for name in effect.types})
+    for node in world.document.walk():
+        for name, value in node.values.items():
+            is_list = (node.tag, name) == ("resist", "type")
+            named = words(value) if is_list else _IS.findall(value.text) if name not in LABELS else []
+            for word in named:
+                if key(word) not in dealt and _is_in_own_file(world, node):
+                    yield value.source.problem(
+                        "unknown-type", f"no <damage> has the type '{word}'{suggest(word, dealt)}"
+                    )
 
 
 def percent_amounts(world: World) -> Iterator[Problem]:

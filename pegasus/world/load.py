@@ -18,10 +18,12 @@ from pegasus.world.names import key, keyword
 from pegasus.world.nodes import Node, Value
 from pegasus.world.outside import Secrets
 from pegasus.world.problems import Problems, Source
+from pegasus.world.readers.bounds import read_bounds
 from pegasus.world.readers.characters import check_attributes, check_carried, read_characters, read_party
 from pegasus.world.readers.effects import read_actions, read_items, read_statuses, read_triggers
 from pegasus.world.readers.places import read_places
 from pegasus.world.readers.reader import Reader, Strategies, name_of, words
+from pegasus.world.readers.resists import check_damage_types
 from pegasus.world.readers.settings import is_condition, read_metrics, read_settings, written_settings
 
 SEARCH_METRIC = "--find formula"  # the key of the metric that `with_search` adds; no id can clash
@@ -191,7 +193,10 @@ def _build(
     start, goals = _start_and_goals(reader, document)
     settings, items, places = read_settings(reader, document), read_items(reader), read_places(reader)
     foes = {member.ref for place in places.values() for entry in place.foes for member in entry.members}
+    foes |= {key(it.text("ref")) for it in document.walk() if it.tag == "summon"} & set(reader.definitions["character"])
     check_carried(reader, foes, items)
+    check_damage_types(reader, document)
+    characters = read_characters(reader, {hero.character for hero in party if not hero.joins})
     return World(
         name=name_of(document),
         scenarios=tuple(scenarios),
@@ -208,7 +213,8 @@ def _build(
         shared=frozenset(attribute.id for attribute in attributes if attribute.shared),
         secret_attributes=frozenset(attribute.id for attribute in attributes if attribute.secret),
         quiet_attributes=frozenset(attribute.id for attribute in attributes if attribute.quiet),
-        characters=read_characters(reader, {hero.character for hero in party}),
+        bounds=read_bounds(reader, characters.values()),
+        characters=characters,
         party=party,
         foes=frozenset(foes),
         items=items,

@@ -6,6 +6,7 @@ in `World.attributes`.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TypeAlias
 
 from pegasus import shell
@@ -38,6 +39,7 @@ class StrategyChoice:
 
     strategy: str
     score: Formula | None = None
+    is_declared: bool = False  # whether it is the built-in `declared`, and not a plugin of that name
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,6 +52,7 @@ class _Effect:
 @dataclass(frozen=True)
 class Damage(_Effect):
     amount: Formula
+    types: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,7 @@ class Change(_Effect):
     amount: Formula
     replaces: bool  # true for to="...", which sets the value; false for by="...", which adds to it
     battles: Formula | None
+    multiplies: bool = False  # true for multiply="...", whose factor is the `amount`
 
 
 @dataclass(frozen=True)
@@ -110,7 +114,47 @@ class Save(_Effect):
     on_leaving: bool  # whether it keeps the party as it leaves this place, rather than as it arrived
 
 
-Effect: TypeAlias = Damage | Heal | Change | Let | Apply | Cure | Revive | Give | Go | Save
+@dataclass(frozen=True)
+class Absorb(_Effect):
+    amount: Formula
+
+
+@dataclass(frozen=True)
+class Summon(_Effect):
+    character: str
+    count: Formula
+
+
+@dataclass(frozen=True)
+class Join(_Effect):
+    character: str
+
+
+@dataclass(frozen=True)
+class Leave(_Effect):
+    pass
+
+
+Effect: TypeAlias = (
+    Damage | Heal | Change | Let | Apply | Cure | Revive | Give | Go | Save | Absorb | Summon | Join | Leave
+)
+
+
+@dataclass(frozen=True)
+class Resist:
+    """A factor on the damage of these types, or on the odds that this status takes hold."""
+
+    types: frozenset[str]
+    status: str | None
+    factor: Formula
+
+
+@dataclass(frozen=True)
+class Bounds:
+    """An attribute's `min` and `max`."""
+
+    low: Formula | None
+    high: Formula | None
 
 
 @dataclass(frozen=True)
@@ -145,6 +189,10 @@ class Action:
     costs: tuple[Cost, ...] = ()
     cooldown: Formula | None = None
     times: Formula | None = None
+    targets: Formula | None = None
+    hits: Formula | None = None
+    simultaneous: bool = False
+    priority: Formula | None = None
     built_in: bool = False
 
 
@@ -158,6 +206,10 @@ class Can:
     use: frozenset[str]
     prefer: Formula | None = None
     forced: bool = False
+    item: str | None = None  # if it uses an item, and then its `action` means nothing
+    weight: Formula | None = None
+    repeat: bool = False
+    source: Source | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
@@ -166,9 +218,15 @@ class Status:
     name: str
     turns: Formula | None
     battles: Formula | None
+    rounds: Formula | None
+    lasts_the_run: bool
+    stacks: int
     skips_turn: bool
+    credit: bool
     changes: tuple[Change, ...]
+    cans: tuple[Can, ...]
     triggers: tuple[Trigger, ...]
+    resists: tuple[Resist, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -203,6 +261,8 @@ class Character:
     name: str
     values: tuple[tuple[str, Formula], ...]  # every attribute's formula, in the order in which they are rolled
     fights: bool  # whether it has life
+    live: frozenset[str]  # the attributes whose formulas are rolled at every reading
+    resists: tuple[Resist, ...]
     carries: tuple[Counted, ...]
     drops: tuple[Counted, ...]
     cans: tuple[Can, ...]
@@ -218,6 +278,7 @@ class Hero:
     name: str
     character: str
     fights: bool
+    joins: bool = False  # whether it is away until a <join> brings it in
 
 
 @dataclass(frozen=True)
@@ -232,6 +293,8 @@ class Item:
     use: frozenset[str]
     slot: str | None
     rank: float
+    priority: Formula | None
+    resists: tuple[Resist, ...]
     cans: tuple[Can, ...]
     triggers: tuple[Trigger, ...]
 
@@ -362,6 +425,8 @@ class Settings:
     speed: Formula
     head_start: Formula
     foes_first: Formula
+    random_ties: bool
+    reorder: bool
     damage_taken: Formula | None
     currency: str | None  # None in a world without shops
     turn_seconds: Formula | None
@@ -413,10 +478,11 @@ class World:
     live: frozenset[str]
     shared: frozenset[str]
     secret_attributes: frozenset[str]
+    bounds: dict[str, Bounds]  # of the attributes that have any
     quiet_attributes: frozenset[str]
     characters: dict[str, Character]
     party: tuple[Hero, ...]
-    foes: frozenset[str]  # the characters that some place lists as foes
+    foes: frozenset[str]  # the characters that some place lists as foes, and those that anyone summons
     items: dict[str, Item]
     actions: dict[str, Action]  # always includes `attack`, whether built in or redefined
     statuses: dict[str, Status]
@@ -461,6 +527,39 @@ class World:
         yield from (effect for action in self.actions.values() for effect in action.effects)
         yield from (effect for item in self.items.values() for effect in item.effects)
         yield from (change for status in self.statuses.values() for change in status.changes)
+
+    def every_can(self) -> Iterator[Can]:
+        return (can for holder in self._of_fighters() for can in holder.cans)
+
+    def every_resist(self) -> Iterator[Resist]:
+        return (resist for holder in self._of_fighters() for resist in holder.resists)
+
+    def _of_fighters(self) -> list[Character | Item | Status]:
+        return [*self.characters.values(), *self.items.values(), *self.statuses.values()]
+
+    @property
+    def multiplied(self) -> frozenset[str]:
+        """The attributes on which a status or a worn item may hold a factor."""
+        held = [change for status in self.statuses.values() for change in status.changes]
+        held += [it for item in self.items.values() if item.slot for it in item.effects if isinstance(it, Change)]
+        return frozenset(change.attribute for change in held if change.multiplies)
+
+    @cached_property
+    def has_leave(self) -> bool:
+        return any(isinstance(effect, Leave) for effect in self.effects())
+
+    @property
+    def party_may_summon(self) -> bool:
+        """False if every `<summon>` is in a trigger or an action that only foes have."""
+        members = {hero.character for hero in self.party}
+        ours = [holder for name, holder in self.characters.items() if name in members]
+        holders: list[Character | Item | Status] = [*ours, *self.items.values(), *self.statuses.values()]
+        our_actions = {STRIKE, *(can.action for holder in holders for can in holder.cans)}
+        triggers = [it for name, foe in self.characters.items() if name not in members for it in foe.triggers]
+        triggers += [trigger for trigger in self.triggers if trigger.side == "foes"]
+        theirs = [effect for trigger in triggers for effect in trigger.effects]
+        theirs += [it for name, action in self.actions.items() if name not in our_actions for it in action.effects]
+        return sum(isinstance(it, Summon) for it in self.effects()) > sum(isinstance(it, Summon) for it in theirs)
 
     def replay_command(self, run: int) -> str:
         """The command line that replays one run of this world."""

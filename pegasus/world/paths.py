@@ -8,6 +8,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 
 from pegasus.world import inheritance
@@ -17,7 +18,7 @@ from pegasus.world.row_names import RowNames
 from pegasus.world.schema import TAGS, FieldKind
 
 # A path calls a child by the first of these XML attributes that it has, or else by its tag.
-_NAMING = ("id", "ref", "team", "attribute", "to", "action", "status", "item", "event", "name")
+_NAMING = ("id", "ref", "team", "attribute", "to", "action", "status", "item", "event", "name", "type")
 _NUMBERED = re.compile(r"(.*)\[([0-9]{1,9})\]")
 # A path may start with a kind that an id follows, with a side, or with a tag of which a world has only one.
 _KINDS = ("character", "team", "item", "place", "param", "attribute", "action", "status", "routine", "metric")
@@ -90,6 +91,11 @@ class Index:
         self.row_names = RowNames(document.children)
         self.steps = 0  # the work done, roughly in tags visited; overrides count it against a limit
 
+    @cached_property
+    def joining(self) -> set[str]:
+        """The characters that a `<join>` names, which are heroes as much as the party's first members are."""
+        return {key(node.text("ref")) for node in self.document.walk() if node.tag == "join"}
+
     def resolve(self, path: str) -> list[Slot]:
         return _Resolver(self, path).slots()
 
@@ -145,6 +151,7 @@ class _Resolver:
         elif kind in _SIDES:
             members = [member for party in self.index.by_tag["party"][:1] for member in self.members(party)]
             heroes = {key(member.text("ref")) for member in members}
+            heroes |= self.index.joining
             self.index.steps += len(members)
 
             def is_on_that_side(id: str) -> bool:

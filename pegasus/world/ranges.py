@@ -47,7 +47,7 @@ def range_of(term: Term, lookup: Lookup = _anything) -> Range:
             return Range(value, value)
         case Formula():
             return range_of(term.term, lookup)
-        case Call("has" | "visits" | "self.has" | "target.has"):
+        case Call("has" | "visits" | "self.has" | "target.has" | "is"):
             return SOME
         case Call(function, arguments):
             return _call(function, [range_of(argument, lookup) for argument in arguments])

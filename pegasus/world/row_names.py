@@ -127,7 +127,7 @@ def rename_references(node: Node, value: Value, rename: Rename, is_known: Callab
     """The value's text, after `rename` has had each character and item that it names."""
     name, text = value.name, value.text
     if name == "ref" and node.tag != "do":
-        return rename("character" if node.tag in ("member", "foe") else "item", text)
+        return rename("character" if node.tag in ("member", "foe", "summon", "join") else "item", text)
     if name == "item":
         return rename("item", text)
     if node.tag in HEIRS and (name == "like" or (name == "id" and key(node.text("extends")) == "true")):

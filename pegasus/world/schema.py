@@ -20,17 +20,34 @@ DEFINITIONS = (
 )
 LIBRARIES = ("teams", "items", "library")  # the root tags of included files
 LABELS = ("id", "name", "note")  # the XML attributes in which a word refers to nothing
-EFFECTS = ("damage", "heal", "change", "let", "apply", "cure", "revive", "give", "go", "save", "restore", "do")
+EFFECTS = (
+    *("damage", "heal", "change", "let", "apply", "cure", "revive", "give", "go", "save", "restore", "do"),
+    *("absorb", "summon", "join", "leave"),
+)
 WHO = ("target", "self", "allies", "enemies")
-TARGETS = ("enemy", "all-enemies", "ally", "all-allies", "dead-ally", "self")
+TARGETS = (
+    "enemy",
+    "all-enemies",
+    "ally",
+    "all-allies",
+    "dead-ally",
+    "self",
+    "random-enemy",
+    "random-ally",
+    "all-dead-allies",
+)
+HOSTILE_TARGETS = ("enemy", "all-enemies", "random-enemy")
 USES = ("before-battle", "on-pickup", "on-entry", "in-battle")
-FIGHTER_EVENTS = ("battle-start", "turn", "hit", "hurt", "kill", "death", "battle-won", "move")
+FIGHTER_EVENTS = (
+    *("battle-start", "round-start", "turn", "turn-end", "round-end", "battle-won", "move"),
+    *("before-hurt", "hit", "hurt", "kill", "death"),
+)
 WORLD_EVENTS = (*FIGHTER_EVENTS, "wiped")
 PLACE_EVENTS = ("enter", "cleared")
 EVENTS = (*WORLD_EVENTS, *PLACE_EVENTS)
 OUTCOMES = ("victory", "defeat", "stuck", "stalemate", "lost")
 RUN_TOTALS = ("turns", "places", "items", "deaths", "retries")
-RUN_COUNTS = ("minutes", "retries")  # any formula in play may read these
+RUN_COUNTS = ("minutes", "retries", "battle_round")  # any formula in play may read these
 _CONTENT = ("include", "settings", "party", "when", "expect", *DEFINITIONS)
 
 
@@ -103,6 +120,8 @@ TAGS: dict[str, Tag] = {
         speed=_formula("self.agility"),
         head_start=_formula("0"),
         foes_first=Field(FieldKind.CONDITION, "false"),
+        ties=Field(default="first", keywords=("first", "random")),
+        reorder=_FALSE,
         damage_taken=_formula(),
         currency=Field(default="gold"),
         turn_seconds=_formula("0"),
@@ -115,11 +134,19 @@ TAGS: dict[str, Tag] = {
     ),
     "param": _tag(id=_REQUIRED, name=_TEXT, value=_REQUIRED_FORMULA),
     "attribute": _tag(
-        id=_REQUIRED, name=_TEXT, default=_formula(), live=_FALSE, shared=_FALSE, secret=_FALSE, quiet=_FALSE
+        id=_REQUIRED,
+        name=_TEXT,
+        default=_formula(),
+        live=_FALSE,
+        shared=_FALSE,
+        secret=_FALSE,
+        quiet=_FALSE,
+        min=_formula(),
+        max=_formula(),
     ),
     # A character takes the world's declared attributes too.
     "character": _definition(
-        *("carry", "loot", "one-of", "can", "when"),
+        *("carry", "loot", "one-of", "can", "when", "resist"),
         like=_TEXT,
         life=_formula(),
         max_life=_formula(),
@@ -133,7 +160,7 @@ TAGS: dict[str, Tag] = {
     "party": _tag("member", team=_TEXT, name=_TEXT),
     "member": _tag(ref=_REQUIRED, count=_COUNT),
     "item": _definition(
-        *(*EFFECTS, "can", "when"),
+        *(*EFFECTS, "can", "when", "resist"),
         like=_TEXT,
         if_=_IF,
         prefer=_IF,
@@ -142,6 +169,7 @@ TAGS: dict[str, Tag] = {
         use=Field(default="before-battle"),
         slot=_TEXT,
         rank=_formula("0"),
+        priority=_formula("0"),
     ),
     "action": _definition(
         *("cost", *EFFECTS),
@@ -151,10 +179,35 @@ TAGS: dict[str, Tag] = {
         targeting=_TEXT,
         cooldown=_formula("0"),
         times=_COUNT,
+        targets=_COUNT,
+        hits=_COUNT,
+        simultaneous=_FALSE,
+        priority=_formula("0"),
     ),
     "cost": _tag(attribute=_REQUIRED, amount=_REQUIRED_FORMULA),
-    "can": _tag(action=_REQUIRED, **_ODDS, prefer=_IF, forced=_FALSE, free=_FALSE, use=Field(default="in-battle")),
-    "status": _definition("change", "when", like=_TEXT, turns=_formula(), battles=_formula(), skips_turn=_FALSE),
+    "can": _tag(
+        action=_TEXT,
+        item=_TEXT,
+        **_ODDS,
+        prefer=_IF,
+        weight=_formula(),
+        forced=_FALSE,
+        free=_FALSE,
+        repeat=_FALSE,
+        use=Field(default="in-battle"),
+    ),
+    "status": _definition(
+        *("change", "when", "can", "resist"),
+        like=_TEXT,
+        turns=_formula(),
+        rounds=_formula(),
+        battles=_formula(),
+        lasts=Field(default="battle", keywords=("battle", "run")),
+        stacks=_COUNT,
+        skips_turn=_FALSE,
+        credit=_FALSE,
+    ),
+    "resist": _tag(type=_TEXT, status=_TEXT, factor=_REQUIRED_FORMULA),
     "when": _tag(
         *EFFECTS,
         event=Field(required=True, keywords=EVENTS),
@@ -166,9 +219,9 @@ TAGS: dict[str, Tag] = {
         once=_FALSE,
         quiet=_FALSE,
     ),
-    "damage": _effect(amount=_REQUIRED_FORMULA),
+    "damage": _effect(amount=_REQUIRED_FORMULA, type=_TEXT),
     "heal": _effect(amount=_REQUIRED_FORMULA),
-    "change": _effect(attribute=_REQUIRED, by=_formula(), to=_formula(), battles=_formula()),
+    "change": _effect(attribute=_REQUIRED, by=_formula(), to=_formula(), multiply=_formula(), battles=_formula()),
     "let": _effect(name=_REQUIRED, value=_REQUIRED_FORMULA, once=_FALSE),
     "apply": _effect(status=_REQUIRED),
     "cure": _effect(status=_REQUIRED),
@@ -179,6 +232,10 @@ TAGS: dict[str, Tag] = {
     "restore": _tag(**_ODDS),
     "do": _effect(ref=_REQUIRED),
     "routine": _definition(*EFFECTS),
+    "absorb": _tag(amount=_REQUIRED_FORMULA, **_ODDS),
+    "summon": _tag(ref=_REQUIRED, count=_COUNT, **_ODDS),
+    "join": _tag(ref=_REQUIRED, **_ODDS),
+    "leave": _effect(),
     "place": _definition(
         *("foe", "loot", "one-of", "exit", "offer", "choose", "when"),
         like=_TEXT,

@@ -19,17 +19,11 @@ from pegasus.world.overrides import EffectiveValues
 Setting = int | float | str  # a number, a formula or a keyword
 
 PLAIN_NUMBER = r"[-+]?(?:[0-9]{1,15}(?:\.[0-9]{1,12})?|\.[0-9]{1,12})(?:\s*%)?"
+# The engine takes these as whole numbers.
 ROUNDED_DOWN = (
-    "count",
-    "battles",
-    "turns",
-    "times",
-    "cooldown",
-    "draw",
-    "take",
-    "steps",
-    "every",
-)  # the engine takes these as whole numbers
+    *("count", "battles", "turns", "rounds", "stacks", "times", "targets", "hits", "cooldown"),
+    *("draw", "take", "steps", "every"),
+)
 
 _OPERATION = re.compile(r"\((.*)\) ([-+*]) \((-?[0-9.]+%?)\)", re.DOTALL)  # what `+=`, `-=` and `*=` make of a value
 _UNCOMPARED_TAGS = ("scenario", "expect")

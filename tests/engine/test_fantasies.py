@@ -6,14 +6,21 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
-from support.fantasies import ACTIONS, ITEMS, Fantasy
+from support.fantasies import ACTIONS, ITEMS, STATUSES, Fantasy
 from support.ledger import Ledger
 from support.worlds import play
 
 import pegasus
 
 RUNS = 12
-ENDLESS = ("too-many-effects", "triggers-too-deep", "too-many-items", "not-finite")
+ENDLESS = (
+    "too-many-effects",
+    "triggers-too-deep",
+    "too-many-items",
+    "not-finite",
+    "too-many-summoned",
+    "too-many-fighters",
+)
 
 
 def runs_of(frame):
@@ -21,11 +28,12 @@ def runs_of(frame):
     return [[SimpleNamespace(**row) for row in run] for _, run in groupby(rows, lambda row: row["run"])]
 
 
-def accounted(ledger):
+def accounted(level):
     yield from ("places", "items", "deaths", "retries", "defeat")
     yield from (name for id in ITEMS for name in (f"item.{id}.found", f"item.{id}.used", f"has-{id}"))
     yield from (f"action.{id}.used" for id in ACTIONS)
-    yield from (f"hero.{id}.{name}" for id in ledger.heroes for name in ("life", "survived", "dealt", "taken"))
+    yield from (f"status.{id}.applied" for id in STATUSES)
+    yield from (f"hero.{hero.id}.{name}" for hero in level.heroes for name in ("dealt", "taken"))
 
 
 def check(seed):
@@ -45,9 +53,14 @@ def check(seed):
 
 def check_result(level, result):
     runs = runs_of(result.events)
-    ledgers = [Ledger(events, {id: item.slot for id, item in level.items.items()}) for events in runs]
-    names = [*accounted(ledgers[0]), *(name for name in result.metrics.index if name.startswith("option."))]
+    slots, members = {id: item.slot for id, item in level.items.items()}, {hero.id for hero in level.party}
+    ledgers = [Ledger(events, slots, members) for events in runs]
+    names = [*accounted(level), *(name for name in result.metrics.index if name.startswith("option."))]
     means = {name: sum(ledger.figures[name] for ledger in ledgers) / RUNS for name in names}
+    for hero in level.heroes:
+        if present := [ledger.figures for ledger in ledgers if hero.id in ledger.present]:
+            for name in f"hero.{hero.id}.life", f"hero.{hero.id}.survived":
+                means[name] = sum(figures[name] for figures in present) / len(present)
     assert {name: result[name].value for name in means} == pytest.approx(means)
 
     stored = pegasus.load(result.folder / "world.xml")

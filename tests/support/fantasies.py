@@ -12,7 +12,11 @@ ACTIONS, STATUSES, PLACES = ("jab", "hex", "pray"), ("ill", "mad", "icy"), ("p0"
 ROUTINES, OPTIONS = ("rite", "chore"), ("gift", "deal", "dare")
 STORED = ("life", "max_life", "defense", "agility", "mana", "gold")  # `attack` and `power` may be live
 _EVENTS = ("battle-start", "turn", "hit", "hurt", "kill", "death", "death", "battle-won", "move")
-_TARGETS = ("enemy", "all-enemies", "ally", "all-allies", "dead-ally", "self")
+_EVENTS += ("before-hurt", "before-hurt", "turn-end", "round-start", "round-end")
+_HOSTILE = ("enemy", "all-enemies", "random-enemy")
+_FRIENDLY = ("ally", "all-allies", "dead-ally", "self", "random-ally", "all-dead-allies")
+_BATTLES = (*BATTLES, "declared", "declared")
+MOST_RAGE = 9
 _USES = ("before-battle", "on-entry", "in-battle", "on-pickup")
 
 
@@ -25,6 +29,7 @@ class Fantasy(random.Random):
             tag("attribute", id="mana", default=self.randint(0, 4)),
             tag("attribute", id="gold", shared=True, default=self.randint(0, 4)),
             tag("attribute", id="power", live=True, default=self.pick("d3", "self.mana", "party.alive + has('key')")),
+            tag("attribute", id="rage", min=0, max=self.pick(MOST_RAGE, f"clamp(self.mana, 0, {MOST_RAGE})")),
             self.maybe(0.2, tag("attribute", id="attack", live=True)) or "",
             *map(self.routine, ROUTINES),
             *map(self.item, ITEMS),
@@ -40,11 +45,14 @@ class Fantasy(random.Random):
             tag("metric", id="wealth", value="party.gold + has('axe') + d2", stat=self.pick("mean", "p50")),
             tag("metric", id="early", value="self.power > 1", at="p1"),
             *(tag("metric", id=f"has-{item}", value=f"has({item!r})") for item in ITEMS),
-            battle=self.pick(*BATTLES),
+            battle=self.pick(*_BATTLES),
             movement=self.pick(*MOVEMENTS),
             **{name: self.targeting() for name in ("hero_targeting", "foe_targeting", "item_recipient")},
             damage_taken=self.maybe(0.3, "amount - target.has('icy') + (0..1)"),
             currency=self.pick("gold", "gold", "mana", "life"),
+            ties=self.pick("first", "random"),
+            reorder=self.maybe(0.3, True),
+            player=self.maybe(0.3, "random"),
             foes_first="chance(30%)",
             **{f"{name}_seconds": self.maybe(0.3, "d6") for name in ("turn", "move", "step")},
             max_turns=40,
@@ -89,12 +97,18 @@ class Fantasy(random.Random):
             return tag(self.pick("save", "save", "restore"), **self.odds())
         if self.routines and self.random() < 0.08:
             return tag("do", ref=self.pick(*self.routines), who=self.maybe(0.3, "target"), **self.odds())
-        attribute, count = self.pick(*STORED, "life", "attack", "power"), self.pick(1, 1, 2, -1, -1, -3)
+        attribute, count = self.pick(*STORED, "life", "attack", "power", "rage"), self.pick(1, 1, 2, -1, -1, -3)
         name, values = self.pick(
-            *[("damage", {"amount": self.number()})] * 3,
+            *[("damage", {"amount": self.number(), "type": self.maybe(0.5, self.pick("fire", "fire ice"))})] * 3,
             ("heal", {"amount": self.number()}),
             ("change", {"attribute": attribute, "by": self.number(), "battles": self.maybe(0.5, "0..2")}),
             ("change", {"attribute": attribute, "to": self.number()}),
+            ("change", {"attribute": attribute, "multiply": self.pick(0.5, 1.5, 0)}),
+            self.pick(
+                ("summon", {"ref": self.pick(*FOES), "count": "0..2"}),
+                ("join", {"ref": self.pick(*HEROES, "mule")}),
+                ("leave", {}),
+            ),
             ("let", {"name": self.pick("a", "b"), "value": self.number(), "once": self.maybe(0.3, True)}),
             *[("apply", {"status": self.pick(*STATUSES)})] * 2,
             ("cure", {"status": self.pick(*STATUSES)}),
@@ -102,7 +116,9 @@ class Fantasy(random.Random):
             *[("give", {"item": self.pick(*ITEMS), "count": count})] * 2,
             self.pick(("go", {"to": self.maybe(0.6, self.pick(*PLACES))}), ("heal", {"amount": 2})),
         )
-        who = None if name == "let" else self.pick(None, None, "self", "target", "allies", "enemies")
+        who = (
+            None if name in ("let", "summon", "join") else self.pick(None, None, "self", "target", "allies", "enemies")
+        )
         written = tag(name, **values, who=who, **self.odds())
         self.lets += [values["name"]] if name == "let" else []
         return written
@@ -112,26 +128,46 @@ class Fantasy(random.Random):
         return "".join(written)
 
     def held(self):
-        attribute, by = self.pick(*STORED, "life", "attack", "power"), self.pick(1, 5, -2, -30, "d4")
+        if self.random() < 0.25:
+            scaled = self.pick("attack", "power", "rage")
+            return tag("change", attribute=scaled, multiply=self.pick(2, 0.5, 0, "d3"), **self.odds())
+        attribute, by = self.pick(*STORED, "life", "attack", "power", "rage"), self.pick(1, 5, -2, -30, "d4")
         return tag("change", attribute=attribute, by=by, **self.odds())
+
+    def resist(self):
+        against = self.pick({"type": "fire"}, {"status": self.pick(*STATUSES)})
+        return tag("resist", **against, factor=self.pick(0, "50%", 2, "self.mana / 4"))
 
     def trigger(self, event=None, first="", **values):
         odds = {"chance": "40%", "repeat": True} if self.random() < 0.1 else self.odds()
         event = event or self.pick(*_EVENTS)
+        if event == "before-hurt":
+            first = tag("absorb", amount=self.pick(1, "amount / 2", "9 * is('ice')"))
+        elif event in ("hit", "hurt"):
+            first = self.maybe(0.3, '<heal amount="overkill + battle_round"/>') or ""
         return tag("when", first, self.effects(), event=event, once=self.maybe(0.3, True), **odds, **values)
 
-    def can(self):
-        use = self.maybe(0.25, " ".join(self.sample(_USES[:3], 2)))
-        return tag("can", action=self.pick(*ACTIONS, "attack"), use=use, free=self.maybe(0.5, True), **self.odds())
+    def can(self, may_be_peaceful=True):
+        free, odds = self.maybe(0.5, True), self.odds()
+        if may_be_peaceful and self.random() < 0.5:
+            use = self.maybe(0.5, " ".join(self.sample(_USES[:3], 2)))
+            return tag("can", action=self.pick(*ACTIONS, "attack"), use=use, free=free, **odds)
+        deed = {"item": "tea"} if self.random() < 0.2 else {"action": self.pick(*ACTIONS, "attack")}
+        weight = None if odds["chance"] else self.maybe(0.6, self.pick(1, "0..3"))
+        repeat = True if free and odds["chance"] else None
+        return tag("can", **deed, free=free, repeat=repeat, weight=weight, forced=self.maybe(0.3, True), **odds)
 
     def item(self, id):
         if id in KEYS:
             return tag("item", id=id)
         values = {"id": id, "use": " ".join(self.sample(_USES, 2)), "if": self.maybe(0.3, self.condition())}
         if id in POTIONS:
-            targets = _TARGETS[:2] if id == "bomb" else _TARGETS[2:]
+            targets = _HOSTILE if id == "bomb" else _FRIENDLY
+            values["use"] += " in-battle" * (id == "tea")
             return tag("item", self.effects(), target=self.pick(*targets), **values)
-        children = self.some(3, self.held) + self.some(1, self.can) + self.some(1, self.trigger)
+        children = (
+            self.some(3, self.held) + self.some(1, self.can) + self.some(1, self.trigger) + self.some(1, self.resist)
+        )
         return tag("item", *children, slot=self.pick("hand", "hand", "finger"), rank=self.randint(0, 2), **values)
 
     def action(self, id):
@@ -140,13 +176,24 @@ class Fantasy(random.Random):
         )
         values = {"if": self.maybe(0.3, self.condition()), "targeting": self.maybe(0.3, self.targeting())}
         values |= {"cooldown": self.maybe(0.5, "0..3"), "times": self.maybe(0.3, "0..3")}
+        values |= {
+            "hits": self.maybe(0.2, "0..2"),
+            "simultaneous": self.maybe(0.3, True),
+            "priority": self.maybe(0.3, "d3"),
+        }
         if id == "attack":
             return tag("action", '<damage amount="self.attack"/>', self.effects(), id=id, **values)
-        return tag("action", *costs, self.effects(), id=id, target=self.pick(*_TARGETS), **values)
+        target = self.pick(*_HOSTILE, *_FRIENDLY)
+        values["targeting"] = None if target.startswith("random") else values["targeting"]
+        values["targets"] = None if target.startswith(("all-", "self")) else self.maybe(0.3, "0..3")
+        return tag("action", *costs, self.effects(), id=id, target=target, **values)
 
     def status(self, id):
         lasting = {"turns": self.maybe(0.6, "0..3"), "battles": self.maybe(0.4, "1..2")}
-        children = self.some(2, self.held) + self.some(2, self.trigger)
+        lasting |= {"rounds": self.maybe(0.3, "0..2"), "lasts": None if lasting["battles"] else self.maybe(0.3, "run")}
+        lasting |= {"stacks": self.maybe(0.5, 3), "credit": self.maybe(0.5, True)}
+        children = self.some(2, self.held) + self.some(2, self.trigger) + self.some(1, self.resist)
+        children += self.some(1, lambda: self.can(may_be_peaceful=False))
         return tag("status", *children, id=id, skips_turn=self.maybe(0.2, True), **lasting)
 
     def entry(self, name, **values):
@@ -162,7 +209,8 @@ class Fantasy(random.Random):
 
     def character(self, id):
         carries = self.some(2, lambda: tag("carry", ref=self.pick(*(it for it in ITEMS if it != "bomb")), count="1..2"))
-        children = *carries, *self.some(2, self.can), *self.some(2, self.trigger), self.entries("loot")
+        children = *carries, *self.some(3, self.can), *self.some(2, self.trigger), self.entries("loot")
+        children += tuple(self.some(1, self.resist))
         life = self.pick(25, "10..40") if id in HEROES else self.pick(3, "0..8")
         like = self.maybe(0.2 * (id in ("cy", "imp")), "rat")
         return tag("character", *children, id=id, like=like, life=life, attack=self.pick(2, 4, "d4"), agility="1..4")
@@ -194,6 +242,6 @@ class Fantasy(random.Random):
             respawn=self.maybe(0.4, True),
             like=self.maybe(0.1 * (at > 0), PLACES[0]),
             **self.maybe(0.2, {"steps": "0..9", "every": self.maybe(0.8, "2..6")}) or {},
-            battle=self.maybe(0.3, self.pick(*BATTLES)),
+            battle=self.maybe(0.3, self.pick(*_BATTLES)),
             **lock,
         )

@@ -56,6 +56,8 @@ can, when, give = _writer("can", "action"), _writer("when", "event"), _writer("g
 change, cost = _writer("change", "attribute"), _writer("cost", "attribute")
 let, revive = _writer("let", "name"), _writer("revive", "share")
 go, way = _writer("go", "to"), _writer("exit", "to")
+summon, join = _writer("summon", "ref"), _writer("join", "ref")
+absorb, resist, leave = _writer("absorb", "amount"), _writer("resist", "type"), _writer("leave", "who")
 
 
 def character(id, *children, **values):

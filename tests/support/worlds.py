@@ -8,6 +8,7 @@ from xml.sax.saxutils import quoteattr
 import pytest
 
 import pegasus
+from pegasus.runner.chunks import Chunk, Simulator
 
 ADA = '<character id="ada" life="10" attack="1"/><party><member ref="ada"/></party>'
 ARENA = '<place id="arena"/>'
@@ -85,3 +86,9 @@ def problems(source, **options):
 def contents(folder):
     files = (path for path in Path(folder).rglob("*") if path.is_file() and ".pegasus" not in path.parts)
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
+def both_ways(source, runs=40):
+    """The script's tallies when it goes straight to each choice, and when it has every option listed."""
+    level = pegasus.load(source)
+    return [Simulator(level, lists_options).play(Chunk(1, runs)).tallies for lists_options in (False, True)]

@@ -17,8 +17,8 @@
 
   <!-- It lasts until the end of its bearer's next turn. -->
   <status id="guarding" turns="1"/>
-  <!-- With "battles", a status outlasts the fight in which it was caught. -->
-  <status id="poison" battles="2">
+  <!-- With "battles", a status outlasts the fight in which it was caught. With "credit", reports blame the spider. -->
+  <status id="poison" battles="2" credit="true">
     <when event="turn"><damage amount="self.max_life // 10"/></when>
   </status>
 

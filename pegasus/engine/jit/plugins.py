@@ -10,7 +10,7 @@ from typing import Any
 
 from numba.extending import register_jitable
 
-from pegasus.engine.jit.marks import Function
+from pegasus.engine.jit.marks import INLINED, Function
 from pegasus.errors import PegasusError
 
 LIBRARIES = sys.stdlib_module_names | {"numpy", "numba"}
@@ -28,6 +28,8 @@ def prepare(function: Function, options: dict[str, Any], calling: tuple[Function
         if _is_other_dice(named):
             cause = "would make runs that cannot be replayed; use the run's own random(), chance(p) or uniform()"
             raise PegasusError(f"{where}: '{name}' {cause}")
+        if inspect.isfunction(named) and named in INLINED and function.__module__.startswith("pegasus.strategies."):
+            continue  # a built-in strategy may call the engine's own functions, which Numba knows already
         if inspect.isfunction(named) and str(named.__module__).partition(".")[0] not in LIBRARIES:
             if named in (*calling, function):
                 raise PegasusError(f"{where}: '{name}' calls itself, which a strategy may not; write a loop")

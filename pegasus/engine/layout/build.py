@@ -1,5 +1,6 @@
 """Turns a world into the tables of `level.py`. `effects.py` writes the rows that hold effects."""
 
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -8,15 +9,15 @@ from operator import or_
 
 import numpy as np
 
-from pegasus.engine.layout import effects, level
-from pegasus.engine.layout.capacity import Capacity, initial_capacity
-from pegasus.engine.layout.codes import NONE, TriggerEvent
+from pegasus.engine.layout import cans, effects, level
+from pegasus.engine.layout.capacity import Capacity, initial_capacity, room_for_summoned
+from pegasus.engine.layout.codes import NONE, Op, TriggerEvent
 from pegasus.engine.layout.names import Names
 from pegasus.engine.layout.rows import Array, Span, columns
 from pegasus.engine.layout.writer import Writer, stream_key
 from pegasus.world import limits, model
 from pegasus.world.formula.tree import Call, Formula, Number
-from pegasus.world.model import ALWAYS, SCRIPT, STRIKE, Can, Go, Let, Restore, Save
+from pegasus.world.model import ALWAYS, SCRIPT, STRIKE, Can, Go, Join, Let, Restore, Save, Summon
 from pegasus.world.names import key
 
 
@@ -42,15 +43,17 @@ def build(world: model.World, capacity: Capacity | None = None, lists_options: b
     lists_options = lists_options or settings.player != SCRIPT or settings.skill < 1 or bool(world.banned)
     out = Writer(world, capacity.fighters)
     out.add("trigger_lists", [Span(0, 0)] * len(TriggerEvent))
-    live = [name for name in world.attributes if name in world.live]
-    out.add("attributes", (_attribute_row(name, live, world) for name in world.attributes))
-    out.add("characters", [_character_row(out, key, character, live) for key, character in world.characters.items()])
+    live = [name for name in world.attributes if name in out.worked_out]
+    out.add("attributes", (_attribute_row(out, name, live) for name in world.attributes))
+    lists_worn = any(cans.needs_listing(item.cans) for item in world.items.values())
+    out.add("characters", [_character_row(out, key, it, live, lists_worn) for key, it in world.characters.items()])
     out.add("party", _member_rows(out))
     places = _PlaceWriter(out, metrics := _write_metrics(out), lists_options)
     out.add("places", [places.place(key, place) for key, place in world.places.items()])
     out.add("items", effects.item_rows(out))
     out.add("actions", [effects.action_row(out, action) for action in world.actions.values()])
-    out.add("statuses", [effects.status_row(out, status) for status in world.statuses.values()])
+    out.add("statuses", [effects.status_row(out, name, status) for name, status in world.statuses.items()])
+    out.add("can_statuses", (row for row, status in enumerate(world.statuses.values()) if status.cans))
     out.add("banned", (id in world.banned for id in out.names.options))
     out.add("rules", [_rules_row(out, metrics.get(None, Span(0, 0)))])
     arrays = {name: np.array(out.rows[name], layout) for name, (layout, _) in columns(level.Level).items()}
@@ -58,24 +61,40 @@ def build(world: model.World, capacity: Capacity | None = None, lists_options: b
     return Tables(out.names, arrays, capacity, cells, sites, tuple(out.strategies), out.widths)
 
 
-def _attribute_row(name: str, live: list[str], world: model.World) -> level.AttributeRow:
-    return level.AttributeRow(live.index(name) if name in live else NONE, name in world.shared, stream_key(key(name)))
+def _attribute_row(out: Writer, name: str, live: list[str]) -> level.AttributeRow:
+    world, bounds = out.world, out.world.bounds.get(name, model.Bounds(None, None))
+    far = (Formula(Number(sign * sys.float_info.max), world.source, "no bound") for sign in (-1, 1))
+    low, high = (written or default for written, default in zip((bounds.low, bounds.high), far, strict=True))
+    return level.AttributeRow(
+        live=live.index(name) if name in live else NONE,
+        shared=name in world.shared,
+        modified=name in out.modified,
+        bounded=name in world.bounds and name not in world.live,
+        has_fixed_bounds=low.constant is not None and high.constant is not None,
+        low=out.code(low if name in out.modified else None),
+        high=out.code(high if name in out.modified else None),
+        key=stream_key(key(name)),
+    )
 
 
-def _character_row(out: Writer, key: str, character: model.Character, live: list[str]) -> level.CharacterRow:
+def _character_row(
+    out: Writer, key: str, character: model.Character, live: list[str], lists_worn: bool
+) -> level.CharacterRow:
     stats = []
-    for name, value in sorted(character.values, key=lambda each: each[0] not in live):
-        code = out.code(None if name in live else value)  # the cell of a live attribute holds the changes to it
+    for name, value in sorted(character.values, key=lambda each: each[0] not in character.live):
+        code = out.code(None if name in character.live else value)  # a live attribute's cell holds the changes to it
         stats.append(level.StatRow(out.attribute(name), code, code.end > code.start))
     entries, values = _EntryWriter(out, key), dict(character.values)
     return level.CharacterRow(
         stats=out.add("stats", stats),
-        live=out.add("formulas", (out.code(values[name]) for name in live)).start,
+        live=out.add("formulas", (out.code(values[name] if name in character.live else None) for name in live)).start,
         carries=entries.counted(character.carries, out.names.item),
         drops=entries.counted(character.drops, out.names.item),
-        cans=effects.write_cans(out, character.cans),
+        cans=cans.write_cans(out, character.cans),
         triggers=effects.write_trigger_lists(out, character.triggers),
+        resists=effects.write_resists(out, character.resists),
         fights=character.fights,
+        has_listed_cans=lists_worn or cans.needs_listing(character.cans),
     )
 
 
@@ -87,8 +106,11 @@ def _member_rows(out: Writer) -> Iterator[level.MemberRow]:
     for hero in out.world.party:
         character = out.names.character(hero.character)
         key = stream_key("hero", hero.character, repeats[character])
-        yield level.MemberRow(character, fighters[hero], character * limits.FIGHTERS + repeats[character], key)
+        yield level.MemberRow(
+            character, fighters[hero], character * limits.FIGHTERS + repeats[character], key, hero.joins
+        )
         repeats[character] += 1
+    yield from [level.MemberRow(NONE, NONE, NONE, np.uint64(0), False)] * room_for_summoned(out.world)
 
 
 def _write_metrics(out: Writer) -> dict[str | None, Span]:
@@ -107,10 +129,13 @@ def _rules_row(out: Writer, end_metrics: Span) -> level.Rules:
     world, settings = out.world, out.world.settings
     heroes, foes = ([it for it in world.triggers if it.side in (None, side)] for side in ("heroes", "foes"))
     hero_triggers, foe_triggers = effects.write_trigger_lists(out, heroes), effects.write_trigger_lists(out, foes)
-    strike = effects.can_row(out, Can(STRIKE, ALWAYS, False, frozenset()))
-    return level.Rules(
+    strike = cans.can_row(out, Can(STRIKE, ALWAYS, False, frozenset()))
+    events = {trigger.event for trigger in world.every_trigger()}
+    resisted_types = _bits(resist.types for resist in out.rows["resists"])
+    rules = level.Rules(
         attributes=len(world.attributes),
         heroes=len(world.heroes),
+        members=len(world.party),
         start=out.names.place(world.start),
         max_turns=settings.max_turns,
         max_moves=settings.max_moves,
@@ -126,7 +151,9 @@ def _rules_row(out: Writer, end_metrics: Span) -> level.Rules:
         speed=out.code(settings.speed),
         head_start=out.code(settings.head_start),
         damage_taken=out.code(settings.damage_taken),
-        resists=settings.damage_taken is not None,
+        sets_damage_taken=settings.damage_taken is not None,
+        resisted_types=resisted_types,
+        defends=bool(settings.damage_taken or resisted_types or "before-hurt" in events),
         incoming=out.assembler.incoming,
         locals=out.assembler.locals,
         most_locals=1 + max((effect.slot for effect in world.effects() if isinstance(effect, Let)), default=0),
@@ -138,9 +165,7 @@ def _rules_row(out: Writer, end_metrics: Span) -> level.Rules:
         foe_triggers=foe_triggers,
         item_uses=_bits(item.use for item in out.rows["items"]),
         can_uses=_bits(can.use for can in out.rows["cans"]),
-        eventful_turns=any(item.cans for item in world.items.values())
-        or any(status.skips_turn for status in world.statuses.values())
-        or any(trigger.event == "turn" for trigger in world.every_trigger()),
+        eventful_turns=any(item.cans for item in world.items.values()) or "turn" in events,
         has_luck=any(can.lucky for can in out.rows["cans"]),
         has_clock=world.has_clock,
         turn_seconds=out.code(settings.turn_seconds),
@@ -148,9 +173,30 @@ def _rules_row(out: Writer, end_metrics: Span) -> level.Rules:
         step_seconds=out.code(settings.step_seconds),
         can_restore=any(isinstance(effect, Restore) for effect in world.effects()),
         saves_arrivals=any(isinstance(effect, Save) and not effect.on_leaving for effect in world.effects()),
+        has_item_cans=any(can.item for can in world.every_can()),
+        modified=bool(out.modified),
+        counts_rounds=False,
+        ends_turns="turn-end" in events or world.has_clock,
+        random_ties=settings.random_ties,
+        reorders=settings.reorder,
+        has_order_rules=settings.random_ties or settings.reorder,
+        puts_off_blows=any(action.simultaneous for action in world.actions.values()),
         can_go=any(isinstance(effect, Go) for effect in world.effects()),
         end_metrics=end_metrics,
         no_rows=Span(0, 0),
+    )
+    # This comes last, since it looks through the code of every formula.
+    return rules._replace(counts_rounds=True, eventful_turns=True, ends_turns=True) if _needs_rounds(out) else rules
+
+
+def _needs_rounds(out: Writer) -> bool:
+    world, places = out.world, out.rows["places"]
+    has_newcomers = any(isinstance(effect, Summon | Join) for effect in world.effects())
+    return (
+        any(place.declared or (place.in_phases and has_newcomers) for place in places)
+        or any(trigger.event in ("round-start", "round-end") for trigger in world.every_trigger())
+        or any(status.rounds for status in world.statuses.values())
+        or any(step.op == Op.BATTLE_ROUND for step in out.assembler.code)
     )
 
 
@@ -202,7 +248,7 @@ class _PlaceWriter:
 
     def place(self, key: str, place: model.Place) -> level.PlaceRow:
         out, entries, repeats = self.out, _EntryWriter(self.out, key), Counter[str]()
-        foes = []
+        foes, battle = [], place.battle or out.world.settings.battle
         for each in place.foes:
             repeats[each.ref] += 1
             members, dice = entries.counted(each.members, out.names.character), (key, each.ref, repeats[each.ref])
@@ -222,6 +268,8 @@ class _PlaceWriter:
             scripted=place.forced or not self.lists_options,
             battle=out.strategy_call("battle", place.battle) if place.battle else self._battle,
             movement=out.strategy_call("movement", place.movement) if place.movement else self._movement,
+            declared=battle.is_declared,
+            in_phases=battle.strategy == "phases",
             foes_first=out.condition(place.foes_first) if place.foes_first else self._foes_first,
             seconds=out.code(place.seconds),
             steps=out.code(place.steps),

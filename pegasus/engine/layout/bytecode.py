@@ -132,6 +132,8 @@ class Assembler(InstructionList):
                 return Op.COPY, self.constant(value), 0
             case Name("turn"):
                 return Op.TURN, 0, 0
+            case Name("battle_round" | "overkill" | "priority" as name):
+                return Op[name.upper()], 0, 0
             case Name("amount"):
                 return Op.COPY, Operand(self.incoming), 0
             case Name(name) if name in OUTCOMES:
@@ -164,6 +166,8 @@ class Assembler(InstructionList):
                 return Op.HAS, self.names.item(item), 0
             case "self.has" | "target.has", (Quoted(status),):
                 return Op.BEARS, code_of(Who, call.function.removesuffix(".has")), self.names.status(status)
+            case "is", (Quoted(type),):
+                return Op.BLOW_IS, float(self.names.types([type])), 0
             case "visits", (Quoted(place),):
                 return Op.VISITS, self.names.place(place), 0
             case "rand" | "dice", _ if roll := as_bonus(call):

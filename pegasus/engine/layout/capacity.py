@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from pegasus.engine.layout.codes import HaltReason
 from pegasus.world import limits
-from pegasus.world.model import Change, Go, Place, World
+from pegasus.world.model import Change, Go, Place, Summon, World
 from pegasus.world.ranges import count_of
 
 _ROWS_EACH = 8  # for each kind of item, and for each timed change on each hero
@@ -46,14 +46,20 @@ _FULL_TABLES = {
 def initial_capacity(world: World) -> Capacity:
     effects, foes = list(world.effects()), [_most_foes(place) for place in world.places.values()]
     timed = sum(isinstance(effect, Change) and effect.battles is not None for effect in effects)
+    summons = any(isinstance(effect, Summon) for effect in effects)
     can_flee = any(isinstance(effect, Go) for effect in effects)
     wanted = Capacity(
-        fighters=len(world.party) + max(foes),
+        fighters=len(world.party) + room_for_summoned(world) + max(foes) + _A_FEW_FOES * summons,
         bag=_ROWS_EACH * len(world.items),
         timed_changes=_ROWS_EACH * len(world.heroes) * timed,
         waiting_foes=sum(foes) if can_flee else 0,
     )
     return _within_limits(wanted)
+
+
+def room_for_summoned(world: World) -> int:
+    """The party's summoned come before the foes. Their room never grows, or it would change the foes' numbers."""
+    return min(limits.SUMMONED, limits.FIGHTERS - len(world.party)) if world.party_may_summon else 0
 
 
 def _most_foes(place: Place) -> int:

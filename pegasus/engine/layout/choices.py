@@ -19,11 +19,33 @@ class ChoiceState:
 class OptionState:
     kind: int
     id: int  # an index into `Names.options`
-    row: int  # of the `<can>`, the offer, the exit or the `<option>`; for an item, the stamp of its stack
+    row: int  # of the `<can>`, offer, exit or `<option>`; for an item out of battle, the stamp of its stack
     target: int
     order: int  # rises along the script's list, on which it never goes back
     free: bool
     price: float
+
+
+class Progress:
+    """How far a fighter has come in choosing its actions, in one turn or on one occasion out of battle."""
+
+    occasions: int  # as bits of `Use`
+    dice: np.uint64  # the key of its options' dice
+    stamp: int
+    reached: int  # the order that the script has come to in its list
+    until: int  # the order at which the script stops
+    taken: int  # how many free actions
+
+
+class Plan:
+    """What a fighter has chosen to do."""
+
+    can: int
+    order: int
+    target: int
+    dice: np.uint64  # on which its costs and conditions were rolled
+    by_script: bool
+    is_scripts: bool  # whether it is what the script would do, whoever chose it
 
 
 class OfferState:
@@ -49,6 +71,9 @@ class OptionRecord:
 class Choices:
     choice: ChoiceState
     options: Table[OptionState]
+    progress: Progress
+    next_plan: Plan
+    plans: Table[Plan]  # by fighter: what it declared for this round
     listed_in: Table[int]  # by option: the stamp of the latest choice that listed it
     spent_in: Table[int]  # by `<can>`: the stamp of the latest turn or occasion in which it had its go
     dressed_in: Table[int]  # by hero: the stamp of the latest handing down of pieces in which it took one
@@ -60,17 +85,25 @@ class Choices:
 def most_options(tables: Tables) -> int:
     """A turn lists each item, each `<can>` and the strike, for each fighter. Any list may also have "done"."""
     level = tables.level
-    own, worn = level["characters"]["cans"], level["items"]["cans"]
-    cans = int(np.max(own["end"] - own["start"]) + np.sum(worn["end"] - worn["start"]))
+    own, lent = (
+        level["characters"]["cans"],
+        (level["items"]["cans"], level["statuses"]["cans"], level["statuses"]["forced_cans"]),
+    )
+    cans = int(np.max(own["end"] - own["start"]) + sum(np.sum(each["end"] - each["start"]) for each in lent))
     in_a_turn = (len(level["items"]) + cans + 1) * tables.capacity.fighters
     return 1 + max(in_a_turn, len(level["offers"]), len(level["exits"]), len(level["choose_options"]))
 
 
 def new_choices(tables: Tables) -> dict[str, Array]:
-    level, wanted = tables.level, bool(tables.level["rules"]["lists_options"][0])
+    level = tables.level
+    script_lists = level["characters"]["has_listed_cans"], level["can_statuses"] >= 0, level["places"]["declared"]
+    wanted = bool(level["rules"]["lists_options"][0]) or any(each.any() for each in script_lists)
     return new_tables(
         Choices,
         choice=1,
+        progress=1,
+        next_plan=1,
+        plans=wanted * tables.capacity.fighters,
         options=wanted * most_options(tables),
         listed_in=wanted * len(level["banned"]),
         spent_in=wanted * len(level["cans"]),

@@ -67,6 +67,12 @@ class LogEvent(IntEnum):
     CHOOSE = 31
     SAVE = 32
     RESTORE = 33
+    ABSORB = 34
+    RESIST = 35
+    ROUND = 36
+    FORFEIT = 37
+    LEAVE = 38
+    RETURN = 39
 
 
 class TriggerEvent(IntEnum):
@@ -83,6 +89,10 @@ class TriggerEvent(IntEnum):
     WIPED = 8
     ENTER = 9
     CLEARED = 10
+    BEFORE_HURT = 11
+    TURN_END = 12
+    ROUND_START = 13
+    ROUND_END = 14
 
 
 class EffectKind(IntEnum):
@@ -100,6 +110,11 @@ class EffectKind(IntEnum):
     SAVE_ARRIVAL = 11
     SAVE_ON_LEAVING = 12
     RESTORE = 13
+    MULTIPLY = 14
+    ABSORB = 15
+    SUMMON = 16
+    JOIN = 17
+    LEAVE = 18
 
 
 class Aim(IntEnum):
@@ -111,6 +126,26 @@ class Aim(IntEnum):
     ALL_ALLIES = 3
     DEAD_ALLY = 4
     SELF = 5
+    RANDOM_ENEMY = 6
+    RANDOM_ALLY = 7
+    ALL_DEAD_ALLIES = 8
+
+
+class Duration(IntEnum):
+    """What a status counts down, as bits. Each has just one of the last two."""
+
+    TURNS = 1
+    ROUNDS = 2
+    THIS_BATTLE = 4
+    BATTLES = 8
+
+
+class Stage(IntEnum):
+    """Where the party stands with the foes here."""
+
+    NO_BATTLE = 0
+    BATTLE_AHEAD = 1
+    FIGHTING = 2
 
 
 class Who(IntEnum):
@@ -135,13 +170,17 @@ class Use(IntEnum):
     ON_PICKUP = 2
     ON_ENTRY = 4
     IN_BATTLE = 8
+    # A declared battle splits the turn, so a `<can>` for battle also has one or two of these.
+    DECLARED = 16
+    FREE = 32
+    FORCED_BY_STATUS = 64
 
 
 class ChoiceKind(IntEnum):
     """What the party is choosing."""
 
     TURN = 0  # what a hero does with its turn
-    TARGET = 1  # whom an action with `times` goes for next
+    TARGET = 1  # whom an action with `times` or `targets` goes for next
     ACTION = 2  # what a hero does out of battle
     ITEM = 3  # which item to use or wear out of battle
     PURCHASE = 4
@@ -205,6 +244,10 @@ class Op(IntEnum):
     BEARS = 38  # a: a `Who`; b: the status
     RUN = 39  # a: a `RunMeasure`
     ENDED = 40  # a: an `Outcome`
+    BATTLE_ROUND = 41
+    OVERKILL = 42
+    PRIORITY = 43
+    BLOW_IS = 44  # a: the bit of a type of damage
 
 
 class Whose(IntEnum):
@@ -240,6 +283,8 @@ class HaltReason(IntEnum):
     TOO_MANY_WAITING = 13
     PAUSED = 14  # for a person to choose
     TOO_MANY_ENCOUNTERS = 15
+    TOO_MANY_SUMMONED = 16
+    TOO_MANY_REPEATS = 17
 
 
 class RunMeasure(IntEnum):
@@ -278,6 +323,11 @@ class OptionMeasure(IntEnum):
     TAKEN = 1
 
 
+class StatusMeasure(IntEnum):
+    APPLIED = 0
+    TURNS = 1
+
+
 class PathTarget(IntEnum):
     """What a path search looks for."""
 
@@ -292,3 +342,5 @@ class BattleNote(IntEnum):
     CLOCK = 0
     GAUGE = 1
     RANK = 2
+    PRIORITY = 3  # of the action that it declared
+    LOT = 4  # which settles ties

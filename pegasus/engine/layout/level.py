@@ -46,9 +46,20 @@ class StrategyCall(NamedTuple):
 
 
 class AttributeRow(NamedTuple):
-    live: int  # its position among the live attributes, or `NONE` if it is not live
+    live: int  # its position among the attributes that reading must work out, or `NONE` if its cell is its value
     shared: bool
+    modified: bool  # whether it has bounds, or may have factors
+    bounded: bool  # whether its cell is kept within those bounds too, which a live one's cannot be
+    has_fixed_bounds: bool
+    low: Code
+    high: Code
     key: np.uint64
+
+
+class ResistRow(NamedTuple):
+    types: int  # as bits
+    status: int
+    factor: Code
 
 
 class EntryRow(NamedTuple):
@@ -89,22 +100,28 @@ class CharacterRow(NamedTuple):
     drops: Span
     cans: Span
     triggers: int  # where its list for each event begins in `Level.trigger_lists`
+    resists: Span
     fights: bool
+    has_listed_cans: bool  # see `FighterState.listed_cans`
 
 
 class MemberRow(NamedTuple):
+    """The rows from `Rules.members` on are blank, and keep room for those whom the party summons."""
+
     character: int
     fighter: int
     name: int  # see `Names`
     key: np.uint64  # of its stream of dice
+    joins: bool
 
 
 class EffectRow(NamedTuple):
     kind: int
-    plain: bool  # whether it is damage to the target, with no `if` and no `chance`
+    plain: bool  # whether it is damage to the target, with no `if`, `chance` or `credit`
+    reaches_the_dead: bool
     once: bool  # whether it is a `<let>` that is rolled once for all targets
     who: int
-    ref: int  # an attribute, a status, an item, a place, or the cell of a let
+    ref: int  # an attribute, status, item, place, character or member; the cell of a let; the types of damage
     amount: Code
     battles: Code
     condition: Code
@@ -138,6 +155,10 @@ class ActionRow(NamedTuple):
     cooldown: Code
     cooldown_column: int  # in `State.cooldowns`, or `NONE`
     times: Code
+    targets: Code
+    hits: Code
+    picks: bool  # whether it has `targets`, or draws its target at random
+    simultaneous: bool
     option: int  # an index into `Names.options`
     announced: bool  # whether it gets an `act` event; the built-in strike shows only as its damage
     site: int
@@ -145,6 +166,10 @@ class ActionRow(NamedTuple):
 
 class CanRow(NamedTuple):
     action: int
+    item: int  # the one that it uses in place of the action, or `NONE`
+    aim: int  # this and the next two are the action's or the item's
+    option: int
+    priority: Code
     condition: Code
     prefer: Code
     chance: Code
@@ -152,8 +177,13 @@ class CanRow(NamedTuple):
     free: bool
     forced: bool
     lucky: bool  # whether it has a `chance`, so that no player can choose it
-    simple: bool  # whether it needs no list of candidates; `effects.can_row` has the conditions
+    simple: bool  # whether it needs no list of candidates; `cans.can_row` has the conditions
     same_for_all: bool  # whether its conditions come out the same for every candidate
+    rolls: bool  # whether its `if`, or that of its action or item, rolls dice
+    repeat: bool
+    weight: Code
+    draw: Span  # the neighbours with which it is drawn by weight, itself included; empty if it has no weight
+    site: int
 
 
 class Bonus(NamedTuple):
@@ -176,12 +206,20 @@ class PlainStrike(NamedTuple):
 class StatusRow(NamedTuple):
     turns: Code
     battles: Code
-    counts_turns: bool
-    counts_battles: bool
+    rounds: Code
+    durations: int  # as bits of `Duration`
+    stacks: int  # the most that a fighter may bear
+    first_stack: int  # the first of their columns in `State.stack_states`
     skips_turn: bool
+    credit: bool
+    resisted: bool  # whether any `<resist>` names it; then an `<apply>` has its `chance` as its amount
+    has_cans: bool
     changes: Span  # in `Level.effects`
-    held: int  # the first of those changes' columns in `State.held_changes`
+    held: int  # the first of those changes' columns in `State.held_changes`, which each stack has of its own
+    forced_cans: Span
+    cans: Span  # the others
     triggers: int
+    resists: Span
 
 
 class ItemRow(NamedTuple):
@@ -197,6 +235,8 @@ class ItemRow(NamedTuple):
     held: int  # the first of its slot's columns in `State.held_changes`
     cans: Span
     triggers: int
+    resists: Span
+    in_bag: int  # for an `in-battle` item, the row of `Level.cans` by which a hero takes it straight from the bag
     only_heals: bool  # if so, it is used only on the wounded
     rolls: bool  # whether its `if` or its `prefer` rolls dice
     opens_locks: bool  # whether some lock takes it as a key
@@ -274,6 +314,8 @@ class PlaceRow(NamedTuple):
     scripted: bool  # whether the script alone chooses here, so that no options need listing
     battle: StrategyCall
     movement: StrategyCall
+    declared: bool
+    in_phases: bool
     foes_first: Code
     seconds: Code
     steps: Code
@@ -295,6 +337,7 @@ class Rules(NamedTuple):
 
     attributes: int  # how many each fighter has
     heroes: int  # the members who fight; they are the first fighters
+    members: int  # the same, with those who do not fight
     start: int
     max_turns: int
     max_moves: int
@@ -310,7 +353,9 @@ class Rules(NamedTuple):
     speed: Code
     head_start: Code
     damage_taken: Code
-    resists: bool  # whether the world sets `damage-taken`
+    sets_damage_taken: bool
+    resisted_types: int  # a bit for each type of damage that some `<resist>` names
+    defends: bool  # whether either of those, or a `before-hurt` trigger, may stand in a blow's way
     incoming: int  # the cell from which that formula reads `amount`
     locals: int  # the cell of a trigger's `amount`, which the cells of the `<let>`s follow
     most_locals: int  # how many of those cells the world uses
@@ -322,7 +367,7 @@ class Rules(NamedTuple):
     foe_triggers: int
     item_uses: int  # the occasions of every item together, as bits of `Use`
     can_uses: int  # the same, for every `<can>`
-    eventful_turns: bool  # whether a trigger, a stun or a worn item can affect anyone's turn
+    eventful_turns: bool  # whether a trigger, a round or a worn item can affect anyone's turn
     has_luck: bool  # whether any `<can>` has a `chance`
     has_clock: bool
     turn_seconds: Code
@@ -330,6 +375,14 @@ class Rules(NamedTuple):
     step_seconds: Code
     can_restore: bool
     saves_arrivals: bool  # whether some `<save/>` may ask for the party as it arrived
+    has_item_cans: bool
+    modified: bool  # whether any attribute is
+    counts_rounds: bool
+    ends_turns: bool  # whether a turn's end may fire a trigger, move the clock or end a round
+    random_ties: bool
+    reorders: bool
+    has_order_rules: bool  # either of those two
+    puts_off_blows: bool  # whether any action is `simultaneous`
     can_go: bool  # whether the world has a `<go>`
     end_metrics: Span
     no_rows: Span  # an empty span, since compiled code cannot make one
@@ -353,6 +406,8 @@ class Level:
     actions: Table[ActionRow]
     cans: Table[CanRow]
     statuses: Table[StatusRow]
+    can_statuses: Table[int]  # those that have `<can>`s
+    resists: Table[ResistRow]
     items: Table[ItemRow]
     keys: Table[int]
     locks: Table[LockRow]

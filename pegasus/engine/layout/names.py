@@ -5,7 +5,7 @@ hashes of the ids in `id_table`.
 """
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
 from typing import Annotated
 
@@ -14,7 +14,7 @@ import numpy as np
 from pegasus.engine.layout.codes import NONE
 from pegasus.engine.layout.rows import Array, dtype
 from pegasus.world import limits
-from pegasus.world.model import World
+from pegasus.world.model import Damage, Join, Leave, World
 from pegasus.world.names import key, name_repeat
 
 
@@ -29,6 +29,9 @@ class Names:
         self.attributes = world.attributes
         self.quiet_attributes = tuple(row for row, id in enumerate(self.attributes) if id in world.quiet_attributes)
         self.heroes = tuple(hero.id for hero in world.heroes)
+        self.party_changes = any(isinstance(effect, Join | Leave) for effect in world.effects())
+        types = sorted({type for effect in world.effects() if isinstance(effect, Damage) for type in effect.types})
+        self._type_bits = {type: 1 << bit for bit, type in enumerate(types)}
         self.items = tuple(item.id for item in world.items.values())
         self.places = tuple(place.id for place in world.places.values())
         self.actions = tuple(action.id for action in world.actions.values())
@@ -61,6 +64,10 @@ class Names:
 
     def status(self, id: str) -> int:
         return self._status_rows[key(id)]
+
+    def types(self, names: Iterable[str]) -> int:
+        """Returns the bits of these types of damage. One that no `<damage>` has gets none."""
+        return sum(self._type_bits.get(name, 0) for name in names)
 
     def trigger(self, name: str, quiet: bool) -> int:
         """A quiet trigger may share its name with one that is not, so its row is counted on past the end."""

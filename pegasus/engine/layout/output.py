@@ -5,7 +5,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pegasus.engine.layout.codes import OUTCOMES, HeroMeasure, ItemMeasure, OptionMeasure, PlaceMeasure, RunMeasure
+from pegasus.engine.layout.codes import (
+    OUTCOMES,
+    HeroMeasure,
+    ItemMeasure,
+    OptionMeasure,
+    PlaceMeasure,
+    RunMeasure,
+    StatusMeasure,
+)
 from pegasus.engine.layout.names import Names
 from pegasus.engine.layout.rows import Array, Table, Table2, Table3, dtype, new_tables
 
@@ -94,6 +102,7 @@ class Output:
     item_tallies: Table2[Tally]
     action_tallies: Table[Tally]
     option_tallies: Table2[Tally]
+    status_tallies: Table2[Tally]
     metric_tallies: Table[Tally]
 
     watched: Table[int]  # the tallies whose value in each run the caller wants
@@ -142,6 +151,7 @@ def _tally_shapes(names: Names) -> dict[str, tuple[int, ...]]:
         "item_tallies": (len(names.items), len(ItemMeasure)),
         "action_tallies": (len(names.actions),),
         "option_tallies": (len(names.option_ids), len(OptionMeasure)),
+        "status_tallies": (len(names.statuses), len(StatusMeasure)),
         "metric_tallies": (len(names.metrics),),
     }
 

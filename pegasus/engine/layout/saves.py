@@ -14,10 +14,17 @@ from pegasus.engine.layout.rows import Array, Table, Table2, new_tables
 # player could play the same dice again.
 _RUN_GOES_BACK = (
     *("here", "previous", "destination", "at_start", "scripted"),
-    *("fighters", "heroes_alive", "alive", "items_held", "bag", "timed_changes", "waiting_foes"),
+    *("fighters", "heroes_alive", "absent", "alive", "items_held", "bag", "timed_changes", "waiting_foes"),
 )
 # The metrics count all that happened, even in an attempt that was given up.
-_TABLES_THAT_COUNT_ON = ("touched_items", "action_uses", "used_actions", "option_counts", "entered_places")
+_TABLES_THAT_COUNT_ON = (
+    "touched_items",
+    "action_uses",
+    "used_actions",
+    "option_counts",
+    "status_counts",
+    "entered_places",
+)
 _COLUMNS_THAT_COUNT_ON = {
     "fighters": ("dealt", "taken"),
     "item_states": ("found", "used", "touched"),

@@ -24,6 +24,27 @@ class Cause:
     trigger: int  # see `Names.trigger`
     use: int  # a stamp for this use of the action, item or trigger
     round: int  # a stamp for the present one of an action's `times`
+    credited: int  # who applied the running status, if it has `credit`
+
+
+class Blow:
+    """The blow that the running formulas ask about. Whatever sets a part of it puts the earlier value back."""
+
+    types: int
+    overkill: float
+    left: float  # of its amount, while `before-hurt` triggers absorb it
+    shield_depth: int  # at which those triggers run, or 0
+
+
+class LandedBlow:
+    """A blow of a `simultaneous` action, whose triggers have yet to fire."""
+
+    actor: int
+    target: int
+    amount: float
+    life: float  # the target's, before it
+    types: int
+    site: int
 
 
 class RunState:
@@ -53,9 +74,13 @@ class RunState:
     outcome: int
 
     fighters: int  # the party's members and the foes here, living or dead
-    heroes_alive: int
+    party_end: int  # the row after the party's members and those whom it has summoned
+    absent: int  # how many heroes have yet to join, or have left
+    heroes_alive: int  # with those whom the party has summoned
     alive: int  # how many of both sides live; `State.living` lists them, heroes first
     turn: int  # of this battle; 0 outside one
+    stage: int
+    battle_round: int  # 0 outside a battle, and in a world that does not count rounds
     in_turn: bool
     last_actor: int
     time: float  # the battle strategy keeps what it likes here
@@ -75,6 +100,8 @@ class RunState:
     distant_exits_read: bool  # whether the conditions of distant exits were read for this move
 
     cause: Cause
+    blow: Blow
+    puts_off_blows: bool  # whether a `simultaneous` action is running
     depth: int  # how many triggers are running, one inside another
     effects: int  # how many have run in this turn, or in this step outside one: see `causes.begin_step`
 
@@ -85,11 +112,13 @@ class RunState:
     bag: int
     timed_changes: int
     listed_exits: int
+    landed_blows: int
     waiting_foes: int
 
     # These count up over all runs, so a row that holds one of them needs no reset.
     stamp: int
     battles: int  # how many have ended
+    rounds: int  # the same
     lock_changes: int  # goes up whenever an exit may have opened or shut
 
 
@@ -98,10 +127,16 @@ class FighterState:
     name: int  # see `Names`
     stamp: int  # taken as it entered play, which tells it from earlier fighters in this row
     alive: bool
+    gone: bool  # whether it has left, or has yet to join, and so is not dead either
+    is_rolled: bool  # whether it has all its attributes yet
+    due: bool  # whether it has yet to act in this round
+    newly_forced: bool  # whether it has gained a status with a forced `<can>` since it declared
+    listed_cans: int  # how many of its lists need `action_choices.py` even for the script
+    pace_dice: np.uint64  # those on which it last rolled its initiative or speed
     only_strikes: bool  # whether no trigger, stun, item or `<can>` can come before its strike
     slot: int  # its position in `State.living`
     turns: int  # its own, in this battle
-    statuses: int  # how many it has
+    statuses: int  # how many it has, with every stack
     stuns: int  # how many of them make it skip its turn
     dealt: float
     taken: float
@@ -110,11 +145,37 @@ class FighterState:
 class StatusState:
     """One status on one fighter."""
 
-    active: bool
+    stacks: int  # 0 if the fighter does not have it
+    slots: int  # how many of its columns in `State.stack_states` may hold one
+
+
+class StackState:
+    gained: int  # a stamp from when it was first applied, or 0 if there is no stack in this slot
+    renewed: int  # the same, from when it was last applied
     turns: int  # how many are left
+    rounds: int
     battles: int
-    applied_in: int  # the `turn_stamp` of the turn in which it was last applied
-    since: int  # `RunState.battles` at that time
+    turn_applied: int  # the `turn_stamp` of the turn in which it was last applied
+    rounds_before: int  # `RunState.rounds` at that time
+    battles_before: int
+    applier: int
+    applier_stamp: int
+
+
+class StatusCount:
+    """How much of one status a run has seen, on all fighters together."""
+
+    applied: int
+    turns: int
+
+
+class Modifiers:
+    """What reading an attribute must know beyond its cell, if it has bounds or factors."""
+
+    passing: float  # the part of the cell that will be taken back
+    product: float  # of the factors in force, but for those of 0
+    factors: int
+    zeros: int
 
 
 class Cooldown:
@@ -175,6 +236,9 @@ class State:
     notes: Table2[float]  # by `BattleNote` and fighter
     last_of_side: Table[int]  # the foe, and then the hero, who acted last
     status_states: Table2[StatusState]  # by fighter and status
+    stack_states: Table2[StackState]
+    status_counts: Table[StatusCount]
+    modifiers: Table2[Modifiers]  # by fighter and attribute, in a world that has any
     worn: Table2[int]  # by fighter and slot
     held_changes: Table2[float]  # by fighter: what each change of a status or a worn item rolled
     cooldowns: Table2[Cooldown]
@@ -229,6 +293,7 @@ class Scratch:
     effect_stamps: Table[int]  # the use or round in which each effect last ran
     causes: Table[Cause]  # by depth: what each running trigger interrupted
     saved_locals: Table2[float]
+    landed_blows: Table[LandedBlow]
     hero_snapshot: Table2[float]  # by hero and attribute, as the conflict ended
 
     exit_states: Table[ExitState]

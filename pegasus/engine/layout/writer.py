@@ -25,7 +25,10 @@ def stream_key(*ids: object) -> np.uint64:
 class Writer:
     def __init__(self, world: World, fighters: int) -> None:
         self.world, self.names = world, Names(world)
-        self.assembler = Assembler(self.names, world.live, fighters)
+        self.modified = world.multiplied | world.bounds.keys()
+        self.worked_out = world.live | self.modified  # the attributes whose cells are not their values
+        self.resisted = {resist.status for resist in world.every_resist()}
+        self.assembler = Assembler(self.names, self.worked_out, fighters)
         self.rows: dict[str, list[Any]] = {name: [] for name in columns(level.Level)}
         self.rows["code"] = self.assembler.code
         self.strategies: list[tuple[str, str]] = []

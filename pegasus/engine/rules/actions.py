@@ -8,15 +8,32 @@ import math
 from pegasus.engine.jit.marks import compiled, inlined
 from pegasus.engine.layout.codes import ATTACK, DEFENSE, NONE, ChoiceKind, LogEvent, OptionKind
 from pegasus.engine.layout.game import Game
-from pegasus.engine.layout.level import ActionRow, Bonus, CanRow
+from pegasus.engine.layout.level import ActionRow, Bonus, CanRow, Code
 from pegasus.engine.layout.rows import Span
 from pegasus.engine.rules.causes import begin_use, count_effect, new_stamp
-from pegasus.engine.rules.decisions import add_for_each_listed, begin_choice, choose_target, decide, mark_scripts
+from pegasus.engine.rules.changes import change_attribute
+from pegasus.engine.rules.decisions import (
+    add_for_each_listed,
+    add_option,
+    begin_choice,
+    choose_target,
+    decide,
+    mark_scripts,
+)
 from pegasus.engine.rules.dice import below
-from pegasus.engine.rules.effects import affect_listed, apply_effects, apply_effects_inline, is_area, list_candidates
+from pegasus.engine.rules.effects import (
+    affect_listed,
+    apply_effects,
+    apply_effects_inline,
+    draw_listed,
+    is_candidate,
+    is_random,
+    is_unchosen,
+    list_candidates,
+)
 from pegasus.engine.rules.fighters import is_hero, list_start, side_size, side_start, value_of
 from pegasus.engine.rules.formulas import evaluate, evaluate_count, holds, read
-from pegasus.engine.rules.life import change_attribute, damage
+from pegasus.engine.rules.life import UNTYPED, damage, resolve_landed_blows
 from pegasus.engine.rules.recording import record
 from pegasus.world.limits import EPSILON
 
@@ -46,7 +63,7 @@ def strike_plainly(game: Game, actor: int, target: int) -> None:
     )
     if not math.isfinite(amount):
         amount = evaluate(game, strike.amount, actor, target)  # the bytecode reports the error, with its line
-    damage(game, actor, target, amount, strike.amount.site)
+    damage(game, actor, target, amount, UNTYPED, strike.amount.site)
     game.run.cause.action = NONE
 
 
@@ -110,9 +127,12 @@ def _try_general_action(game: Game, can: CanRow, actor: int) -> bool:
 def take_action(game: Game, can: CanRow, actor: int, target: int, size: int, asks: bool) -> None:
     """Pays the costs as they were just rolled, and runs the effects on the target, or on the `size` who are listed.
 
-    With `asks` the player chooses the targets of any further `times`, and otherwise the script does.
+    With `asks` the player chooses any further targets, and otherwise the script does.
     """
     run, action, state = game.run, game.actions[can.action], game.fighters[actor]
+    if action.picks:
+        size = _pick_targets(game, action, actor, target, size, asks)
+        target = game.living[list_start(game)] if size == 1 else NONE
     _begin_action(game, can.action, actor, target)
     if action.cooldown_column != NONE and run.in_turn:
         cooldown, turns = (
@@ -126,26 +146,69 @@ def take_action(game: Game, can: CanRow, actor: int, target: int, size: int, ask
         change_attribute(game, LogEvent.PAY, actor, actor, cost.attribute, -game.amounts[row], cost.amount.site)
     if times == 0:
         count_effect(game, action.site)
+    run.puts_off_blows = action.simultaneous
     for time in range(times):
         if time > 0:
-            size = list_valid_targets(game, can, actor, not asks) if state.alive else 0
+            habits = not asks or (action.picks and game.choice.by_script)
+            size = list_valid_targets(game, can, actor, habits) if state.alive else 0
             if size == 0:
                 break
-            if asks and not is_area(action.aim):
+            if action.picks:
+                size, target = _pick_targets(game, action, actor, NONE, size, asks), NONE
+            elif asks and not is_unchosen(action.aim):
                 target = _ask_for_target(game, can, actor, size)
                 if target == NONE:
                     break
             else:
                 target = choose_listed(game, action, actor, size)
             run.cause.round = new_stamp(game)
-        before = run.effects
-        if target == NONE:
-            affect_listed(game, action.effects, actor, size)
-        else:
-            apply_effects(game, action.effects, actor, target)
-        if run.effects == before:
-            count_effect(game, action.site)  # counted, or a huge `times` with no effect would never stop
+        _make_hits(game, action, actor, target, size)
+    if action.simultaneous:
+        resolve_landed_blows(game)
     run.cause.action = NONE
+
+
+@inlined
+def _make_hits(game: Game, action: ActionRow, actor: int, target: int, size: int) -> None:
+    """Runs the effects once for each of the action's `hits`, while the actor stands and anyone is left to hit."""
+    run, before = game.run, game.run.effects
+    for hit in range(evaluate_count(game, action.hits, actor, actor)):
+        earlier = run.effects
+        if target == NONE:
+            affect_listed(game, action.effects, action.aim, actor, size)
+        elif hit == 0 or is_candidate(game, action.aim, target):
+            apply_effects(game, action.effects, actor, target)
+        if run.effects == earlier or not game.fighters[actor].alive:
+            break
+        run.cause.round = new_stamp(game)
+    if run.effects == before:
+        count_effect(game, action.site)  # counted, or a huge `times` with no effect would never stop
+
+
+@compiled
+def _pick_targets(game: Game, action: ActionRow, actor: int, first: int, size: int, asks: bool) -> int:
+    """Moves the action's `targets` to the front of the list, and returns how many. `first` is chosen, or `NONE`."""
+    start, wanted = list_start(game), min(evaluate_count(game, action.targets, actor, actor), size)
+    for at in range(start, start + wanted):
+        left = start + size - at
+        if at == start and first != NONE:
+            target = first
+        elif is_random(action.aim):
+            target = draw_listed(game, at, left)
+        else:
+            target = choose_target(game, game.strategy_calls[action.targeting + is_hero(game, actor)], actor, at, left)
+            if asks:
+                begin_choice(game, ChoiceKind.TARGET, actor)
+                for slot in range(at, at + left):
+                    add_option(game, OptionKind.ACTION, action.option, NONE, game.living[slot])
+                mark_scripts(game, 0, target)
+                target = game.options[decide(game)].target
+        moved = target
+        for slot in range(at, at + left):  # the others keep their order, which some ways of targeting go by
+            moved, game.living[slot] = game.living[slot], moved
+            if moved == target:
+                break
+    return wanted
 
 
 @compiled
@@ -198,23 +261,28 @@ def list_valid_targets(game: Game, can: CanRow, actor: int, habits: bool) -> int
     return kept
 
 
-@compiled
+@inlined
 def keep_preferred(game: Game, can: CanRow, actor: int, size: int) -> int:
-    """Shortens the list of targets to those who pass the `prefer`, and returns how many are left."""
+    return keep_passing(game, can.prefer, can.same_for_all, actor, size)
+
+
+@compiled
+def keep_passing(game: Game, condition: Code, same_for_all: bool, actor: int, size: int) -> int:
+    """Shortens the list of targets to those who pass, and returns how many do. If none does, the list is unchanged."""
     start, kept = list_start(game), 0
     for at in range(start, start + size):
-        if holds(game, can.prefer, actor, game.living[at]):
+        if holds(game, condition, actor, game.living[at]):
             game.living[start + kept] = game.living[at]
             kept += 1
-        if can.same_for_all:
+        if same_for_all:
             return size if kept else 0
     return kept
 
 
 @compiled
 def choose_listed(game: Game, action: ActionRow, actor: int, size: int) -> int:
-    """Returns one of the listed targets, or `NONE` if the action reaches them all."""
-    if is_area(action.aim):
+    """Returns one of the listed targets, or `NONE` if nobody chooses one."""
+    if is_unchosen(action.aim):
         return NONE
     targeting = game.strategy_calls[action.targeting + is_hero(game, actor)]
     return choose_target(game, targeting, actor, list_start(game), size)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pegasus.engine.jit.marks import handle, hash_of, inlined
 from pegasus.engine.layout.codes import AGILITY, ATTACK, DEFENSE, LIFE, MAX_LIFE, NONE, BattleNote
 from pegasus.engine.layout.game import Game
-from pegasus.engine.layout.level import StrategyCall
+from pegasus.engine.layout.level import Code, StrategyCall
 from pegasus.engine.layout.names import AttributeId, IdKind, StatusId
 from pegasus.engine.rules.dice import below, fraction
 from pegasus.engine.rules.fighters import is_hero, value_of
@@ -72,7 +72,7 @@ class Fighter:
 
     @property
     def max_life(self) -> float:
-        return value_of(self._game, self.order, MAX_LIFE)
+        return read(self._game, self.order, MAX_LIFE)
 
     @property
     def attack(self) -> float:
@@ -101,7 +101,7 @@ class Fighter:
 
     def has(self, status: StatusId) -> bool:
         """Whether it has that status."""
-        return self._game.status_states[self.order, row_of(self._game, IdKind.STATUS, hash_of(status))].active
+        return self._game.status_states[self.order, row_of(self._game, IdKind.STATUS, hash_of(status))].stacks > 0
 
 
 @handle
@@ -225,10 +225,12 @@ class Turn:
 
     def initiative(self, fighter: Fighter) -> float:
         """Rolls the setting `initiative` for this fighter."""
+        self._game.fighters[fighter.order].pace_dice = self._game.run.dice
         return evaluate(self._game, self._game.rules.initiative, fighter.order, fighter.order)
 
     def speed(self, fighter: Fighter) -> float:
         """Rolls the setting `speed` for this fighter."""
+        self._game.fighters[fighter.order].pace_dice = self._game.run.dice
         return evaluate(self._game, self._game.rules.speed, fighter.order, fighter.order)
 
     def head_start(self, fighter: Fighter) -> float:
@@ -239,3 +241,62 @@ class Turn:
 @inlined
 def _fighter(game: Game, order: int) -> Fighter | None:
     return None if order == NONE else Fighter(game, order)
+
+
+# The rest is for the built-in battle strategies alone.
+
+
+@inlined
+def has_order_rules(turn: Turn) -> bool:
+    """Whether the world sets `ties` or `reorder`."""
+    return turn._game.rules.has_order_rules
+
+
+@inlined
+def has_random_ties(turn: Turn) -> bool:
+    return turn._game.rules.random_ties
+
+
+@inlined
+def reorders(turn: Turn) -> bool:
+    return turn._game.rules.reorders
+
+
+@inlined
+def counts_rounds(turn: Turn) -> bool:
+    return turn._game.rules.counts_rounds
+
+
+@inlined
+def is_due(turn: Turn, fighter: Fighter) -> bool:
+    """Whether it has yet to act in this round, in a world that counts rounds."""
+    return turn._game.fighters[fighter.order].due
+
+
+@inlined
+def priorities_of(turn: Turn) -> Notes:
+    return Notes(turn._game, BattleNote.PRIORITY)
+
+
+@inlined
+def lots_of(turn: Turn) -> Notes:
+    return Notes(turn._game, BattleNote.LOT)
+
+
+@inlined
+def initiative_again(turn: Turn, fighter: Fighter) -> float:
+    return _read_again(turn._game, turn._game.rules.initiative, fighter.order)
+
+
+@inlined
+def speed_again(turn: Turn, fighter: Fighter) -> float:
+    return _read_again(turn._game, turn._game.rules.speed, fighter.order)
+
+
+@inlined
+def _read_again(game: Game, pace: Code, fighter: int) -> float:
+    """Reads it on the dice that it last rolled, so that only a change in the fighter changes the order."""
+    dice, game.run.dice = game.run.dice, game.fighters[fighter].pace_dice
+    value = evaluate(game, pace, fighter, fighter)
+    game.run.dice = dice
+    return value

@@ -67,7 +67,7 @@ def interrupt(game: Game, locals: int) -> None:
     for local in range(locals):
         game.saved_locals[run.depth, local] = game.cells[game.rules.locals + local]
     run.depth += 1
-    run.cause.action, run.cause.item, run.cause.status = NONE, NONE, NONE
+    run.cause.action, run.cause.item, run.cause.status, run.cause.credited = NONE, NONE, NONE, NONE
 
 
 @inlined
@@ -82,7 +82,7 @@ def resume(game: Game, locals: int) -> None:
     run.depth -= 1
     cause, saved = run.cause, game.causes[run.depth]
     cause.action, cause.item, cause.status, cause.trigger = saved.action, saved.item, saved.status, saved.trigger
-    cause.use, cause.round = saved.use, saved.round
+    cause.use, cause.round, cause.credited = saved.use, saved.round, saved.credited
     for local in range(locals):
         game.cells[game.rules.locals + local] = game.saved_locals[run.depth, local]
 
@@ -94,7 +94,7 @@ def has_triggers(game: Game, event: TriggerEvent) -> bool:
 
 
 # Effects set off triggers and items, which run effects in turn. Python's imports cannot follow that circle, so these
-# are declared here, and defined in `triggers.py`, `items.py` and `item_choices.py`.
+# are declared here, and defined in `triggers.py`, `items.py`, `item_choices.py` and `joining.py`.
 
 
 @forward_declared
@@ -115,3 +115,18 @@ def give(game: Game, item: int, count: int, site: int) -> None:
 @forward_declared
 def ask_about_items(game: Game, oldest: int, newest: int, occasions: int) -> None:
     """Lets the player use or keep the items of the stacks with these stamps, out of battle."""
+
+
+@forward_declared
+def summon(game: Game, character: int, count: int, owner: int, site: int) -> None:
+    """Adds fighters to the owner's side, if a battle is ahead or under way."""
+
+
+@forward_declared
+def join(game: Game, member: int, site: int) -> None:
+    """Brings that row of `game.party` into the party, unless it is there already."""
+
+
+@forward_declared
+def leave(game: Game, fighter: int, site: int) -> None:
+    """Takes a living fighter out of play."""

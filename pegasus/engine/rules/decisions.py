@@ -16,8 +16,9 @@ from pegasus.engine.rules.battle_views import Fighter, Fighters, Turn
 from pegasus.engine.rules.causes import ANYWHERE, halt, halt_if_stopped, new_stamp
 from pegasus.engine.rules.choice_views import Choice, Option, Options
 from pegasus.engine.rules.dice import player_fraction
-from pegasus.engine.rules.fighters import list_start, value_of
+from pegasus.engine.rules.fighters import follows_script, list_start, value_of
 from pegasus.engine.rules.map_views import Exit, Exits, Place, exits_listed_since
+from pegasus.engine.rules.recording import read_for_output
 
 _DONE = 0  # in `Names.options`
 
@@ -94,6 +95,9 @@ def mark_scripts(game: Game, since: int, target: int) -> None:
 def decide(game: Game) -> int:
     """Returns the position of the chosen option. It is `NONE` if there are none, or the script takes none."""
     run, rules, choice = game.run, game.rules, game.choice
+    if follows_script(game, choice.actor):
+        choice.by_script = True
+        return choice.scripts
     choice.by_script = rules.is_script
     if choice.size == 0:
         return NONE
@@ -128,7 +132,7 @@ def _record_options(game: Game, chosen: int) -> None:
         row.option, row.taken, row.character, row.health = option.id, at == chosen, NONE, math.nan
         if option.target != NONE:
             row.character = game.fighters[option.target].character
-            row.health = value_of(game, option.target, LIFE) / value_of(game, option.target, MAX_LIFE)
+            row.health = value_of(game, option.target, LIFE) / read_for_output(game, option.target, MAX_LIFE)
     choice.recorded += choice.size
 
 

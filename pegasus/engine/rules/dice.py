@@ -86,8 +86,13 @@ def use_option_dice(game: Game, occasion: np.uint64, row: int, taken: int) -> np
     An option gets the same dice each time that it is listed, until it is `taken` again. Otherwise a player could
     roll a price or a condition afresh by choosing something else first.
     """
-    outer, game.run.dice = game.run.dice, combine(combine(occasion, row), taken)
+    outer, game.run.dice = game.run.dice, option_dice(occasion, row, taken)
     return outer
+
+
+@inlined
+def option_dice(occasion: np.uint64, row: int, taken: int) -> np.uint64:
+    return combine(combine(occasion, row), taken)
 
 
 @inlined

@@ -7,13 +7,15 @@ from pegasus.engine.layout.codes import NONE, Aim, EffectKind, LogEvent, Who
 from pegasus.engine.layout.game import Game
 from pegasus.engine.layout.level import EffectRow
 from pegasus.engine.layout.rows import Span
-from pegasus.engine.rules.causes import count_effect, give, halt_if_stopped
-from pegasus.engine.rules.fighters import end_of_side, first_of_side, is_hero, list_start, value_of
-from pegasus.engine.rules.formulas import HUGE, evaluate, holds, read
-from pegasus.engine.rules.life import change_attribute, damage, heal, is_shared, revive, set_attribute
+from pegasus.engine.rules.causes import count_effect, give, halt_if_stopped, join, leave, summon
+from pegasus.engine.rules.changes import change_attribute, change_for_battles, is_shared, replace_attribute
+from pegasus.engine.rules.dice import below
+from pegasus.engine.rules.fighters import end_of_side, first_of_side, is_hero, list_start
+from pegasus.engine.rules.formulas import HUGE, evaluate, holds
+from pegasus.engine.rules.life import absorb, damage, heal, revive
 from pegasus.engine.rules.recording import record_move
 from pegasus.engine.rules.saving import is_save_or_restore, save_or_restore
-from pegasus.engine.rules.statuses import apply_status, change_for_battles, end_status
+from pegasus.engine.rules.statuses import apply_status, end_status, takes_hold
 from pegasus.world.limits import EPSILON
 
 
@@ -26,7 +28,7 @@ def apply_effects_inline(game: Game, effects: Span, actor: int, target: int) -> 
         if not effect.plain:
             _apply_one(game, row, actor, target)
         elif game.fighters[target].alive:
-            damage(game, actor, target, evaluate(game, effect.amount, actor, target), effect.amount.site)
+            damage(game, actor, target, evaluate(game, effect.amount, actor, target), effect.ref, effect.amount.site)
 
 
 @compiled
@@ -61,14 +63,9 @@ def _apply_to_recipient(game: Game, row: int, actor: int, target: int, recipient
         if game.effect_stamps[row] == cause.round:
             return
     elif effect.kind == EffectKind.REVIVE:
-        if state.alive or not game.characters[state.character].fights:
+        if state.alive or state.gone or not game.characters[state.character].fights:
             return
-    elif (
-        not state.alive
-        and effect.kind != EffectKind.GIVE
-        and effect.kind != EffectKind.GO
-        and not is_save_or_restore(effect.kind)
-    ):
+    elif not (state.alive or effect.reaches_the_dead):
         return
     if not holds(game, effect.condition, actor, target):
         return
@@ -80,26 +77,27 @@ def _apply_to_recipient(game: Game, row: int, actor: int, target: int, recipient
 
 @inlined
 def _is_change(effect: EffectRow) -> bool:
-    return effect.kind == EffectKind.CHANGE or effect.kind == EffectKind.TIMED_CHANGE or effect.kind == EffectKind.SET
+    kind = effect.kind
+    return EffectKind.CHANGE <= kind <= EffectKind.SET or kind == EffectKind.MULTIPLY
 
 
 @inlined
 def _carry_out(game: Game, effect: EffectRow, actor: int, target: int, recipient: int) -> None:
     kind, amount, site = effect.kind, evaluate(game, effect.amount, actor, target), effect.amount.site
     if kind == EffectKind.DAMAGE:
-        damage(game, actor, recipient, amount, site)
+        credited = game.run.cause.credited
+        damage(game, actor if credited == NONE else credited, recipient, amount, effect.ref, site)
     elif kind == EffectKind.HEAL:
         heal(game, actor, recipient, amount)
     elif kind == EffectKind.CHANGE:
         change_attribute(game, LogEvent.CHANGE, actor, recipient, effect.ref, amount, site)
     elif kind == EffectKind.TIMED_CHANGE:
         change_for_battles(game, effect, actor, target, recipient, amount)
-    elif kind == EffectKind.SET:
-        now = read(game, recipient, effect.ref)
-        rolled = now - value_of(game, recipient, effect.ref)  # the part that a live attribute's formula gives
-        set_attribute(game, LogEvent.CHANGE, actor, recipient, effect.ref, amount - rolled, amount - now, site)
+    elif kind == EffectKind.SET or kind == EffectKind.MULTIPLY:
+        replace_attribute(game, effect, actor, recipient, amount)
     elif kind == EffectKind.APPLY:
-        apply_status(game, effect.ref, actor, recipient)
+        if not game.statuses[effect.ref].resisted or takes_hold(game, effect.ref, actor, recipient, amount):
+            apply_status(game, effect.ref, actor, recipient)
     elif kind == EffectKind.CURE:
         end_status(game, LogEvent.CURE, effect.ref, actor, recipient)
     elif kind == EffectKind.REVIVE:
@@ -108,6 +106,14 @@ def _carry_out(game: Game, effect: EffectRow, actor: int, target: int, recipient
         give(game, effect.ref, int(math.copysign(min(abs(amount) + EPSILON, HUGE), amount)), site)
     elif is_save_or_restore(kind):
         save_or_restore(game, kind)
+    elif kind == EffectKind.ABSORB:
+        absorb(game, recipient, amount)
+    elif kind == EffectKind.SUMMON:
+        summon(game, effect.ref, int(min(max(amount + EPSILON, 0.0), HUGE)), recipient, site)
+    elif kind == EffectKind.JOIN:
+        join(game, effect.ref, site)
+    elif kind == EffectKind.LEAVE:
+        leave(game, recipient, site)
     else:
         _go(game, actor, game.run.previous if effect.ref == NONE else effect.ref)
 
@@ -121,12 +127,27 @@ def _go(game: Game, actor: int, to: int) -> None:
 
 @inlined
 def is_hostile(aim: int) -> bool:
-    return aim == Aim.ENEMY or aim == Aim.ALL_ENEMIES
+    return aim == Aim.ENEMY or aim == Aim.ALL_ENEMIES or aim == Aim.RANDOM_ENEMY
 
 
 @inlined
-def is_area(aim: int) -> bool:
-    return aim == Aim.ALL_ENEMIES or aim == Aim.ALL_ALLIES
+def is_random(aim: int) -> bool:
+    return aim == Aim.RANDOM_ENEMY or aim == Aim.RANDOM_ALLY
+
+
+@inlined
+def is_unchosen(aim: int) -> bool:
+    """Whether nobody chooses a target, since it reaches a whole side or is drawn at random."""
+    return aim == Aim.ALL_ENEMIES or aim == Aim.ALL_ALLIES or aim == Aim.ALL_DEAD_ALLIES or is_random(aim)
+
+
+@inlined
+def is_candidate(game: Game, aim: int, fighter: int) -> bool:
+    """Whether the fighter is alive or, for what is aimed at the dead, is dead."""
+    state = game.fighters[fighter]
+    if aim == Aim.DEAD_ALLY or aim == Aim.ALL_DEAD_ALLIES:
+        return not (state.alive or state.gone) and game.characters[state.character].fights
+    return state.alive
 
 
 @compiled
@@ -138,18 +159,22 @@ def list_candidates(game: Game, aim: int, me: int) -> int:
         return 1
     heroes = is_hero(game, me) != is_hostile(aim)
     for fighter in range(first_of_side(game, heroes), end_of_side(game, heroes)):
-        state = game.fighters[fighter]
-        if state.alive != (aim == Aim.DEAD_ALLY) and game.characters[state.character].fights:
+        if is_candidate(game, aim, fighter):
             game.living[start + size] = fighter
             size += 1
     return size
 
 
+@inlined
+def draw_listed(game: Game, start: int, size: int) -> int:
+    return game.living[start + below(game, size)]
+
+
 @compiled
-def affect_listed(game: Game, effects: Span, actor: int, size: int) -> None:
-    """Runs the effects for each listed fighter who still lives. Without an actor, each acts on itself."""
+def affect_listed(game: Game, effects: Span, aim: int, actor: int, size: int) -> None:
+    """Runs the effects for each listed fighter who is still a candidate. Without an actor, each acts on itself."""
     start = list_start(game)
     for at in range(start, start + size):
         target = game.living[at]
-        if game.fighters[target].alive:
+        if is_candidate(game, aim, target):
             apply_effects(game, effects, target if actor == NONE else actor, target)

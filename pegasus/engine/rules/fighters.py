@@ -1,6 +1,7 @@
 """Who is in play: where their attributes lie, and the list of the living.
 
-Fighters are numbered from 0: the heroes, then the party's members who do not fight, then the foes.
+Fighters are numbered from 0: the heroes, the party's members who do not fight, room for those whom the party
+summons, and then the foes. `is_hero` is true of the party's whole side.
 """
 
 from pegasus.engine.jit.marks import inlined
@@ -24,6 +25,12 @@ def is_hero(game: Game, fighter: int) -> bool:
 
 
 @inlined
+def follows_script(game: Game, fighter: int) -> bool:
+    """Whether no player is asked what this fighter does. Foes and the summoned never are."""
+    return game.run.scripted or fighter >= game.rules.heroes
+
+
+@inlined
 def leader(game: Game) -> int:
     """Returns the first living hero, or the first hero if none lives."""
     return game.living[0] if game.run.heroes_alive else 0
@@ -37,7 +44,7 @@ def first_of_side(game: Game, heroes: bool) -> int:
 
 @inlined
 def end_of_side(game: Game, heroes: bool) -> int:
-    return game.rules.heroes if heroes else game.run.fighters
+    return game.run.party_end if heroes else game.run.fighters
 
 
 @inlined
@@ -60,16 +67,6 @@ def side_size(game: Game, heroes: bool) -> int:
 
 
 @inlined
-def join_living(game: Game, fighter: int) -> None:
-    """Appends a new fighter. Fighters enter play in their order, so the list stays sorted."""
-    run, state = game.run, game.fighters[fighter]
-    state.alive, state.slot = True, run.alive
-    game.living[run.alive] = fighter
-    run.alive += 1
-    run.heroes_alive += is_hero(game, fighter)
-
-
-@inlined
 def leave_living(game: Game, fighter: int) -> None:
     run, state = game.run, game.fighters[fighter]
     run.alive -= 1
@@ -81,8 +78,8 @@ def leave_living(game: Game, fighter: int) -> None:
 
 
 @inlined
-def rejoin_living(game: Game, fighter: int) -> None:
-    """Puts a revived fighter back in its place in the order."""
+def join_living(game: Game, fighter: int) -> None:
+    """Puts a new or a revived fighter in its place in the order."""
     run, slot = game.run, game.run.alive
     while slot > 0 and game.living[slot - 1] > fighter:
         game.living[slot] = game.living[slot - 1]

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from pegasus.engine.jit.marks import compiled, inlined
-from pegasus.engine.layout.codes import NONE, Group, HaltReason, Op, RunMeasure, Who, Whose
+from pegasus.engine.layout.codes import NONE, BattleNote, Group, HaltReason, Op, RunMeasure, Who, Whose
 from pegasus.engine.layout.game import Game
 from pegasus.engine.layout.level import Code, Instruction, Operand
 from pegasus.engine.rules.causes import halt, halt_if_stopped
@@ -43,17 +43,40 @@ def read(game: Game, fighter: int, attribute: int) -> float:
     return _read_live(game, fighter, attribute)
 
 
+@inlined
+def read_sum(game: Game, fighter: int, attribute: int) -> float:
+    """Returns an attribute's value before any factors and bounds."""
+    live = game.attributes[attribute].live
+    if live == NONE:
+        return value_of(game, fighter, attribute)
+    formula = game.formulas[game.characters[game.fighters[fighter].character].live + live]
+    return evaluate(game, formula, fighter, fighter) + value_of(game, fighter, attribute)
+
+
 @compiled
 def _read_live(game: Game, fighter: int, attribute: int) -> float:
-    formula = game.formulas[game.characters[game.fighters[fighter].character].live + game.attributes[attribute].live]
-    return evaluate(game, formula, fighter, fighter) + value_of(game, fighter, attribute)
+    value = read_sum(game, fighter, attribute)
+    return _modify(game, fighter, attribute, value) if game.attributes[attribute].modified else value
+
+
+@compiled
+def _modify(game: Game, fighter: int, attribute: int, value: float) -> float:
+    """Applies an attribute's factors, and then its bounds."""
+    kind, modifiers = game.attributes[attribute], game.modifiers[fighter, attribute]
+    if modifiers.factors or modifiers.zeros:
+        value *= 0.0 if modifiers.zeros else modifiers.product
+        value = float(np.rint(value)) + 0.0 if abs(value - np.rint(value)) <= EPSILON else value
+    if math.isnan(value) or not (kind.has_fixed_bounds or game.fighters[fighter].is_rolled):
+        return value  # a bound's formula might read what has no value yet
+    halt_if_stopped(game)
+    return min(max(value, evaluate(game, kind.low, fighter, fighter)), evaluate(game, kind.high, fighter, fighter))
 
 
 @compiled
 def total(game: Game, heroes: bool, attribute: int) -> float:
     """Adds up an attribute over the living of one side. What the party shares counts once."""
     if heroes and game.attributes[attribute].shared:
-        return value_of(game, 0, attribute)
+        return read(game, 0, attribute)
     halt_if_stopped(game)
     start, summed = side_start(game, heroes), 0.0
     for slot in range(start, start + side_size(game, heroes)):
@@ -71,7 +94,7 @@ def run_measure(game: Game, measure: int) -> float:
     if measure == RunMeasure.ITEMS:
         return run.items
     if measure == RunMeasure.DEATHS:
-        return game.rules.heroes - run.heroes_alive
+        return game.rules.heroes - run.heroes_alive - run.absent
     if measure == RunMeasure.MINUTES:
         return run.seconds / 60
     return run.retries if measure == RunMeasure.RETRIES else run.turns / run.places
@@ -234,10 +257,18 @@ def _look_up(game: Game, op: int, a: int, b: int, me: int, target: int) -> float
     if op == Op.LIVE:
         return _read_live(game, me if a == Who.SELF else target, b)
     if op == Op.BEARS:
-        return game.status_states[me if a == Who.SELF else target, b].active
+        return game.status_states[me if a == Who.SELF else target, b].stacks
     if op == Op.RUN:
         return run_measure(game, a)
     if op == Op.ENDED:
         return game.run.outcome == a
+    if op == Op.BATTLE_ROUND:
+        return game.run.battle_round
+    if op == Op.OVERKILL:
+        return game.run.blow.overkill
+    if op == Op.PRIORITY:
+        return game.notes[BattleNote.PRIORITY, me]
+    if op == Op.BLOW_IS:
+        return game.run.blow.types & a != 0
     heroes = a == Group.PARTY or (a == Group.ALLIES) == is_hero(game, me)
     return side_size(game, heroes) if op == Op.ALIVE else total(game, heroes, b)

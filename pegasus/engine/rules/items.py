@@ -21,13 +21,21 @@ from pegasus.engine.rules.causes import (
     resume,
     turn_stamp,
 )
+from pegasus.engine.rules.changes import apply_held_changes, take_back_life, undo_held_changes
 from pegasus.engine.rules.decisions import choose_target
-from pegasus.engine.rules.effects import affect_listed, apply_effects, is_area, is_hostile, list_candidates
+from pegasus.engine.rules.effects import (
+    affect_listed,
+    apply_effects,
+    draw_listed,
+    is_hostile,
+    is_random,
+    is_unchosen,
+    list_candidates,
+)
 from pegasus.engine.rules.fighters import leader, list_start
 from pegasus.engine.rules.formulas import evaluate_count, holds
 from pegasus.engine.rules.life import is_wounded
 from pegasus.engine.rules.recording import record, record_items
-from pegasus.engine.rules.statuses import apply_held_changes, take_back_life, undo_held_changes
 from pegasus.world.limits import BAG
 
 
@@ -80,6 +88,15 @@ def find_stack(game: Game, stamp: int) -> int:
         else:
             high = middle
     return low
+
+
+@inlined
+def oldest_stack(game: Game, item: int) -> int:
+    """Returns the position of the item's oldest stack, or `NONE`."""
+    for at in range(game.run.bag):
+        if game.bag[at].item == item:
+            return at
+    return NONE
 
 
 @inlined
@@ -168,7 +185,7 @@ def empty_bag(game: Game) -> None:
 @compiled
 def find_items(game: Game, item: int, count: int, site: int) -> None:
     """Adds found items to the bag, and at once uses those that are for pickup."""
-    _pick_up(game, item, _add_found(game, item, count, site))
+    pick_up(game, item, _add_found(game, item, count, site))
 
 
 @inlined
@@ -179,7 +196,7 @@ def _add_found(game: Game, item: int, count: int, site: int) -> int:
 
 
 @inlined
-def _pick_up(game: Game, item: int, stamp: int) -> None:
+def pick_up(game: Game, item: int, stamp: int) -> None:
     if not game.items[item].use & Use.ON_PICKUP:
         return
     if game.run.scripted:
@@ -201,7 +218,7 @@ def _give(game: Game, item: int, count: int, site: int) -> None:
     interrupt(game, game.rules.most_locals)
     check_depth(game, site)
     if count > 0:
-        _pick_up(game, item, stamp)
+        pick_up(game, item, stamp)
     else:
         remove_items(game, item, -count)
     resume(game, game.rules.most_locals)
@@ -280,6 +297,8 @@ def use_item(game: Game, at: int, user: int, target: int, size: int) -> int:
     if game.items[item].slot != NONE:
         return max(wear(game, item, target, True), 0)
     adjust_held(game, item, -1)
+    if is_random(game.items[item].aim):
+        target = draw_listed(game, list_start(game), size)
     _take_effect(game, item, user, target, size)
     return 0
 
@@ -296,7 +315,8 @@ def list_eligible(game: Game, item: int, user: int, habits: bool) -> int:
         fighter = game.living[at]
         me = fighter if user == NONE else user
         suits = fits(game, item, fighter) if habits else kind.slot == NONE or game.worn[fighter, kind.slot] != item
-        wanted = suits and (is_wounded(game, fighter) or not kind.only_heals)
+        suits = suits and (kind.slot == NONE or fighter < game.rules.heroes)  # the summoned would vanish with it
+        wanted = suits and (not kind.only_heals or is_wounded(game, fighter))
         if (
             wanted
             and holds(game, kind.condition, me, fighter)
@@ -309,12 +329,12 @@ def list_eligible(game: Game, item: int, user: int, habits: bool) -> int:
 
 @compiled
 def choose_recipient(game: Game, at: int, user: int, size: int) -> int:
-    """Returns which of the listed the script gives an item of that stack to, or `NONE` if it reaches them all.
+    """Returns which of the listed the script gives an item of that stack to, or `NONE` if nobody chooses.
 
     An item goes to the hero who carried it in, if that one is eligible. Otherwise the strategy chooses.
     """
     kind, start = game.items[game.bag[at].item], list_start(game)
-    if is_area(kind.aim):
+    if is_unchosen(kind.aim):
         return NONE
     for slot in range(start, start + size):
         if game.living[slot] == game.bag[at].owner:
@@ -331,7 +351,7 @@ def _take_effect(game: Game, item: int, user: int, target: int, listed: int) -> 
     record(game, LogEvent.USE, actor, NONE if actor == target else target)
     begin_use(game)
     if target == NONE:
-        affect_listed(game, effects, user, listed)
+        affect_listed(game, effects, game.items[item].aim, user, listed)
     else:
         apply_effects(game, effects, actor, target)
     cause.item = NONE
@@ -339,7 +359,7 @@ def _take_effect(game: Game, item: int, user: int, target: int, listed: int) -> 
 
 @compiled
 def use_carried(game: Game, foe: int) -> None:
-    """A foe uses or wears all that it carries, on itself, as the battle begins."""
+    """A foe, or one who is summoned, uses or wears all that it carries, on itself."""
     for carried in game.counted[game.characters[game.fighters[foe].character].carries]:
         item, count = carried.ref, evaluate_count(game, carried.number, foe, foe)
         if count > BAG:

@@ -6,7 +6,16 @@ A run skips the tallies that it has nothing for. `results/metrics.py` says for w
 import math
 
 from pegasus.engine.jit.marks import call_python, compiled, inlined
-from pegasus.engine.layout.codes import NONE, HeroMeasure, ItemMeasure, LogEvent, OptionMeasure, Outcome, PlaceMeasure
+from pegasus.engine.layout.codes import (
+    NONE,
+    HeroMeasure,
+    ItemMeasure,
+    LogEvent,
+    OptionMeasure,
+    Outcome,
+    PlaceMeasure,
+    StatusMeasure,
+)
 from pegasus.engine.layout.game import Game
 from pegasus.engine.layout.output import EventRecord, Tally
 from pegasus.engine.layout.rows import Span
@@ -71,6 +80,13 @@ def record_value(game: Game, event: LogEvent, actor: int, target: int, attribute
 
 
 @inlined
+def record_amount(game: Game, event: LogEvent, actor: int, target: int, amount: float, value: float) -> None:
+    """Records numbers that are no attribute's. Either may be NaN."""
+    if game.run.recording:
+        _add_event(game, event, actor, target, NONE, amount).value = value
+
+
+@inlined
 def record_items(game: Game, event: LogEvent, actor: int, item: int, amount: float) -> None:
     if game.run.recording:
         _add_event(game, event, actor, NONE, NONE, amount).item = item
@@ -100,7 +116,8 @@ def snapshot_heroes(game: Game) -> None:
     """Copies the heroes' attributes, for `record_conflict` to write out."""
     for hero in range(game.rules.heroes):
         for attribute in range(game.rules.attributes):
-            game.hero_snapshot[hero, attribute] = read_for_output(game, hero, attribute)
+            is_away = game.fighters[hero].gone
+            game.hero_snapshot[hero, attribute] = math.nan if is_away else read_for_output(game, hero, attribute)
 
 
 @inlined
@@ -149,7 +166,7 @@ def record_run(game: Game, outcome: Outcome) -> None:
     game.record_counts.runs += 1
     row.run, row.outcome, row.ended_at, row.route = run.number, outcome, run.here, run.route
     row.turns, row.places, row.items, row.retries = run.turns, run.places, run.items, run.retries
-    row.deaths, row.minutes = game.rules.heroes - run.heroes_alive, run.seconds / 60
+    row.deaths, row.minutes = game.rules.heroes - run.heroes_alive - run.absent, run.seconds / 60
 
 
 @inlined
@@ -201,9 +218,11 @@ def tally_run(game: Game, outcome: Outcome) -> None:
 
     for hero in range(game.rules.heroes):
         state = game.fighters[hero]
-        _observe(game, game.hero_tallies[hero, HeroMeasure.SURVIVED], state.alive)
         _observe(game, game.hero_tallies[hero, HeroMeasure.DEALT], state.dealt)
         _observe(game, game.hero_tallies[hero, HeroMeasure.TAKEN], state.taken)
+        if state.gone:
+            continue
+        _observe(game, game.hero_tallies[hero, HeroMeasure.SURVIVED], state.alive)
         for attribute in range(game.rules.attributes):
             _observe_if_known(game, game.final_tallies[hero, attribute], read_for_output(game, hero, attribute))
 
@@ -211,6 +230,12 @@ def tally_run(game: Game, outcome: Outcome) -> None:
         item = game.touched_items[at]
         _observe(game, game.item_tallies[item, ItemMeasure.FOUND], game.item_states[item].found)
         _observe(game, game.item_tallies[item, ItemMeasure.USED], game.item_states[item].used)
+
+    for status in range(len(game.statuses)):
+        counts = game.status_counts[status]
+        if counts.applied:
+            _observe(game, game.status_tallies[status, StatusMeasure.APPLIED], counts.applied)
+            _observe(game, game.status_tallies[status, StatusMeasure.TURNS], counts.turns)
 
     for at in range(run.used_actions):
         _observe(game, game.action_tallies[game.used_actions[at]], game.action_uses[game.used_actions[at]])

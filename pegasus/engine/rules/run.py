@@ -89,11 +89,13 @@ def _reset(game: Game, number: int) -> None:
         game.action_uses[game.used_actions[at]] = 0
     for option in range(game.rules.option_ids):
         game.option_counts[option, OptionMeasure.OFFERED], game.option_counts[option, OptionMeasure.TAKEN] = 0, 0
+    for counts in game.status_counts:
+        counts.applied, counts.turns = 0, 0
     empty_bag(game)
     run.number, run.recording = number, number <= game.request.record_until
     run.entered_places, run.used_actions, run.timed_changes, run.waiting_foes = 0, 0, 0, 0
     run.places, run.turns, run.items, run.retries, run.defeated, run.undecided = 0, 0, 0, 0, False, False
     run.occasions, run.choices, run.seconds = 0, 0, 0.0
-    cause.action, cause.item, cause.status, cause.trigger = NONE, NONE, NONE, NONE
+    cause.action, cause.item, cause.status, cause.trigger, cause.credited = NONE, NONE, NONE, NONE, NONE
     run.here, run.route, run.at_start = NONE, game.places[game.rules.start].key, True
     seed_run(game)

@@ -8,12 +8,12 @@ from pegasus.engine.layout.game import Game
 from pegasus.engine.layout.level import OfferRow
 from pegasus.engine.layout.rows import Span
 from pegasus.engine.rules.causes import begin_step, halt
+from pegasus.engine.rules.changes import change_attribute
 from pegasus.engine.rules.decisions import add_done, add_option, begin_choice, decide
 from pegasus.engine.rules.dice import Stream, new_occasion, use_option_dice, use_stream_here
 from pegasus.engine.rules.fighters import leader, value_of
 from pegasus.engine.rules.formulas import evaluate, evaluate_count, holds, total
 from pegasus.engine.rules.items import find_items
-from pegasus.engine.rules.life import change_attribute
 from pegasus.engine.rules.recording import record_items
 from pegasus.engine.rules.triggers import PartyState, resolve_wipe
 from pegasus.world.limits import BAG, EPSILON, REPEATS

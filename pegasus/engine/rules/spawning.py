@@ -3,10 +3,11 @@
 import math
 
 from pegasus.engine.jit.marks import compiled, inlined
-from pegasus.engine.layout.codes import LIFE, NONE, Encounter, HaltReason, LogEvent, Use
+from pegasus.engine.layout.codes import LIFE, NONE, BattleNote, Encounter, HaltReason, LogEvent, Use
 from pegasus.engine.layout.game import Game
-from pegasus.engine.layout.level import EntryRow, FoesRow
+from pegasus.engine.layout.level import EntryRow, FoesRow, MemberRow
 from pegasus.engine.rules.causes import ANYWHERE, halt, halt_if_stopped, new_stamp
+from pegasus.engine.rules.changes import start_within_bounds
 from pegasus.engine.rules.dice import Stream, draw_by_weight, use_stream
 from pegasus.engine.rules.fighters import cell, is_hero, join_living, leader, value_of
 from pegasus.engine.rules.formulas import evaluate, evaluate_count, holds
@@ -20,32 +21,49 @@ def gather_party(game: Game) -> None:
     run = game.run
     dismiss_foes(game)
     run.heroes_alive, run.alive, run.fighters = 0, 0, len(game.party)
+    run.party_end, run.absent = game.rules.members, 0
     for attribute in range(game.rules.attributes):  # cleared, or a `<carry>`'s count could read the last run's values
         game.cells[cell(game, 0, attribute)] = 0.0
-    for member in game.party:
-        hero = member.fighter
+    for at in range(game.rules.members):
+        member = game.party[at]
+        hero, game.repeats[member.character] = member.fighter, member.name % FIGHTERS + 1
+        if member.joins:
+            _keep_away(game, member)
+            continue
         use_stream(game, Stream.HERO, member.key, 0)
-        _enter_play(game, hero, member.character, member.name, NONE)
+        enter_play(game, hero, member.character, member.name, NONE, NONE)
         for carried in game.counted[game.characters[member.character].carries]:
             count = evaluate_count(game, carried.number, hero, hero)
             if count:
                 add_items(game, carried.ref, count, hero, carried.number.site)
                 record_items(game, LogEvent.CARRY, hero, carried.ref, count)
-        game.repeats[member.character] = member.name % FIGHTERS + 1
     for attribute in range(game.rules.attributes):
         if game.attributes[attribute].shared:
             _pool_shared(game, attribute)
+    for hero in range(game.rules.members if game.rules.modified else 0):
+        if not game.fighters[hero].gone:
+            start_within_bounds(game, hero)
+
+
+@inlined
+def _keep_away(game: Game, member: MemberRow) -> None:
+    """One who has yet to join has no values, not even those of the last run, which a player could see."""
+    _clear_fighter(game, member.fighter, member.character, member.name)
+    for attribute in range(game.rules.attributes):
+        game.cells[cell(game, member.fighter, attribute)] = 0.0
+    game.fighters[member.fighter].gone = True
+    game.run.absent += member.fighter < game.rules.heroes
 
 
 @inlined
 def _pool_shared(game: Game, attribute: int) -> None:
     """Adds up what the members start with, and gives each a copy of the sum."""
     pooled = 0.0
-    for member in range(len(game.party)):
+    for member in range(game.rules.members):
         pooled += value_of(game, member, attribute)
     if not math.isfinite(pooled):
         halt(game, HaltReason.NOT_FINITE, ANYWHERE, 0, 0)
-    for member in range(len(game.party)):
+    for member in range(game.rules.members):
         game.cells[cell(game, member, attribute)] = pooled
 
 
@@ -118,13 +136,21 @@ def _spawn_team(game: Game, foes: FoesRow) -> None:
 
 @inlined
 def _spawn(game: Game, character: int, remembered: int) -> None:
-    _enter_play(game, game.run.fighters, character, character * FIGHTERS + game.repeats[character], remembered)
+    spawn_as(game, game.run.fighters, character, remembered, NONE)
     game.run.fighters += 1
+
+
+@inlined
+def spawn_as(game: Game, fighter: int, character: int, remembered: int, summoner: int) -> None:
+    """Brings in a foe or one who is summoned, numbered after the others of its kind."""
+    enter_play(game, fighter, character, character * FIGHTERS + game.repeats[character], remembered, summoner)
     game.repeats[character] += 1
+    if game.rules.modified:
+        start_within_bounds(game, fighter)
 
 
 @compiled
-def _enter_play(game: Game, fighter: int, character: int, name: int, remembered: int) -> None:
+def enter_play(game: Game, fighter: int, character: int, name: int, remembered: int, summoner: int) -> None:
     """Rolls a fighter's attributes, unless `remembered` is its row among the waiting foes."""
     kind = game.characters[character]
     _clear_fighter(game, fighter, character, name)
@@ -133,6 +159,7 @@ def _enter_play(game: Game, fighter: int, character: int, name: int, remembered:
             game.cells[cell(game, fighter, stat.attribute)] = evaluate(game, stat.value, fighter, fighter)
         else:
             game.cells[cell(game, fighter, stat.attribute)] = game.waiting_values[remembered, stat.attribute]
+    game.fighters[fighter].is_rolled = True
     if not kind.fights:
         return
     if value_of(game, fighter, LIFE) > EPSILON:
@@ -140,7 +167,7 @@ def _enter_play(game: Game, fighter: int, character: int, name: int, remembered:
     else:
         game.cells[cell(game, fighter, LIFE)] = 0.0
     if game.run.recording:
-        record_value(game, LogEvent.JOIN, NONE, fighter, LIFE, math.nan)
+        record_value(game, LogEvent.JOIN, summoner, fighter, LIFE, math.nan)
         for stat in game.stats[kind.stats]:
             if stat.varies and stat.attribute != LIFE:
                 record_value(game, LogEvent.ROLL, NONE, fighter, stat.attribute, math.nan)
@@ -148,15 +175,26 @@ def _enter_play(game: Game, fighter: int, character: int, name: int, remembered:
 
 @inlined
 def _clear_fighter(game: Game, fighter: int, character: int, name: int) -> None:
-    rules, state, cans = game.rules, game.fighters[fighter], game.characters[character].cans
+    rules, state, kind = game.rules, game.fighters[fighter], game.characters[character]
     for status in range(len(game.statuses) if state.statuses else 0):
-        game.status_states[fighter, status].active = False
+        game.status_states[fighter, status].stacks, game.status_states[fighter, status].slots = 0, 0
     for slot in range(rules.slots):
         game.worn[fighter, slot] = NONE
-    state.character, state.name, state.stamp, state.alive = character, name, new_stamp(game), False
+    for attribute in range(rules.attributes if rules.modified else 0):
+        modifiers = game.modifiers[fighter, attribute]
+        modifiers.passing, modifiers.product, modifiers.factors, modifiers.zeros = 0.0, 1.0, 0, 0
+    state.character, state.name, state.stamp = character, name, new_stamp(game)
+    state.alive, state.gone, state.is_rolled, state.listed_cans = False, False, False, kind.has_listed_cans
     state.turns, state.statuses, state.stuns, state.dealt, state.taken = 0, 0, 0, 0.0, 0.0
     may_choose = is_hero(game, fighter) and (rules.lists_options or rules.item_uses & Use.IN_BATTLE != 0)
-    state.only_strikes = not (cans.start < cans.end or may_choose or rules.eventful_turns)
+    state.only_strikes = not (kind.cans.start < kind.cans.end or may_choose or rules.eventful_turns)
+
+
+@inlined
+def clear_notes(game: Game, fighter: int) -> None:
+    """Forgets what a battle strategy kept for the fighter, as it comes into a battle."""
+    game.notes[BattleNote.CLOCK, fighter], game.notes[BattleNote.GAUGE, fighter] = -math.inf, 0.0
+    game.notes[BattleNote.RANK, fighter], game.notes[BattleNote.PRIORITY, fighter] = math.nan, 0.0
 
 
 @inlined

@@ -1,132 +1,162 @@
-"""What wears off: statuses, timed changes, and the changes that hold while a status or a worn item does."""
+"""Statuses: applying them, counting their durations down, and ending them.
+
+A fighter has a slot for each stack that it may bear of a status. A stack keeps its slot until it ends.
+"""
 
 import math
 
 from pegasus.engine.jit.marks import compiled, inlined
-from pegasus.engine.layout.codes import LIFE, NONE, HaltReason, LogEvent
+from pegasus.engine.layout.codes import NONE, Duration, LogEvent
 from pegasus.engine.layout.game import Game
-from pegasus.engine.layout.level import EffectRow
-from pegasus.engine.layout.rows import Span
-from pegasus.engine.rules.causes import count_effect, halt, turn_stamp
-from pegasus.engine.rules.fighters import is_hero
-from pegasus.engine.rules.formulas import evaluate, evaluate_count, holds
-from pegasus.engine.rules.life import change_attribute
-from pegasus.engine.rules.recording import record_value
+from pegasus.engine.layout.level import StatusRow
+from pegasus.engine.layout.state import StackState
+from pegasus.engine.rules.causes import new_stamp, turn_stamp
+from pegasus.engine.rules.changes import apply_held_changes, take_back_life, undo_held_changes
+from pegasus.engine.rules.dice import fraction
+from pegasus.engine.rules.formulas import evaluate_count
+from pegasus.engine.rules.life import resistance
+from pegasus.engine.rules.recording import record, record_amount
+
+
+@compiled
+def takes_hold(game: Game, status: int, actor: int, bearer: int, share: float) -> bool:
+    """Rolls for a status that someone may resist. `share` is the `chance` of its `<apply>`."""
+    roll = fraction(game)
+    if roll < share * resistance(game, bearer, actor, 0, status):
+        return True
+    if roll < share:
+        outer, game.run.cause.status = game.run.cause.status, status
+        record(game, LogEvent.RESIST, actor, bearer)
+        game.run.cause.status = outer
+    return False
 
 
 @compiled
 def apply_status(game: Game, status: int, actor: int, bearer: int) -> None:
-    """Gives the bearer a status, or renews the duration of one that it has."""
+    """Gives the bearer one more stack of a status or, if it has all that it may, renews the oldest."""
     run, kind, state = game.run, game.statuses[status], game.status_states[bearer, status]
     turns = evaluate_count(game, kind.turns, bearer, bearer)
     battles = evaluate_count(game, kind.battles, bearer, bearer)
-    if turns == 0 or battles == 0:
+    rounds = evaluate_count(game, kind.rounds, bearer, bearer)
+    if turns == 0 or battles == 0 or rounds == 0 or kind.stacks == 0:
         return
-    state.turns, state.battles, state.applied_in, state.since = turns, battles, turn_stamp(game), run.battles
+    is_new = state.stacks < kind.stacks
+    slot = _free_slot(game, status, bearer) if is_new else _oldest_slot(game, status, bearer)
+    stack = game.stack_states[bearer, kind.first_stack + slot]
+    stack.turns, stack.rounds, stack.battles, stack.renewed = turns, rounds, battles, new_stamp(game)
+    stack.turn_applied, stack.rounds_before, stack.battles_before = turn_stamp(game), run.rounds, run.battles
+    stack.applier, stack.applier_stamp = actor, game.fighters[actor].stamp
+    game.status_counts[status].applied += 1
+    if is_new:
+        stack.gained, state.slots = stack.renewed, max(state.slots, slot + 1)
+        _count_stack(game, status, bearer, 1)
     outer, run.cause.status = run.cause.status, status
-    record_value(game, LogEvent.APPLY, actor, bearer, NONE, turns if kind.counts_turns else math.nan)
-    if not state.active:
-        _set_active(game, status, bearer, True)
-        apply_held_changes(game, kind.changes, bearer, kind.held)
+    lasts = turns if kind.durations & Duration.TURNS else rounds if kind.durations & Duration.ROUNDS else math.nan
+    record_amount(game, LogEvent.APPLY, actor, bearer, lasts, state.stacks if kind.stacks > 1 else math.nan)
+    if is_new:
+        apply_held_changes(game, kind.changes, bearer, _first_held(kind, slot))
     run.cause.status = outer
+
+
+@inlined
+def _free_slot(game: Game, status: int, bearer: int) -> int:
+    first, slots = game.statuses[status].first_stack, game.status_states[bearer, status].slots
+    for slot in range(slots):
+        if not game.stack_states[bearer, first + slot].gained:
+            return slot
+    return slots
+
+
+@inlined
+def _oldest_slot(game: Game, status: int, bearer: int) -> int:
+    first, oldest = game.statuses[status].first_stack, 0
+    for slot in range(1, game.statuses[status].stacks):
+        if game.stack_states[bearer, first + slot].renewed < game.stack_states[bearer, first + oldest].renewed:
+            oldest = slot
+    return oldest
+
+
+@inlined
+def _first_held(kind: StatusRow, slot: int) -> int:
+    return kind.held + slot * (kind.changes.end - kind.changes.start)
+
+
+@inlined
+def _count_stack(game: Game, status: int, bearer: int, step: int) -> None:
+    kind, state, fighter = game.statuses[status], game.status_states[bearer, status], game.fighters[bearer]
+    state.stacks += step
+    if state.stacks == 0:
+        state.slots = 0
+    fighter.statuses += step
+    fighter.stuns += step * kind.skips_turn
+    fighter.listed_cans += step * kind.has_cans
+    fighter.only_strikes = False
+    if step > 0 and kind.forced_cans.start < kind.forced_cans.end:
+        fighter.newly_forced = True
 
 
 @compiled
 def end_status(game: Game, event: LogEvent, status: int, actor: int, bearer: int) -> None:
-    if not game.status_states[bearer, status].active:
-        return
+    """Ends every stack, with one event for them all."""
+    state = game.status_states[bearer, status]
+    for slot in range(state.slots):
+        if game.stack_states[bearer, game.statuses[status].first_stack + slot].gained:
+            _end_stack(game, event, status, slot, actor, bearer, state.stacks == 1)
+
+
+@inlined
+def end_statuses(game: Game, bearer: int) -> None:
+    for status in range(len(game.statuses)):
+        if game.status_states[bearer, status].stacks:
+            end_status(game, LogEvent.LAPSE, status, NONE, bearer)
+
+
+@compiled
+def _end_stack(game: Game, event: LogEvent, status: int, slot: int, actor: int, bearer: int, is_told: bool) -> None:
     cause, kind = game.run.cause, game.statuses[status]
     outer, cause.status = cause.status, status
-    _set_active(game, status, bearer, False)
-    record_value(game, event, actor, bearer, NONE, math.nan)
-    take_back_life(game, kind.changes, bearer, undo_held_changes(game, kind.changes, bearer, kind.held))
+    game.stack_states[bearer, kind.first_stack + slot].gained = 0
+    _count_stack(game, status, bearer, -1)
+    if is_told:
+        left = game.status_states[bearer, status].stacks if kind.stacks > 1 else math.nan
+        record_amount(game, event, actor, bearer, math.nan, left)
+    take_back_life(game, kind.changes, bearer, undo_held_changes(game, kind.changes, bearer, _first_held(kind, slot)))
     cause.status = outer
 
 
-@inlined
-def _set_active(game: Game, status: int, bearer: int, active: bool) -> None:
-    game.status_states[bearer, status].active = active
-    state, step = game.fighters[bearer], 1 if active else -1
-    state.statuses += step
-    state.stuns += step * game.statuses[status].skips_turn
-
-
 @compiled
-def count_down_turn(game: Game, bearer: int) -> None:
-    """Counts a turn off the bearer's statuses as its turn ends, except those applied in this very turn."""
+def count_down(game: Game, bearer: int, duration: Duration) -> None:
+    """Counts a turn, a round or a battle off the bearer's statuses that last so long, and ends those that run out."""
     for status in range(len(game.statuses)):
-        state = game.status_states[bearer, status]
-        if state.active and game.statuses[status].counts_turns and state.applied_in != turn_stamp(game):
-            state.turns -= 1
-            if state.turns == 0:
-                end_status(game, LogEvent.LAPSE, status, NONE, bearer)
+        kind, slots = game.statuses[status], game.status_states[bearer, status].slots
+        for slot in range(slots if slots and kind.durations & duration else 0):
+            stack = game.stack_states[bearer, kind.first_stack + slot]
+            if stack.gained and _runs_out(game, stack, duration):
+                _end_stack(game, LogEvent.LAPSE, status, slot, NONE, bearer, True)
 
 
-@compiled
-def count_down_battle(game: Game, bearer: int, lasting: bool) -> None:
-    """Counts a battle off the statuses that have `battles` if `lasting`, or else off those that end with a battle.
+@inlined
+def _runs_out(game: Game, stack: StackState, duration: Duration) -> bool:
+    """A stack does not count the turn in which it was applied, nor a round or a battle that had already ended."""
+    if duration == Duration.TURNS:
+        stack.turns -= stack.turn_applied != turn_stamp(game)
+        return stack.turns == 0
+    if duration == Duration.ROUNDS:
+        stack.rounds -= stack.rounds_before < game.run.rounds
+        return stack.rounds == 0
+    stack.battles -= stack.battles_before < game.run.battles
+    return stack.battles == 0
 
-    A status that was applied after the battle ended is left alone.
-    """
+
+@inlined
+def count_turn_under_statuses(game: Game, bearer: int) -> None:
     for status in range(len(game.statuses)):
-        state = game.status_states[bearer, status]
-        if state.active and game.statuses[status].counts_battles == lasting and state.since < game.run.battles:
-            state.battles -= 1
-            if state.battles == 0:
-                end_status(game, LogEvent.LAPSE, status, NONE, bearer)
+        game.status_counts[status].turns += game.status_states[bearer, status].stacks > 0
 
 
 @inlined
-def change_for_battles(game: Game, effect: EffectRow, actor: int, target: int, recipient: int, amount: float) -> None:
-    """Makes a change, and lists it to be taken back after its number of battles."""
-    run, battles = game.run, evaluate_count(game, effect.battles, actor, target)
-    if battles == 0:
-        return
-    if is_hero(game, recipient):  # a foe does not outlast its battle, so its changes need no taking back
-        if run.timed_changes == len(game.timed_changes):
-            halt(game, HaltReason.TOO_MANY_CHANGES, effect.battles.site, 0, 0)
-        timed = game.timed_changes[run.timed_changes]
-        run.timed_changes += 1
-        timed.fighter, timed.attribute, timed.amount, timed.site = recipient, effect.ref, amount, effect.amount.site
-        timed.action, timed.item, timed.battles, timed.since = run.cause.action, run.cause.item, battles, run.battles
-    change_attribute(game, LogEvent.CHANGE, actor, recipient, effect.ref, amount, effect.amount.site)
-
-
-@compiled
-def apply_held_changes(game: Game, changes: Span, fighter: int, column: int) -> None:
-    """Rolls and makes the changes, with life last since that may kill. `game.held_changes` keeps them from `column`."""
-    life = 0.0
-    for at in range(changes.end - changes.start):
-        change, amount = game.effects[changes.start + at], 0.0
-        count_effect(game, change.amount.site)
-        if holds(game, change.condition, fighter, fighter) and holds(game, change.chance, fighter, fighter):
-            amount = evaluate(game, change.amount, fighter, fighter)
-        game.held_changes[fighter, column + at] = amount
-        if change.ref == LIFE:
-            life += amount
-        elif amount != 0:
-            change_attribute(game, LogEvent.CHANGE, fighter, fighter, change.ref, amount, change.amount.site)
-    if life != 0:
-        change_attribute(game, LogEvent.CHANGE, fighter, fighter, LIFE, life, game.effects[changes.start].amount.site)
-
-
-@inlined
-def take_back_life(game: Game, changes: Span, fighter: int, life: float) -> None:
-    if life != 0:
-        change_attribute(game, LogEvent.EXPIRE, NONE, fighter, LIFE, -life, game.effects[changes.start].amount.site)
-
-
-@compiled
-def undo_held_changes(game: Game, changes: Span, fighter: int, column: int) -> float:
-    """Takes the held changes back, except the life, which it returns for `take_back_life`.
-
-    Taking life back may kill, and so set off any trigger, so the caller chooses when it happens.
-    """
-    life = 0.0
-    for at in range(changes.end - changes.start):
-        change, amount = game.effects[changes.start + at], game.held_changes[fighter, column + at]
-        if change.ref == LIFE:
-            life += amount
-        elif amount != 0:
-            change_attribute(game, LogEvent.EXPIRE, NONE, fighter, change.ref, -amount, change.amount.site)
-    return life
+def credited_with(game: Game, stack: StackState) -> int:
+    """Returns who applied the stack, or `NONE` if that one is no longer here, alive or dead."""
+    applier = game.fighters[stack.applier]
+    is_here = stack.applier < game.run.fighters and applier.stamp == stack.applier_stamp and not applier.gone
+    return stack.applier if is_here else NONE

@@ -22,7 +22,7 @@ from pegasus.engine.rules.effects import apply_effects
 from pegasus.engine.rules.fighters import is_hero, list_start
 from pegasus.engine.rules.formulas import holds
 from pegasus.engine.rules.recording import record, snapshot_heroes
-from pegasus.engine.rules.statuses import end_status
+from pegasus.engine.rules.statuses import credited_with, end_statuses
 
 _FIRST_HERO = 0  # owns the triggers that belong to the whole party
 
@@ -38,33 +38,55 @@ def _fire_triggers(game: Game, event: TriggerEvent, owner: int, other: int, amou
     """The world's triggers go first, then those of the character, of its worn items and of its statuses."""
     rules, state = game.rules, game.fighters[owner]
     of_world = rules.hero_triggers if is_hero(game, owner) else rules.foe_triggers
-    _fire_list(game, of_world + event, owner, other, amount, NONE, NONE)
-    _fire_list(game, game.characters[state.character].triggers + event, owner, other, amount, NONE, NONE)
+    _fire_list(game, of_world + event, owner, other, amount, NONE)
+    _fire_list(game, game.characters[state.character].triggers + event, owner, other, amount, NONE)
     for slot in range(rules.slots):
         item = game.worn[owner, slot]
         if item != NONE:
-            _fire_list(game, game.items[item].triggers + event, owner, other, amount, item, NONE)
+            _fire_list(game, game.items[item].triggers + event, owner, other, amount, item)
     for status in range(len(game.statuses) if state.statuses else 0):
-        if game.status_states[owner, status].active:
-            _fire_list(game, game.statuses[status].triggers + event, owner, other, amount, NONE, status)
+        if game.status_states[owner, status].stacks:
+            triggers = game.trigger_lists[game.statuses[status].triggers + event]
+            if triggers.start < triggers.end:
+                _fire_for_stacks(game, triggers, status, owner, other, amount)
 
 
 @inlined
-def _fire_list(game: Game, trigger_list: int, owner: int, other: int, amount: float, item: int, status: int) -> None:
+def _fire_list(game: Game, trigger_list: int, owner: int, other: int, amount: float, item: int) -> None:
     for trigger in game.triggers[game.trigger_lists[trigger_list]]:
-        _fire_one(game, trigger, owner, other, amount, item, status)
+        _fire_one(game, trigger, owner, other, amount, item, NONE, NONE)
 
 
 @compiled
-def _fire_one(game: Game, trigger: TriggerRow, owner: int, other: int, amount: float, item: int, status: int) -> None:
-    """`item` or `status` is what holds the trigger, if either does."""
+def _fire_for_stacks(game: Game, triggers: Span, status: int, owner: int, other: int, amount: float) -> None:
+    """Fires a status's triggers for each of its stacks, but not for one that they add themselves."""
+    kind, newest = game.statuses[status], game.run.stamp
+    for slot in range(game.status_states[owner, status].slots):
+        stack = game.stack_states[owner, kind.first_stack + slot]
+        if 0 < stack.gained <= newest:
+            credited = credited_with(game, stack) if kind.credit else NONE
+            for trigger in game.triggers[triggers]:
+                _fire_one(game, trigger, owner, other, amount, NONE, status, credited)
+
+
+@compiled
+def _fire_one(
+    game: Game, trigger: TriggerRow, owner: int, other: int, amount: float, item: int, status: int, credited: int
+) -> None:
+    """`item` or `status` is what holds the trigger, if either does. Its damage counts for the `credited`, if any."""
     cause, state = game.run.cause, game.fighters[owner]
     if trigger.once != NONE and game.fired[owner, trigger.once] == state.stamp:
         return
     interrupt(game, trigger.locals)
-    cause.trigger, cause.item, cause.status = trigger.label, item, status
+    cause.trigger, cause.item, cause.status, cause.credited = trigger.label, item, status, credited
     game.cells[game.rules.locals] = amount
-    while (state.alive or _fires_for_the_dead(trigger.event)) and _passes(game, trigger, owner, other):
+    while state.alive or _fires_for_the_dead(trigger.event):
+        if trigger.event == TriggerEvent.BEFORE_HURT:  # its `amount` is what earlier triggers have not absorbed
+            if game.run.blow.left == 0:
+                break
+            game.cells[game.rules.locals] = game.run.blow.left
+        if not _passes(game, trigger, owner, other):
+            break
         check_depth(game, trigger.site)
         if trigger.once != NONE:
             game.fired[owner, trigger.once] = state.stamp
@@ -94,19 +116,31 @@ def _resolve_death(game: Game, victim: int, killer: int, site: int) -> None:
     if game.fighters[victim].statuses:
         interrupt(game, 0)
         check_depth(game, site)  # a fighter who was revived may die again of the life that a status takes back
-        for status in range(len(game.statuses)):
-            end_status(game, LogEvent.LAPSE, status, NONE, victim)
+        end_statuses(game, victim)
         resume(game, 0)
 
 
 @compiled
 def fire_for_each(game: Game, event: TriggerEvent, fighters: int) -> None:
-    """Fires an event for the living among the first `fighters`. A `<go>` stops any event but `battle-won`."""
+    """Fires an event for the living among the first `fighters`, but not for one who comes into play meanwhile.
+
+    A `<go>` stops any event but `battle-won`, and so does the battle's end stop those of a round.
+    """
+    run, newest = game.run, game.run.stamp
+    is_of_round = event == TriggerEvent.ROUND_START or event == TriggerEvent.ROUND_END
     for fighter in range(fighters):
         is_due = resolve_wipe(game) == PartyState.STAYING or event == TriggerEvent.BATTLE_WON
-        if is_due and game.fighters[fighter].alive:
+        if is_of_round and run.alive == run.heroes_alive:
+            return
+        if is_due and game.fighters[fighter].alive and game.fighters[fighter].stamp <= newest:
             begin_step(game)
             fire_triggers(game, event, fighter, fighter, 0.0)
+
+
+@inlined
+def battle_goes_on(game: Game) -> bool:
+    """Calls `resolve_wipe`, and returns whether the party then stays to fight some living foe."""
+    return resolve_wipe(game) == PartyState.STAYING and game.run.alive > game.run.heroes_alive
 
 
 @inlined

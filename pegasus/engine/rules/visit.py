@@ -4,18 +4,19 @@ A defeat or a `<go>` can cut a visit short after any step, which is why each ste
 """
 
 from pegasus.engine.jit.marks import compiled, inlined
-from pegasus.engine.layout.codes import NONE, Encounter, HaltReason, LogEvent, TriggerEvent, Use
+from pegasus.engine.layout.codes import NONE, Encounter, HaltReason, LogEvent, Stage, TriggerEvent, Use
 from pegasus.engine.layout.game import Game
 from pegasus.engine.layout.rows import Span
 from pegasus.engine.rules.battle import act_out_of_battle, conflict, count_down_statuses
 from pegasus.engine.rules.causes import ask_about_items, begin_step, halt, halt_if_stopped, has_triggers
+from pegasus.engine.rules.changes import change_for_now
 from pegasus.engine.rules.chooses import offer_choices
 from pegasus.engine.rules.clock import pass_time
 from pegasus.engine.rules.dice import Stream, combine, use_stream_here
 from pegasus.engine.rules.fighters import leader
 from pegasus.engine.rules.formulas import evaluate_count
 from pegasus.engine.rules.items import find_items, next_stack, use_stack
-from pegasus.engine.rules.life import change_attribute
+from pegasus.engine.rules.joining import end_summoning
 from pegasus.engine.rules.recording import (
     record_conflict,
     record_visit,
@@ -57,6 +58,7 @@ def visit(game: Game) -> None:
 def _fight(game: Game) -> bool:
     """Fights and counts a battle, unless the party has fallen or is leaving. Returns whether it did."""
     if resolve_wipe(game) != PartyState.STAYING:
+        end_summoning(game)
         return False
     run, here, retries = game.run, game.place_states[game.run.here], game.run.retries
     turns = conflict(game)
@@ -125,6 +127,7 @@ def _arrive(game: Game) -> None:
 @inlined
 def preconflict(game: Game, battle_ahead: bool) -> None:
     """Uses the items and actions that are for entering a place, or for just before a battle."""
+    game.run.stage = Stage.BATTLE_AHEAD if battle_ahead else Stage.NO_BATTLE
     occasions = Use.ON_ENTRY + Use.BEFORE_BATTLE * battle_ahead
     items, cans = game.run.bag and game.rules.item_uses & occasions, game.rules.can_uses & occasions
     if items or cans:
@@ -181,7 +184,7 @@ def _after_battle(game: Game, fought: bool) -> bool:
     use_stream_here(game, Stream.DROPS)
     for foe in range(len(game.party), run.fighters):
         drops = game.characters[game.fighters[foe].character].drops
-        if drops.start < drops.end:
+        if drops.start < drops.end and not game.fighters[foe].gone:
             _collect_loot(game, drops, foe)
     return True
 
@@ -212,6 +215,6 @@ def _count_down_changes(game: Game) -> None:
         elif resolve_wipe(game) != PartyState.DEFEATED:  # a defeat ends the run at once
             begin_step(game)
             run.cause.action, run.cause.item = timed.action, timed.item
-            change_attribute(game, LogEvent.EXPIRE, NONE, timed.fighter, timed.attribute, -timed.amount, timed.site)
+            change_for_now(game, LogEvent.EXPIRE, NONE, timed.fighter, timed.attribute, -timed.amount, timed.site)
             run.cause.action, run.cause.item = NONE, NONE
     run.timed_changes = kept

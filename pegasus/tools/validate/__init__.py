@@ -38,6 +38,7 @@ FAULT_CODES = (
     "negative-life",
     "huge-number",
     "percent-amount",
+    "unknown-type",
 )
 # How many moves the search for routes may try.
 _BUDGET = 400_000
@@ -105,7 +106,7 @@ def analyse(world: World, budget: int = _BUDGET) -> Analysis:
     faults += [*battle_faults(graph, reached), *life_faults(world), *huge_numbers(world), *lint.percent_amounts(world)]
     # A scenario or an override may well leave a definition unused on purpose.
     if world.origin.scenario == BASE and not world.origin.overrides:
-        faults += lint.unused_definitions(world)
+        faults += [*lint.unused_definitions(world), *lint.unknown_types(world)]
 
     analysis = Analysis(list(lint.unknown_fault_codes(world, FAULT_CODES)), [])
     for fault in sorted(dict.fromkeys(faults), key=lambda fault: (fault.file, fault.line or 0)):

@@ -16,13 +16,13 @@ from pegasus.tools.validate.graph import MapGraph
 from pegasus.tools.validate.routes import optimistic_reach
 from pegasus.world.formula.tree import Local, Name, Read, Term
 from pegasus.world.limits import EPSILON
-from pegasus.world.model import STRIKE, Action, Change, Character, Damage, Effect, Heal, Let, Place, World
-from pegasus.world.ranges import ANY, NEVER, SOME, Lookup, Range, happens, holds, range_of
+from pegasus.world.model import STRIKE, Action, Change, Character, Damage, Effect, Heal, Let, Place, Summon, World
+from pegasus.world.ranges import ALWAYS, ANY, MAYBE, NEVER, SOME, Lookup, Range, happens, holds, range_of
+from pegasus.world.schema import HOSTILE_TARGETS
 
 Values = Mapping[str, Range]  # the range of each attribute of one fighter
 Side = list[tuple[Character, Values]]
 Shifts = defaultdict[str, Range]  # how far each attribute can move from where it began
-_FRIENDLY, _HOSTILE = ("ally", "all-allies", "dead-ally", "self"), ("enemy", "all-enemies")
 _ROUND_ORDERS = ("phases", "initiative", "rounds")  # the battle orders in which everyone gets one turn a round
 _MOST_BAGS_TRACED = 20  # finding what the party can have before a battle costs a walk over the whole map
 _SLACK = 1e-6  # taken off a foe's life, to allow for rounding
@@ -31,6 +31,8 @@ _SLACK = 1e-6  # taken off a foe's life, to allow for rounding
 def battle_faults(graph: MapGraph, reached: set[str]) -> Iterator[Problem]:
     """A fault for each battle in the `reached` places that the party cannot win."""
     world, bags_traced = graph.world, 0
+    if world.party_may_summon or world.has_leave:
+        return  # a battle may then be won by others than the heroes, or with its foes alive
     battles = BattleAnalysis(world)
     without_items = battles.fighters.party({})
     with_every_item = cache(lambda: battles.fighters.party(_bag(world, reached)))
@@ -85,7 +87,7 @@ class BattleAnalysis:
         # Blows can be counted against turns only in a world where every turn is one built-in strike.
         self._only_strikes = (
             world.actions[STRIKE].built_in
-            and not any(each.cans for holders in (world.characters, world.items) for each in holders.values())
+            and not any(world.every_can())
             and not any(supply.triggers_outside_places(world))
             and not any("in-battle" in item.use for item in world.items.values())
             and all(isinstance(it, Heal | Change) for it in world.effects() if it not in world.actions[STRIKE].effects)
@@ -139,6 +141,8 @@ class BattleAnalysis:
 
     def is_endless(self, place: Place, party: Side) -> bool:
         """Whether no foe can hurt a hero, so that a battle which cannot be won is a stalemate."""
+        if any(isinstance(effect, Summon) for effect in self.world.effects()):
+            return False
         foes = list(self._foes(place))
         harmless = not any(self._harm(place, foe, values, own) for foe, values, _ in foes for _, own in party)
         return harmless and any(own["life"].low > EPSILON for _, own in party)
@@ -197,7 +201,11 @@ class FighterRanges:
         self.world = world
         self._hero_shifts: Shifts = defaultdict(lambda: NEVER)
         self._foe_shifts: Shifts = defaultdict(lambda: NEVER)
-        self._worn_actions = {can.action for item in world.items.values() for can in item.cans}
+        self._lent_actions = {
+            can.action for it in (world.items, world.statuses) for each in it.values() for can in each.cans
+        }
+        self._shields = any(trigger.event == "before-hurt" for trigger in world.every_trigger())
+        self._resists = [resist for resist in world.every_resist() if resist.types]
         for effect, reaches_heroes, reaches_foes in self._effects():
             if reaches_heroes:
                 _add_shift(self._hero_shifts, effect, SOME)
@@ -215,7 +223,7 @@ class FighterRanges:
         carried = {entry.ref for name in world.foes for entry in world.characters[name].carries}
         for name, item in world.items.items():
             for effect in item.effects:
-                friendly = item.target in _FRIENDLY and effect.who != "enemies"
+                friendly = item.target not in HOSTILE_TARGETS and effect.who != "enemies"
                 yield effect, not friendly, not friendly or name in carried
         for trigger in (trigger for place in world.places.values() for trigger in place.triggers):
             yield from ((effect, True, effect.who == "enemies") for effect in trigger.effects)
@@ -243,15 +251,28 @@ class FighterRanges:
         initial: dict[str, Range] = {}
         for name, formula in character.values:
             live, shared = name in self.world.live, name in self.world.shared
-            initial[name] = ANY if shared else range_of(formula, _lookup({} if live else initial, {}))
-        values = {name: value.plus(shifts[name]) for name, value in initial.items()}
+            initial[name] = (
+                ANY if shared else self._bounded(name, range_of(formula, _lookup({} if live else initial, {})))
+            )
+        values = {name: self._bounded(name, value.plus(shifts[name])) for name, value in initial.items()}
         # Life can end above max_life: what a change took may be healed, and then be given back as well.
         healed = max(initial.get("life", ANY).high, values["max_life"].high) + shifts["life"].high - shifts["life"].low
         return values | {"life": Range(values.get("life", ANY).low, healed)}
 
+    def _bounded(self, name: str, value: Range) -> Range:
+        """Widens a range by where the attribute's `min` may lift it to, and where its `max` may press it down to."""
+        bounds = self.world.bounds.get(name)
+        low = min(value.low, range_of(bounds.high).low) if bounds and bounds.high else value.low
+        return Range(low, max(value.high, range_of(bounds.low).high) if bounds and bounds.low else value.high)
+
+    def _resisted(self, types: frozenset[str]) -> Range:
+        """What the resistances to these types can come to, whoever has how many of them."""
+        factors = [range_of(resist.factor) for resist in self._resists if resist.types & types]
+        return SOME if any(factor.high > 1 for factor in factors) else MAYBE if factors else ALWAYS
+
     def blow(self, character: Character, own: Values, target: Values) -> Range:
         """The damage of one effect of any action that the character may take."""
-        actions = {STRIKE, *self._worn_actions, *(can.action for can in character.cans)}
+        actions = {STRIKE, *self._lent_actions, *(can.action for can in character.cans)}
         blows = [blow for name in actions for blow in self._blows(self.world.actions[name], own, target)] or [NEVER]
         return Range(min(blow.low for blow in blows), max(blow.high for blow in blows))
 
@@ -264,8 +285,9 @@ class FighterRanges:
                 # A <let> that is rolled only once may have read another target than this one.
                 lets[effect.slot] = range_of(effect.value, _lookup(own, {}, lets) if effect.once else lookup)
             elif isinstance(effect, Damage) and _is_blow(action, effect):
-                amount = _at_least_0(range_of(effect.amount, lookup))
+                amount = _at_least_0(range_of(effect.amount, lookup)).times(self._resisted(effect.types))
                 amount = _at_least_0(range_of(taken, _with_amount(amount))) if taken else amount
+                amount = amount.or_zero() if self._shields else amount
                 yield amount.times(usable).times(happens(effect.odds, lookup))
 
 
@@ -289,7 +311,7 @@ def _with_amount(amount: Range) -> Lookup:
 
 
 def _is_blow(action: Action, effect: Effect) -> bool:
-    return isinstance(effect, Damage) and action.target in _HOSTILE and effect.who == "target"
+    return isinstance(effect, Damage) and action.target in HOSTILE_TARGETS and effect.who == "target"
 
 
 def _add_shift(shifts: Shifts, effect: Effect, times: Range) -> None:
@@ -297,7 +319,7 @@ def _add_shift(shifts: Shifts, effect: Effect, times: Range) -> None:
     if isinstance(effect, Damage) and times.high:
         shifts["life"] = Range(ANY.low, shifts["life"].high)
     elif isinstance(effect, Change):
-        amount = ANY if effect.replaces else range_of(effect.amount)
+        amount = ANY if effect.replaces or effect.multiplies else range_of(effect.amount)
         shifts[effect.attribute] = shifts[effect.attribute].plus(amount.times(times))
 
 

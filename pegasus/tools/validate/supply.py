@@ -3,7 +3,22 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from pegasus.world.model import CHOSEN, Apply, Change, Cure, Damage, Effect, Give, Go, Place, Trigger, World
+from pegasus.world.model import (
+    CHOSEN,
+    Apply,
+    Change,
+    Cure,
+    Damage,
+    Effect,
+    Give,
+    Go,
+    Join,
+    Leave,
+    Place,
+    Summon,
+    Trigger,
+    World,
+)
 from pegasus.world.problems import Source
 from pegasus.world.ranges import ALWAYS, MAYBE, SOME, Range, count_of, happens, holds, how_many, range_of
 
@@ -29,10 +44,14 @@ class GoEffects(NamedTuple):
 
 
 def at_the_start(world: World) -> Iterator[Pickup]:
-    """What the heroes carry, and what a `<give>` that belongs to no place may bring at any time."""
+    """What the heroes carry, and what the summoned or a `<give>` that belongs to no place may bring at any time."""
     for hero in world.party:
         for carried in world.characters[hero.character].carries:
-            yield Pickup(carried.ref, how_many(carried), carried.count.source, "is not always carried")
+            count = how_many(carried).times(MAYBE if hero.joins else ALWAYS)
+            yield Pickup(carried.ref, count, carried.count.source, "is not always carried")
+    for summoned in dict.fromkeys(effect.character for effect in world.effects() if isinstance(effect, Summon)):
+        for drop in world.characters[summoned].drops:
+            yield Pickup(drop.ref, how_many(drop).times(SOME), drop.count.source, "drops from one who is summoned")
     for effect in _effects_outside_places(world):
         if isinstance(effect, Give) and count_of(effect.count).high:
             yield Pickup(effect.item, SOME, effect.source, "comes from a <give>")
@@ -44,6 +63,7 @@ def found_in(world: World, place: Place) -> Iterator[Pickup]:
         yield Pickup(loot.ref, how_many(loot), loot.count.source, "is not always there")
     for foe, count in foes_in(place):
         count = Range(0 if place.every else count.low, SOME.high) if place.respawn else count  # a walk may meet no one
+        count = count.or_zero() if world.has_leave else count
         for drop in world.characters[foe].drops:
             how = "drops again and again" if place.respawn else "does not always drop"
             yield Pickup(drop.ref, count.times(how_many(drop)), drop.count.source, how)
@@ -136,4 +156,6 @@ def _gos(effects: Iterable[Effect]) -> list[Go]:
 
 
 def _may_kill(effect: Effect) -> bool:
-    return isinstance(effect, Damage | Apply | Cure) or (isinstance(effect, Change) and effect.attribute == "life")
+    return isinstance(effect, Damage | Apply | Cure | Join | Leave) or (
+        isinstance(effect, Change) and effect.attribute == "life"
+    )

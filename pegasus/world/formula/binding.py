@@ -25,7 +25,7 @@ from pegasus.world.formula.tree import (
     Term,
     simplified,
 )
-from pegasus.world.names import key
+from pegasus.world.names import is_id, key
 from pegasus.world.nodes import Attributes, Node, Value
 from pegasus.world.problems import Problems, Source
 from pegasus.world.schema import RUN_COUNTS
@@ -112,6 +112,8 @@ class _Binding:
                 return self.read(term, depth)
             case Call(function) if function in _LOOKUPS:
                 return self.lookup(term)
+            case Call("is", arguments):
+                return self.blow_type(arguments)
             case Call("base", arguments):
                 return self.base(arguments, depth)
             case Call():
@@ -189,8 +191,17 @@ class _Binding:
                     return Number(0)
                 self.require(self.scope.in_run, f"{call.function}()")
                 self.require(subject in ("", *self.scope.subjects), subject)
-                return call
+                may_stack = "stacks" in self.definitions[tag][key(name)].values
+                # Whatever reads a formula takes a bare self.has() for 0 or 1, and a sum for any number.
+                return Call("+", (call, Number(0))) if may_stack else call
         raise FormulaError(f"write {FUNCTIONS[call.function].usage}, with the id in quotes")
+
+    def blow_type(self, arguments: tuple[Term, ...]) -> Term:
+        self.require(self.scope.blow, "is()")
+        match arguments:
+            case (Quoted(name),) if is_id(key(name)):
+                return Call("is", (Quoted(key(name)),))
+        raise FormulaError(f"write {FUNCTIONS['is'].usage}, with one type of damage in quotes")
 
     def require_defined(self, tag: str, name: str) -> str:
         """Returns the key of the definition, and refuses an id that has none."""

@@ -20,6 +20,8 @@ class Scope:
     dice: bool = True  # whether rolls are allowed
     unrolled: tuple[str, ...] = ()  # the attributes of self that have no value yet
     live: bool = False  # whether the formula is that of a live attribute
+    blow: bool = False  # whether there is a blow for is() to ask about
+    absorbs: bool = False  # whether that blow has yet to land, so that <absorb> may take from it
     names: tuple[tuple[str, Name | Local], ...] = ()  # further bare names, such as those of <let>, and their terms
 
     @cached_property
@@ -39,16 +41,28 @@ RECIPIENT = Scope("item-recipient, where each hero in turn is 'target'", ("targe
 OPENING = Scope("foes-first", ("self", *GROUPS))
 PACE = Scope("initiative, speed or head-start", ("self", *GROUPS), in_battle=True)
 TURN_TIME = replace(PACE, where="turn-seconds, where self is whoever took the turn")
+INITIATIVE = PACE.with_name("priority", Name("priority"))
 STRIKE = Scope("a strike", FIGHTERS + GROUPS, in_battle=True)
 LIVE = Scope("a live attribute", ("self", *GROUPS), in_battle=True, live=True)
+BOUND = Scope("a min or a max", ("self", *GROUPS), in_battle=True)
 ACTION = Scope("an action", FIGHTERS + GROUPS, in_battle=True)
 ACTOR = replace(PACE, where="a cost, cooldown, times or chance, which are rolled before a target is chosen")
+CHOOSER = replace(PACE, where="a weight, priority, targets or hits, which are the same for every target")
 STATUS = Scope("a status", FIGHTERS + GROUPS, in_battle=True)
 TRIGGER = Scope("this trigger", FIGHTERS + GROUPS, in_battle=True)
+BEFORE_HURT = replace(TRIGGER, blow=True, absorbs=True).with_name("amount", Local(0))
+HIT = replace(TRIGGER, blow=True).with_name("amount", Local(0)).with_name("overkill", Name("overkill"))
+RESIST = replace(TRIGGER, where="a resist")
 HAZARD = Scope("a place's trigger", FIGHTERS + GROUPS)
 PLACE = Scope("a place, where self is the first living hero", ("self", "party", "allies"))
-DAMAGE = Scope("damage-taken", FIGHTERS + GROUPS, in_battle=True).with_name("amount", Name("amount"))
+DAMAGE = Scope("damage-taken", FIGHTERS + GROUPS, in_battle=True, blow=True).with_name("amount", Name("amount"))
 ARRIVAL = replace(PLACE, where="a metric that is read at a place")
 END = Scope("a formula on the run's end", PLACE.subjects, names=tuple((it, Name(it)) for it in OUTCOMES + RUN_TOTALS))
 # A param is first checked in this scope, which allows all that any other does, and then again wherever it is used.
-ANYWHERE = Scope("a param", FIGHTERS + GROUPS, in_battle=True, names=END.names + DAMAGE.names)
+ANYWHERE = Scope(
+    "a param",
+    FIGHTERS + GROUPS,
+    in_battle=True,
+    blow=True,
+    names=END.names + HIT.names + DAMAGE.names + INITIATIVE.names,
+)

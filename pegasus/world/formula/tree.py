@@ -108,6 +108,7 @@ FUNCTIONS = {
     "has": Function("has('item')", 1, 1),
     "self.has": Function("self.has('status')", 1, 1),
     "target.has": Function("target.has('status')", 1, 1),
+    "is": Function("is('type')", 1, 1),
     "base": Function("base('character', 'attribute')", 2, 2),
     "visits": Function("visits('place')", 1, 1),
 }

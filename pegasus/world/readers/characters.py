@@ -11,11 +11,12 @@ from pegasus.world.formula.tree import Call, Formula, Number, Read, Term, walk_t
 from pegasus.world.model import Character, Counted, Foes, Hero, Item, Odds, OneOf
 from pegasus.world.names import declaration_hint, key, keyword, name_repeat
 from pegasus.world.nodes import Node
-from pegasus.world.readers.effects import read_cans, read_triggers
+from pegasus.world.readers.cans import read_cans
+from pegasus.world.readers.effects import read_triggers
 from pegasus.world.readers.reader import Reader, name_of
-from pegasus.world.schema import ATTRIBUTES, TAGS
+from pegasus.world.readers.resists import read_resists
+from pegasus.world.schema import ATTRIBUTES, HOSTILE_TARGETS, TAGS
 
-_REDECLARABLE = ("attack", "defense", "agility")
 # No attribute may have one of these ids, since formulas, metrics and stored tables use them beside attributes' ids.
 _RESERVED = ("turns", "alive", "has", "survived", "dealt", "taken", "run", "visit", "place", "hero")
 
@@ -27,6 +28,8 @@ def read_characters(reader: Reader, heroes: Container[str]) -> dict[str, Charact
             name=name_of(node),
             values=_read_values(reader, node, HERO if key in heroes else FOE),
             fights="life" in node.values,
+            live=_live_values(reader, node),
+            resists=tuple(read_resists(reader, node)),
             carries=reader.counted(node.all("carry"), "item", HERO if key in heroes else COUNT),
             drops=read_entries(reader, node, {})[1],
             cans=tuple(read_cans(reader, node)),
@@ -41,7 +44,7 @@ def check_carried(reader: Reader, foes: set[str], items: Mapping[str, Item]) -> 
     """Refuses a foe that carries an item meant for enemies, since it would use the item on itself."""
     for carry in (carry for foe in sorted(foes) for carry in reader.definitions["character"][foe].all("carry")):
         item = items.get(key(carry.text("ref")))
-        if item and item.target in ("enemy", "all-enemies"):
+        if item and item.target in HOSTILE_TARGETS:
             cause = "a foe uses what it carries on itself, and this item is for enemies; give the foe a <can>"
             reader.refuse(carry["ref"], "bad-value", cause)
 
@@ -74,6 +77,12 @@ def read_party(reader: Reader, document: Node) -> tuple[Hero, ...]:
         heroes.append(Hero(id, name, ref, "life" in node.values))
     if not any(hero.fights for hero in heroes):
         problems.add(party.source, "no-party", "the party needs a member with life")
+    for join in (node for node in document.walk() if node.tag == "join"):
+        if (joining := key(join.text("ref"))) in characters and not repeats[joining]:
+            repeats[joining], node = 1, characters[joining]
+            heroes.append(Hero(node.text("id"), name_of(node), joining, "life" in node.values, joins=True))
+            if len(heroes) > limits.FIGHTERS:
+                problems.stop(join.source, f"a party may have at most {limits.FIGHTERS:,} members")
     return tuple(heroes)
 
 
@@ -95,8 +104,10 @@ def check_attributes(reader: Reader) -> None:
     """Reports the mistakes in each `<attribute>`."""
     for name, node in reader.definitions["attribute"].items():
         live, shared = reader.flag(node["live"]), reader.flag(node["shared"])
-        if name in ATTRIBUTES and name not in _REDECLARABLE:
-            reader.refuse(node["id"], "bad-id", "this is built in; only attack, defense and agility may be declared")
+        if name == "life":
+            reader.refuse(
+                node["id"], "bad-id", "this is built in; only max_life, attack, defense and agility may be declared"
+            )
         elif name not in ATTRIBUTES and (name in _RESERVED or keyword(name) in TAGS["character"].fields):
             reader.refuse(node["id"], "bad-id", "Pegasus uses this name beside a hero's attributes; choose another")
         elif shared and (live or name in ATTRIBUTES):
@@ -105,6 +116,17 @@ def check_attributes(reader: Reader) -> None:
         reader.flag(node["quiet"])
         if default := node.get("default"):
             reader.formula(default, LIVE if live else FOE)
+
+
+def _follows_life(reader: Reader, character: Node) -> bool:
+    """Whether the character's `max_life` is just its first life, since neither it nor a default says otherwise."""
+    declared = next(it.declaration for it in reader.attributes if it.id == "max_life")
+    return "max-life" not in character.values and not (declared and declared.get("default"))
+
+
+def _live_values(reader: Reader, character: Node) -> frozenset[str]:
+    live = frozenset(attribute.id for attribute in reader.attributes if attribute.live)
+    return live - {"max_life"} if _follows_life(reader, character) else live
 
 
 def _read_values(reader: Reader, character: Node, scope: Scope) -> tuple[tuple[str, Formula], ...]:
@@ -126,7 +148,8 @@ class _RollOrder:
     """
 
     def __init__(self, reader: Reader, character: Node, scope: Scope) -> None:
-        self.reader, self.scope, self.live = reader, scope, {it.id for it in reader.attributes if it.live}
+        self.reader, self.scope, self.live = reader, scope, _live_values(reader, character)
+        self.follows_life = _follows_life(reader, character)
         self.values = {attribute.id: attribute.value_of(character) for attribute in reader.attributes}
         self.written = [attribute.id for name in character.values if (attribute := reader.attributes.get(name))]
         # The values that must keep to the written order.
@@ -150,7 +173,7 @@ class _RollOrder:
         scope = LIVE if attribute in self.live else self.scope
         if attribute in self.fixed:
             later = [name for name in self.written[self.written.index(attribute) :] if name in self.fixed]
-            implied = ["max_life"] if "life" in later and "max_life" not in self.written else []
+            implied = ["max_life"] if "life" in later and self.follows_life else []
             scope = replace(scope, unrolled=(*later, *implied))
         formula = self.reader.formula(value, scope)
         terms = list(walk_terms(formula.term))

@@ -6,15 +6,15 @@ from itertools import count
 from typing import Any
 
 from pegasus.world import limits
-from pegasus.world.formula.scope import ACTION, ACTOR, HAZARD, ITEM, STATUS, TRIGGER, Scope
+from pegasus.world.formula.scope import ACTION, ACTOR, BEFORE_HURT, CHOOSER, HAZARD, HIT, ITEM, STATUS, TRIGGER, Scope
 from pegasus.world.formula.tree import Call, Formula, Local, Number, Read, Term
 from pegasus.world.model import (
     ALWAYS,
     CHOSEN,
     STRIKE,
+    Absorb,
     Action,
     Apply,
-    Can,
     Change,
     Cost,
     Cure,
@@ -24,6 +24,8 @@ from pegasus.world.model import (
     Go,
     Heal,
     Item,
+    Join,
+    Leave,
     Let,
     Odds,
     Restore,
@@ -31,15 +33,20 @@ from pegasus.world.model import (
     Save,
     Settings,
     Status,
+    Summon,
     Trigger,
 )
 from pegasus.world.names import key, keyword
 from pegasus.world.nodes import Node
 from pegasus.world.problems import Source
+from pegasus.world.readers.cans import read_cans
 from pegasus.world.readers.reader import Reader, is_formula_name, name_of, read_optional_strategy
+from pegasus.world.readers.resists import read_resists, read_types
 from pegasus.world.schema import EFFECTS, FIGHTER_EVENTS, PLACE_EVENTS, USES, WORLD_EVENTS
 
 _ZERO = Number(0)
+_BLOW_SCOPES = {"before-hurt": BEFORE_HURT, "hit": HIT, "hurt": HIT}
+_FOR_THE_OWNER = ("absorb", "summon", "join")  # these effects take no `who`
 
 
 def read_actions(reader: Reader, settings: Settings, world_source: Source) -> dict[str, Action]:
@@ -48,13 +55,18 @@ def read_actions(reader: Reader, settings: Settings, world_source: Source) -> di
 
 
 def _action(reader: Reader, node: Node) -> Action:
+    target = reader.keyword(node, "target") or "enemy"
+    if "targets" in node.values and (target == "self" or target.startswith("all-")):
+        reader.refuse(node["targets"], "bad-value", f'there is no one to choose among with target="{target}"')
+    if "targeting" in node.values and target.startswith("random-"):
+        reader.refuse(node["targeting"], "bad-value", f"nobody chooses a {target}")
     return Action(
         id=node.text("id"),
         name=name_of(node),
         source=node.source,
         effects=_read_effects(reader, node, ACTION),
         condition=reader.optional_formula(node, "if", ACTION),
-        target=reader.keyword(node, "target") or "enemy",
+        target=target,
         targeting=read_optional_strategy(reader, node, "targeting", ACTION),
         costs=tuple(
             Cost(reader.attribute(cost["attribute"]), reader.formula(cost["amount"], ACTOR))
@@ -62,6 +74,10 @@ def _action(reader: Reader, node: Node) -> Action:
         ),
         cooldown=reader.optional_formula(node, "cooldown", ACTOR),
         times=reader.optional_formula(node, "times", ACTOR),
+        targets=reader.optional_formula(node, "targets", CHOOSER),
+        hits=reader.optional_formula(node, "hits", CHOOSER),
+        simultaneous=reader.flag(node["simultaneous"]),
+        priority=reader.optional_formula(node, "priority", CHOOSER),
     )
 
 
@@ -79,33 +95,35 @@ def _strike(settings: Settings, source: Source) -> Action:
     return Action(STRIKE, STRIKE, source, (Damage(amount, source=source),), armed, built_in=True)
 
 
-def read_cans(reader: Reader, owner: Node) -> Iterator[Can]:
-    for node in owner.all("can"):
-        action = STRIKE if key(node.text("action")) == STRIKE else reader.reference(node["action"], "action")
-        use = reader.keywords(node["use"], [use for use in USES if use != "on-pickup"])
-        yield Can(
-            action=action or STRIKE,
-            odds=reader.odds(node, ACTION, ACTOR),
-            free=reader.flag(node["free"]),
-            use=use,
-            prefer=reader.optional_formula(node, "prefer", ACTION),
-            forced=reader.flag(node["forced"]),
-        )
-
-
 def read_statuses(reader: Reader) -> dict[str, Status]:
-    return {
-        name: Status(
-            id=node.text("id"),
-            name=name_of(node),
-            turns=reader.optional_formula(node, "turns", STATUS),
-            battles=reader.optional_formula(node, "battles", STATUS),
-            skips_turn=reader.flag(node["skips-turn"]),
-            changes=_read_held_changes(reader, node, STATUS, "a status"),
-            triggers=read_triggers(reader, node),
-        )
-        for name, node in reader.definitions["status"].items()
-    }
+    return {name: _status(reader, node) for name, node in reader.definitions["status"].items()}
+
+
+def _status(reader: Reader, node: Node) -> Status:
+    changes, lasts_the_run = (
+        _read_held_changes(reader, node, STATUS, "a status"),
+        reader.keyword(node, "lasts") == "run",
+    )
+    if lasts_the_run and "battles" in node.values:
+        reader.refuse(node["battles"], "bad-value", 'a status lasts either some battles or, with lasts="run", them all')
+    stacks = int(max((reader.constant(node["stacks"]) or 0) + limits.EPSILON, 0))
+    if stacks > 1:
+        reader.problems.count(limits.STACKS, stacks * (1 + len(changes)), node["stacks"].source)
+    return Status(
+        id=node.text("id"),
+        name=name_of(node),
+        turns=reader.optional_formula(node, "turns", STATUS),
+        rounds=reader.optional_formula(node, "rounds", STATUS),
+        battles=reader.optional_formula(node, "battles", STATUS),
+        lasts_the_run=lasts_the_run,
+        stacks=stacks,
+        skips_turn=reader.flag(node["skips-turn"]),
+        credit=reader.flag(node["credit"]),
+        changes=changes,
+        cans=tuple(read_cans(reader, node)),
+        triggers=read_triggers(reader, node),
+        resists=tuple(read_resists(reader, node)),
+    )
 
 
 def read_items(reader: Reader) -> dict[str, Item]:
@@ -121,7 +139,7 @@ def _item(reader: Reader, node: Node) -> Item:
     use, slot = reader.keywords(node["use"], USES), key(node.text("slot")) or None
     scope, target = replace(ITEM, in_battle="in-battle" in use), reader.keyword(node, "target") or "ally"
     if slot is None:
-        for child in node.all("can") + node.all("when"):
+        for child in node.all("can") + node.all("when") + node.all("resist"):
             cause = f'only an item that is worn holds <{child.tag}>; give it a slot="..."'
             reader.problems.add(child.source, "unknown-tag", cause)
         if "rank" in node.values:
@@ -139,6 +157,8 @@ def _item(reader: Reader, node: Node) -> Item:
         use=use,
         slot=slot,
         rank=reader.constant(node["rank"]) or 0,
+        priority=reader.optional_formula(node, "priority", CHOOSER),
+        resists=tuple(read_resists(reader, node)),
         cans=tuple(read_cans(reader, node)),
         triggers=read_triggers(reader, node),
     )
@@ -162,9 +182,7 @@ def _trigger(reader: Reader, node: Node, owner: str, events: Sequence[str]) -> I
             reader.refuse(node[name], "bad-value", f"only a trigger of the {home} takes {name}; an effect takes who")
     if side == "foes" and event in ("wiped", "move", "battle-won"):
         reader.refuse(node["side"], "bad-value", f"only heroes have the event '{event}'")
-    scope = HAZARD if owner == "place" else TRIGGER
-    if owner != "place" and event in ("hit", "hurt"):
-        scope = scope.with_name("amount", Local(0))
+    scope = HAZARD if owner == "place" else _BLOW_SCOPES.get(event, TRIGGER)
     odds, repeat = reader.odds(node, scope), reader.flag(node["repeat"])
     if repeat and not {"if", "chance"} & node.values.keys():
         reader.refuse(node["repeat"], "missing-attribute", 'this would never stop; say for how long, with if="..."')
@@ -195,7 +213,7 @@ class _EffectList:
         reader = self.reader
         for node in (child for child in holder.children if child.tag in EFFECTS):
             reader.problems.count(limits.FROM_ROUTINES, holder.tag == "routine", node.source)
-            who = reader.keyword(node, "who") or default_who
+            who = "self" if node.tag in _FOR_THE_OWNER else reader.keyword(node, "who") or default_who
             if node.tag == "let":
                 yield (let := _let(reader, node, scope, self.next_slot(node)))
                 scope = scope.with_name(key(node.text("name")), Local(let.slot))
@@ -258,8 +276,10 @@ def _if_odds_hold(odds: Odds, value: Formula, otherwise: Term = _ZERO) -> Formul
 def _effect(reader: Reader, node: Node, scope: Scope, **common: Any) -> Effect:
     """Any effect but a `<let>`. `common` holds the fields that all effects have."""
     match node.tag:
-        case "damage" | "heal":
-            return (Damage if node.tag == "damage" else Heal)(reader.formula(node["amount"], scope), **common)
+        case "damage":
+            return Damage(reader.formula(node["amount"], scope), read_types(reader, node), **common)
+        case "heal":
+            return Heal(reader.formula(node["amount"], scope), **common)
         case "apply" | "cure":
             return (Apply if node.tag == "apply" else Cure)(reader.reference(node["status"], "status") or "", **common)
         case "revive":
@@ -268,13 +288,32 @@ def _effect(reader: Reader, node: Node, scope: Scope, **common: Any) -> Effect:
             return Give(reader.reference(node["item"], "item") or "", reader.formula(node["count"], scope), **common)
         case "go":
             return Go(reader.reference(node["to"], "place") if "to" in node.values else None, **common)
-    by, to, battles = (reader.optional_formula(node, name, scope) for name in ("by", "to", "battles"))
-    if bool(by) == bool(to):
-        reader.problems.add(node.source, "missing-attribute", '<change> needs either by="..." or to="..."')
+        case "absorb":
+            if not scope.absorbs:
+                reader.problems.add(node.source, "unknown-tag", '<absorb> belongs in a <when event="before-hurt">')
+            return Absorb(reader.formula(node["amount"], scope), **common)
+        case "summon":
+            character = reader.reference(node["ref"], "character") or ""
+            return Summon(character, reader.formula(node["count"], scope), **common)
+        case "join":
+            return Join(reader.reference(node["ref"], "character") or "", **common)
+        case "leave":
+            return Leave(**common)
+    return _change(reader, node, scope, **common)
+
+
+def _change(reader: Reader, node: Node, scope: Scope, **common: Any) -> Change:
+    by, to, factor = (reader.optional_formula(node, name, scope) for name in ("by", "to", "multiply"))
+    battles = reader.optional_formula(node, "battles", scope)
+    if [by, to, factor].count(None) != 2:
+        cause = '<change> needs either by="..." or to="..." or multiply="..."'
+        reader.problems.add(node.source, "missing-attribute", cause)
     elif to and battles:
         reader.refuse(node["to"], "bad-value", 'a change that will be taken back needs by="..."')
-    amount = by or to or reader.placeholder(node["attribute"])
-    return Change(reader.attribute(node["attribute"]), amount, to is not None, battles, **common)
+    elif factor and battles:
+        reader.refuse(node["multiply"], "bad-value", 'to multiply for some battles, apply a <status battles="...">')
+    amount = by or to or factor or reader.placeholder(node["attribute"])
+    return Change(reader.attribute(node["attribute"]), amount, to is not None, battles, factor is not None, **common)
 
 
 def _let(reader: Reader, node: Node, scope: Scope, slot: int) -> Let:
@@ -287,7 +326,8 @@ def _let(reader: Reader, node: Node, scope: Scope, slot: int) -> Let:
         reader.refuse(node["who"], "bad-value", "a <let> names one number, not one for each of a group")
     value, odds = reader.formula(node["value"], scope), reader.odds(node, scope)
     # When its odds fail, the name keeps the value that it had.
-    earlier = scope.terms_by_name.get(key(name.text), _ZERO)
+    known = scope.terms_by_name.get(key(name.text))
+    earlier: Term = known if isinstance(known, Local) else _ZERO
     return Let(slot, _if_odds_hold(odds, value, earlier), reader.flag(node["once"]), source=node.source)
 
 
@@ -300,5 +340,13 @@ def _read_held_changes(reader: Reader, holder: Node, scope: Scope, what: str) ->
             if node.text("who") and reader.keyword(node, "who") not in ("self", "target"):
                 reader.refuse(node["who"], "bad-value", f"{what} changes only its bearer")
             for name in {"to", "battles"} & node.values.keys():
-                reader.refuse(node[name], "bad-value", f'this change lasts as long as {what}, and takes only by="..."')
+                reader.refuse(
+                    node[name],
+                    "bad-value",
+                    f'this change lasts as long as {what}, and takes only by="..." or multiply="..."',
+                )
+            attribute = reader.attributes.get(node.text("attribute"))
+            if "multiply" in node.values and attribute and (attribute.id == "life" or attribute.shared):
+                kind = "a shared attribute" if attribute.shared else "life; multiply max_life"
+                reader.refuse(node["multiply"], "bad-value", f"{what} cannot hold a factor on {kind}")
     return tuple(effect for effect in _read_effects(reader, holder, scope) if isinstance(effect, Change))

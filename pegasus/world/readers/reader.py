@@ -28,6 +28,7 @@ class KnownStrategy(NamedTuple):
 
     scored: bool  # whether a formula follows the name
     file: str | None  # its plugin's file; None for a built-in one
+    built_in: bool = True
 
 
 Strategies = Mapping[str, Mapping[str, KnownStrategy]]  # by kind and name
@@ -219,7 +220,7 @@ def read_strategy(reader: Reader, value: Value, kind: str, scope: Scope = STRIKE
         reader.refuse(value, "bad-value", f"say by what, as in {name}:life")
     elif colon:
         reader.refuse(value, "bad-value", f"nothing may follow '{name}'")
-    return StrategyChoice(name)
+    return StrategyChoice(name, is_declared=(kind, name) == ("battle", "declared") and known[name].built_in)
 
 
 def _score_formula(reader: Reader, score: str) -> str:

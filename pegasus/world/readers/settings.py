@@ -4,7 +4,18 @@ import re
 from pathlib import PureWindowsPath
 
 from pegasus.world import limits
-from pegasus.world.formula.scope import ARRIVAL, DAMAGE, END, OPENING, PACE, PLACE, RECIPIENT, STRIKE, TURN_TIME
+from pegasus.world.formula.scope import (
+    ARRIVAL,
+    DAMAGE,
+    END,
+    INITIATIVE,
+    OPENING,
+    PACE,
+    PLACE,
+    RECIPIENT,
+    STRIKE,
+    TURN_TIME,
+)
 from pegasus.world.formula.tree import LOGICAL_OPERATORS, Call, Formula, Name, Term
 from pegasus.world.model import Metric, Settings
 from pegasus.world.names import key, keyword
@@ -33,10 +44,12 @@ def read_settings(reader: Reader, document: Node) -> Settings:
         item_recipient=read_strategy(reader, node["item-recipient"], "targeting", RECIPIENT),
         attack_bonus=reader.formula(node["attack-bonus"], STRIKE),
         defense_bonus=reader.formula(node["defense-bonus"], STRIKE),
-        initiative=reader.formula(node["initiative"], PACE),
+        initiative=reader.formula(node["initiative"], INITIATIVE),
         speed=reader.formula(node["speed"], PACE),
         head_start=reader.formula(node["head-start"], PACE),
         foes_first=reader.formula(node["foes-first"], OPENING, condition=True),
+        random_ties=reader.keyword(node, "ties") == "random",
+        reorder=reader.flag(node["reorder"]),
         damage_taken=reader.optional_formula(node, "damage-taken", DAMAGE),
         currency=_currency(reader, node),
         turn_seconds=reader.optional_formula(node, "turn-seconds", TURN_TIME),
@@ -74,6 +87,13 @@ def _currency(reader: Reader, node: Node) -> str | None:
     currency = reader.attributes.get(reader.attribute(node["currency"]))
     if currency and currency.live:
         reader.refuse(node["currency"], "bad-value", "a live attribute cannot be the currency")
+    holders = [
+        *reader.definitions["status"].values(),
+        *(it for it in reader.definitions["item"].values() if it.text("slot")),
+    ]
+    for change in (change for holder in holders for change in holder.all("change") if "multiply" in change.values):
+        if currency and reader.attributes.get(change.text("attribute")) == currency:
+            reader.refuse(change["multiply"], "bad-value", "no factor can be held on the currency; change the prices")
     return currency.id if currency else None
 
 
