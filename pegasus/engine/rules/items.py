@@ -315,7 +315,8 @@ def list_eligible(game: Game, item: int, user: int, habits: bool) -> int:
         fighter = game.living[at]
         me = fighter if user == NONE else user
         suits = fits(game, item, fighter) if habits else kind.slot == NONE or game.worn[fighter, kind.slot] != item
-        suits = suits and (kind.slot == NONE or fighter < game.rules.heroes)  # the summoned would vanish with it
+        # The summoned have no use of the bag, and would vanish with a piece that they wore.
+        suits = suits and me < game.rules.heroes and (kind.slot == NONE or fighter < game.rules.heroes)
         wanted = suits and (not kind.only_heals or is_wounded(game, fighter))
         if (
             wanted
