@@ -127,7 +127,8 @@ def _undo_needless_changes(candidates: Candidates) -> None:
     checked = None
     while (best := candidates.best) and best is not checked:
         checked = best
-        candidates.decide(with_value(best.design, at, knob.start) for at, knob in enumerate(candidates.knobs))
+        undone = [with_value(best.design, at, knob.start) for at, knob in enumerate(candidates.knobs)]
+        candidates.decide(undone, margin=NARROWEST)
 
 
 def _gaps(
