@@ -111,8 +111,10 @@ class _Includes:
         identity = os.path.realpath(path)
         if importer := importer_for(include, path):
             self._add_import(importer, include, path)
-        elif include.children or include.values.keys() & {"sheet", "like"}:
-            self.problems.add(include.source, "bad-value", "only the include of a table takes sheet, like or <column>")
+        elif include.children or include.values.keys() & {"sheet", "like", "id"}:
+            self.problems.add(
+                include.source, "bad-value", "only the include of a table takes id, sheet, like or <column>"
+            )
             self.problems.unread.append(file.text)
         elif identity in chain:
             circle = " -> ".join(link.name for link in [*chain.values(), path])
@@ -130,7 +132,11 @@ class _Includes:
     def _add_import(self, importer: type[Importer], include: Node, path: Path) -> None:
         """A file that is included again with other options is imported again, so that neither include is ignored."""
         columns = [tuple(map(column.text, ("name", "is", "part"))) for column in include.children]
-        identity = (os.path.realpath(path), *(key(include.text(name)) for name in ("as", "sheet", "like")), *columns)
+        identity = (
+            os.path.realpath(path),
+            *(key(include.text(name)) for name in ("as", "id", "sheet", "like")),
+            *columns,
+        )
         if identity not in self.seen:
             self.seen.add(identity)
             self.content.append(include)

@@ -111,7 +111,8 @@ def _reload(world: World, strategies: Strategies) -> World | None:
 def _outline(node: Node) -> object:
     """The tags and their values, without line numbers or scenarios, for telling whether two documents play alike."""
     children = [_outline(child) for child in node.children if child.tag != "scenario"]
-    return node.tag, {name: as_setting(value.text) for name, value in node.values.items()}, children
+    values = {} if node.tag == "row" else node.values  # a row's id follows its key, which may have been edited
+    return node.tag, {name: as_setting(value.text) for name, value in values.items()}, children
 
 
 def _replace_file(file: Path, content: bytes) -> None:

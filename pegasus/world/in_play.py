@@ -6,13 +6,15 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from pegasus.world import paths
+from pegasus.world.formula.lookup import column_name
 from pegasus.world.model import World
 from pegasus.world.names import key, keyword
 from pegasus.world.nodes import Node
 from pegasus.world.schema import LABELS
 
-_IN_PLAY_IF_NAMED = ("character", "team", "item", "param", "action", "status", "routine")
+_IN_PLAY_IF_NAMED = ("character", "team", "item", "param", "action", "status", "routine", "table")
 _NEVER_IN_PLAY = ("scenario", "expect", "metric")
+_QUOTES = re.compile("['\"\u2018\u2019\u201c\u201d]")
 _HABITS = ("prefer", "rank", "targeting", "hero-targeting", "item-recipient", "movement")
 _WEIGHED_BY_HABIT = ("can", "exit")  # any other tag's `weight` is luck
 
@@ -45,13 +47,22 @@ def formulas_in_play(world: World) -> Iterator[WrittenFormula]:
     in_play = _reached_from(world, [*worldwide, *start])
     definitions = [node for node in document.children if node in in_play]
     roles = _roles(world, definitions)
+    unread = _cells_never_looked_up(document)
     for slot in paths.all_formulas(Node(document.tag, document.source, children=definitions)):
         node, ref = slot.node, key(slot.node.text("ref"))
         takes_default = slot.name == "count" and ref not in heroes
         value = node.get(slot.name) if takes_default else node.values.get(slot.name)
-        if value:
+        if value and node not in unread:
             counts_foes = takes_default and (node.tag == "foe" or (node.tag == "member" and ref in world.foes))
             yield WrittenFormula(slot.path, slot.name, value.text, roles[node, slot.name], counts_foes)
+
+
+def _cells_never_looked_up(document: Node) -> set[Node]:
+    """The cells of `<table>`s that are neither a row's key nor in a column that some `lookup` may name."""
+    cells = [cell for table in document.all("table") for row in table.children for cell in row.children[1:]]
+    texts = (value.text for node in document.walk() for value in node.values.values()) if cells else ()
+    named = {column_name(word) for text in texts if "lookup" in key(text) for word in _QUOTES.split(text)}
+    return {cell for cell in cells if column_name(cell.text("column")) not in named}
 
 
 def unused_definitions(world: World, metric: str) -> set[Node]:

@@ -6,18 +6,19 @@ from contextlib import suppress
 from pathlib import Path
 
 from pegasus.errors import Problem
-from pegasus.world.formula.parser import FormulaError, parse
-from pegasus.world.formula.tree import Percent
+from pegasus.world.formula.parser import parse
+from pegasus.world.formula.tree import Call, FormulaError, Number, Percent, Pool, walk_terms
 from pegasus.world.model import STRIKE, Damage, World
 from pegasus.world.names import key, keyword, suggest
 from pegasus.world.nodes import Node, Value
 from pegasus.world.readers.reader import words
-from pegasus.world.schema import LABELS
+from pegasus.world.schema import LABELS, TAGS, FieldKind
 
-_MAY_BE_UNUSED = ("param", "character", "team", "item", "action", "status", "routine")
+_MAY_BE_UNUSED = ("param", "character", "team", "item", "action", "status", "routine", "table")
 # These values name a place, or the path that a <set> edits, so an id in one does not count as a use.
 _NOT_USES = {("exit", "to"), ("go", "to"), ("world", "start"), ("world", "goal"), ("set", "path")}
 _IS = re.compile(r"(?<![.\w])is\s*\(\s*\W([\w-]+)", re.IGNORECASE)
+_SOME_DICE = re.compile(r"d[\d%]", re.IGNORECASE)
 _BETWEEN_WORDS = re.compile(r"""[\s,:'"\u2018\u2019\u201c\u201d()+*/^=<>!.%\u2212\u00d7]+""")
 
 
@@ -61,6 +62,37 @@ def percent_amounts(world: World) -> Iterator[Problem]:
             elif name in life_amounts and (share := _bare_percentage(value)):
                 fix = f"for a share, write {value.text} * target.max_life"
                 yield value.source.problem("percent-amount", f"{value} is just {share:g} life; {fix}")
+
+
+def dice_pools(world: World) -> Iterator[Problem]:
+    """The rolls that were probably meant to count the dice that pass, and that do something else."""
+    for node in world.document.walk():
+        for name, value in node.values.items():
+            field = TAGS[node.tag].fields.get(name)
+            if (field is None or field.kind is FieldKind.FORMULA) and _SOME_DICE.search(value.text):
+                may_be_a_test = node.tag in ("param", "let", "cell") or name in ("aim", "chance")
+                if cause := _miscounted_dice(value.text, may_be_a_test):
+                    yield value.source.problem("dice-pool", f"{value} {cause}")
+
+
+def _miscounted_dice(text: str, may_be_a_test: bool) -> str | None:
+    with suppress(FormulaError):
+        match whole := parse(text):
+            case Call(
+                ">" | ">=" | "<" | "<=" | "=" as sign, (Call("dice", (Number(dice), Number(sides))), Number(face))
+            ):
+                if dice > 1 and face <= sides and not may_be_a_test:
+                    fix = f"{dice:g}d{sides:g}cs{sign}{face:g}"
+                    return f"compares the sum of the dice, and gives 0 or 1; to count those that pass, write {fix}"
+        for pool in walk_terms(whole):
+            if (
+                isinstance(pool, Pool)
+                and pool.explodes
+                and pool.counts
+                and 0 < pool.least_to_pass <= pool.sides < pool.most_to_pass
+            ):
+                return "adds each further roll to the die that exploded, so exploding never makes more dice pass"
+    return None
 
 
 def unknown_fault_codes(world: World, codes: Sequence[str]) -> Iterator[Problem]:

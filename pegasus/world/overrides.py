@@ -5,8 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from pegasus.world import inheritance, limits, paths
-from pegasus.world.formula.parser import FormulaError, parse
-from pegasus.world.formula.tree import Call, Name, Read
+from pegasus.world.formula.parser import parse
+from pegasus.world.formula.tree import Call, FormulaError, Name, Read
 from pegasus.world.model import BASE
 from pegasus.world.names import key, keyword
 from pegasus.world.nodes import Node, Value
@@ -200,7 +200,7 @@ def _own_attributes_in(index: paths.Index, formula: str) -> set[str]:
     seen: set[str] = set()
     read: set[str] = set()
     with suppress(FormulaError):  # a bad formula is reported later, when the model is built
-        terms = [parse(formula)]
+        terms = [parse(formula, index.names_like_dice)]
         while terms:
             index.steps += 1
             match terms.pop():
@@ -210,5 +210,9 @@ def _own_attributes_in(index: paths.Index, formula: str) -> set[str]:
                     terms += arguments
                 case Name(name) if name not in seen:
                     seen.add(name)
-                    terms += [parse(node.text("value")) for node in index.by_id[name] if node.tag == "param"]
+                    terms += [
+                        parse(node.text("value"), index.names_like_dice)
+                        for node in index.by_id[name]
+                        if node.tag == "param"
+                    ]
     return read

@@ -1,6 +1,6 @@
 """Paths, such as `ogre.attack` or `place.vault.rat.count`, which name the values that overrides change.
 
-The form is `[kind.]id[.child].attribute`, with `*` for every id of a kind. `resolve` follows a path to its values.
+The form is `[kind.]id[.child].attribute`, with `*` for every id of a kind, or every row of a table.
 """
 
 import re
@@ -12,19 +12,22 @@ from functools import cached_property
 from itertools import chain
 
 from pegasus.world import inheritance
+from pegasus.world.formula.lookup import column_name
+from pegasus.world.formula.parser import like_dice
 from pegasus.world.names import key, keyword, suggest
 from pegasus.world.nodes import Attributes, Node
 from pegasus.world.row_names import RowNames
 from pegasus.world.schema import TAGS, FieldKind
 
 # A path calls a child by the first of these XML attributes that it has, or else by its tag.
-_NAMING = ("id", "ref", "team", "attribute", "to", "action", "status", "item", "event", "name", "type")
+_NAMING = ("id", "ref", "team", "attribute", "to", "action", "status", "item", "event", "name", "type", "column")
 _NUMBERED = re.compile(r"(.*)\[([0-9]{1,9})\]")
 # A path may start with a kind that an id follows, with a side, or with a tag of which a world has only one.
-_KINDS = ("character", "team", "item", "place", "param", "attribute", "action", "status", "routine", "metric")
+_KINDS = ("character", "team", "item", "place", "param", "attribute", "action", "status", "routine", "table", "metric")
 _GROUPS = ("one-of", "choose")  # a path may leave these out, and name a child of theirs directly
 _SIDES = ("hero", "foe")
 _SINGLE = ("settings", "party", "world")
+_ONE_VALUE = ("param", "cell")  # a path ends at these tags, and means their `value`
 _FIXED = ("id", "format", "extends")  # XML attributes that no path can name
 
 
@@ -71,7 +74,7 @@ def all_formulas(document: Node) -> Iterator[Slot]:
 
 def _formula_slots(node: Node, path: str) -> Iterator[Slot]:
     for name in {**TAGS[node.tag].fields, **node.values}:
-        slot = Slot(node, name, path if node.tag == "param" else f"{path}.{name}")
+        slot = Slot(node, name, path if node.tag in _ONE_VALUE else f"{path}.{name}")
         if slot.kind is FieldKind.FORMULA:
             yield slot
     for child, name in unique_names(node.children).items():
@@ -88,6 +91,7 @@ class Index:
         for node in document.children:
             self.by_tag[node.tag].append(node)
             self.by_id[key(node.text("id"))].append(node)
+        self.names_like_dice = like_dice(key(node.text("id")) for node in self.by_tag["param"])
         self.row_names = RowNames(document.children)
         self.steps = 0  # the work done, roughly in tags visited; overrides count it against a limit
 
@@ -132,7 +136,7 @@ class _Resolver:
                 raise PathError(f"unknown path '{self.path}': for the setting, write settings.{keyword(self.path)}")
             self.index.steps += len(valid := list(valid))
             raise PathError(f"unknown path '{self.path}': {cause}{suggest(self.part(position), valid)}")
-        if len(slots) > 1:
+        if len(slots) > 1 and not ("*" in self.parts and all(slot.node.tag == "cell" for slot in slots)):
             raise PathError(f"the path '{self.path}' is ambiguous; write {' or '.join(s.path for s in slots[:8])}")
         return slots
 
@@ -198,7 +202,7 @@ class _Resolver:
     def find_children(self, children: list[Node], part: str, path: str) -> list[tuple[Node, str]]:
         """The children that `part` names, or else those in a group among them, each with its full path."""
         self.index.steps += len(children)
-        found = _children_called(children, part)
+        found = [row for row in children if row.tag == "row"] if part == "*" else _children_called(children, part)
         if not found and any("ref" in child.values or "item" in child.values for child in children):
             found = [it for row in self.index.rows_called(part) for it in _children_called(children, row.text("id"))]
         if found:
@@ -229,7 +233,9 @@ class _Resolver:
         children = self.members(node) if node.tag == "party" else node.children
         children = self.index.by_tag["when"] if node is self.document else children
         part, left = self.part(position), len(self.parts) - position
-        if left == 0 and node.tag == "param":
+        if node.tag == "row" and left == 1:  # a column may be called `note`, as an XML attribute is
+            part, fields = column_name(part), []
+        if left == 0 and node.tag in _ONE_VALUE:
             yield Slot(node, "value", path)
         elif left <= 1 and (keyword(part) in fields or (node.tag == "character" and part in self.index.attributes)):
             yield Slot(node, keyword(part), f"{path}.{keyword(part)}")
@@ -277,6 +283,6 @@ def _forms(name: str) -> tuple[tuple[bool, str], ...]:
 
 
 def _form(child: Node) -> tuple[bool, str]:
-    """The form in which the child's name is compared: attributes and events are keywords, and the rest are ids."""
+    """The form in which the child's name is compared: attributes, events and columns are keywords; the rest are ids."""
     as_id, as_keyword = _forms(_name_of(child))
-    return as_keyword if "attribute" in child.values or "event" in child.values else as_id
+    return as_keyword if child.values.keys() & {"attribute", "event", "column"} else as_id

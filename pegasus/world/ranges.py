@@ -7,7 +7,7 @@ import math
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from pegasus.world.formula.tree import FUNCTIONS, Call, Formula, Number, Term
+from pegasus.world.formula.tree import FUNCTIONS, Call, Formula, Number, Pool, Term
 from pegasus.world.limits import EPSILON
 from pegasus.world.model import Counted, Foes, Odds
 
@@ -47,6 +47,8 @@ def range_of(term: Term, lookup: Lookup = _anything) -> Range:
             return Range(value, value)
         case Formula():
             return range_of(term.term, lookup)
+        case Pool():
+            return _pool(term)
         case Call("has" | "visits" | "self.has" | "target.has" | "is"):
             return SOME
         case Call(function, arguments):
@@ -82,6 +84,13 @@ def how_many(entry: Counted | Foes) -> Range:
     return count_of(entry.count).times(is_there)
 
 
+def _pool(pool: Pool) -> Range:
+    kept, (lowest, highest) = pool.end_kept - pool.first_kept, pool.faces
+    if pool.counts:
+        return Range(0, kept)
+    return Range(kept * lowest, math.inf if pool.explodes and highest == pool.sides else kept * highest)
+
+
 def _call(function: str, arguments: list[Range]) -> Range:
     match function, arguments:
         case "+", [a, b]:
@@ -92,7 +101,7 @@ def _call(function: str, arguments: list[Range]) -> Range:
             return a.times(b)
         case "/" | "//", [a, b] if b.low > 0 or b.high < 0:
             quotient = _between(x / y for x in a for y in b)
-            return quotient if function == "/" else _call("floor", [quotient])
+            return quotient if function == "/" else Range(_rounded(math.floor, quotient.low), _whole(quotient).high)
         case "min" | "max", _:
             choose = min if function == "min" else max
             return Range(choose(each.low for each in arguments), choose(each.high for each in arguments))

@@ -14,6 +14,7 @@ DEFINITIONS = (
     "action",
     "status",
     "routine",
+    "table",
     "place",
     "metric",
     "scenario",
@@ -101,8 +102,13 @@ _ODDS = {"if_": _IF, "chance": _formula("100%")}
 TAGS: dict[str, Tag] = {
     "world": _tag(*_CONTENT, name=_TEXT, start=_TEXT, goal=_TEXT, allow=_TEXT, format=_TEXT),
     **{root: _tag(*_CONTENT, name=_TEXT, format=_TEXT) for root in LIBRARIES},
-    "include": _tag("column", file=_REQUIRED, as_=Field(keywords=("character", "item")), sheet=_TEXT, like=_TEXT),
+    "include": _tag(
+        "column", file=_REQUIRED, as_=Field(keywords=("character", "item", "table")), sheet=_TEXT, like=_TEXT, id=_TEXT
+    ),
     "column": _tag(name=_REQUIRED, is_=_REQUIRED, part=Field(keywords=("roll", "average", "low", "high"))),
+    "table": _tag("row", id=_REQUIRED, name=_TEXT),
+    "row": _tag("cell", id=_TEXT),
+    "cell": _tag(column=_REQUIRED, value=_REQUIRED_FORMULA),
     "settings": _tag(
         runs=_formula("10000"),
         seed=_formula("0"),

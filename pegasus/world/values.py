@@ -98,7 +98,7 @@ def shortest_paths(world: World, full_paths: Iterable[str]) -> list[str]:
 
     def shortest(path: str) -> str:
         kind, _, rest = path.partition(".")
-        if kind in ("character", "item", "param"):
+        if kind in ("character", "item", "param", "table"):
             with suppress(paths.PathError):
                 if [slot.path for slot in index.resolve(rest)] == [path]:
                     return rest
@@ -144,7 +144,7 @@ def _changes_in_tag(path: str, old: Node, new: Node) -> Iterator[ValueChange]:
     for name in old.values | new.values:
         before, after = _shown_text(old, name), _shown_text(new, name)
         if name not in _UNCOMPARED_VALUES and as_setting(before) != as_setting(after):
-            yield ValueChange(path if old.tag == "param" else f"{path}.{name}", before, after)
+            yield ValueChange(path if old.tag in ("param", "cell") else f"{path}.{name}", before, after)
 
 
 def _shown_text(node: Node, name: str) -> str:

@@ -12,6 +12,7 @@ import pegasus
 YARD = blocks("docs/cookbook.md", "xml")[0]
 RECIPES = dict(re.findall(r"^##? ([^\n]*)\n(.*?)(?=^## |\Z)", PAGES["docs/cookbook.md"], re.DOTALL | re.MULTILINE))
 LIFE = "hero.knight.life"
+RATS = 1 + comb(40 - 20, 2) / 20**2 + comb(40 - 30, 3) / 20**3
 WORKED_OUT = {
     "Cookbook": {"turns": 3 + 2, LIFE: 20 - 2 * 3},
     "Critical hits": {"turns": 5 - 2 * (1 - 0.75**2)},
@@ -38,6 +39,11 @@ WORKED_OUT = {
     "Levelling": {"hero.knight.max_life": 20 + 2 * 3.5},
     "Random encounters, and grinding": {"places": 3 / 0.5 + 1},
     "Loot tables": {"item.herb.found": 3 / (6 + 3 + 1) * 1.5},
+    "Dice pools": {"turns": 1 + 2 * 64 / (729 - 64)},
+    "Reloading a save": {"victory": 1 - 0.5**3},
+    "Levels from a spreadsheet": {"hero.knight.max_life": 30},
+    "Encounters on a walk, and playing time": {"place.camp.battles": RATS, "minutes": (40 * 0.5 + (RATS + 5) * 5) / 60},
+    "Pick one of three": {"option.mail.taken": 1 / 4},
     "A shop": {"item.bread.found": (25 - 15) // 4, "turns": 2 * 12 / (4 + 2) - 1},
     "An inn": {LIFE: 20, "hero.knight.gold": 10 - 8},
 }
@@ -49,6 +55,8 @@ def test_a_recipe_gives_its_figure(title):
     stated = {metric: float(figure) for metric, figure in re.findall(r"`([\w.]+)` is (\d+(?:\.\d+)?)", text)}
     assert stated == pytest.approx(WORKED_OUT[title], abs=0.0005)
 
+    for name, table in re.findall(r"`(\S+\.csv)`:\n\n```csv\n(.*?)```", RECIPES[title], re.DOTALL):
+        write(name, table)
     level = write("yard.xml", YARD if xml == YARD else with_fragment(YARD, xml))
     assert [problem for problem in pegasus.validate(level) if problem.severity != "note"] == []
     result = play(level, 20_000, record=0)

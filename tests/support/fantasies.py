@@ -17,6 +17,7 @@ _HOSTILE = ("enemy", "all-enemies", "random-enemy")
 _FRIENDLY = ("ally", "all-allies", "dead-ally", "self", "random-ally", "all-dead-allies")
 _BATTLES = (*BATTLES, "declared", "declared")
 MOST_RAGE = 9
+_ROLLS = ("3d4kh2", "d3!", "2d4ro1dh1", "4d6cs>=4", "2dF", "lookup('steps', party.alive + d3, 'gain')")
 _USES = ("before-battle", "on-entry", "in-battle", "on-pickup")
 
 
@@ -31,6 +32,7 @@ class Fantasy(random.Random):
             tag("attribute", id="power", live=True, default=self.pick("d3", "self.mana", "party.alive + has('key')")),
             tag("attribute", id="rage", min=0, max=self.pick(MOST_RAGE, f"clamp(self.mana, 0, {MOST_RAGE})")),
             self.maybe(0.2, tag("attribute", id="attack", live=True)) or "",
+            tag("table", *(self.row(key) for key in (4, 0, 2.5)), id="steps"),
             *map(self.routine, ROUTINES),
             *map(self.item, ITEMS),
             *map(self.action, (*ACTIONS, "attack") if self.random() < 0.3 else ACTIONS),
@@ -75,7 +77,9 @@ class Fantasy(random.Random):
     def number(self, whose="self target"):
         who = self.pick(*whose.split())
         read = f"clamp({who}.{self.pick(*STORED, 'power')}, -9, 30)"
-        return self.pick(1, 2, 3, 30, -2, 0, "d4", "0..6", "d3 / 2", read, f"{who}.life", *self.lets)
+        return self.pick(
+            1, 2, 3, 30, -2, 0, "d4", "0..6", "d3 / 2", self.pick(*_ROLLS), read, f"{who}.life", *self.lets
+        )
 
     def condition(self, whose="self target"):
         who, item, status = self.pick(*whose.split()), self.pick(*ITEMS), self.pick(*STATUSES)
@@ -86,6 +90,9 @@ class Fantasy(random.Random):
 
     def odds(self, whose="self target"):
         return {"if": self.maybe(0.25, self.condition(whose)), "chance": self.maybe(0.2, "60%")}
+
+    def row(self, key):
+        return tag("row", tag("cell", column="key", value=key), tag("cell", column="gain", value=self.pick(1, "d4")))
 
     def routine(self, id):
         written = tag("routine", self.effects(), id=id)

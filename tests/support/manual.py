@@ -33,7 +33,9 @@ def with_fragment(world, fragment):
 
 def world_of(page, block):
     """Writes a whole world that has the block in it."""
+    tables = dict(re.findall(r"`(\S+\.csv)`:\n\n```csv\n(.*?)```", PAGES[page], re.DOTALL))
     for name, table in zip(re.findall(r'file="(.*?\.csv)"', block), blocks(page, "csv"), strict=False):
+        table = tables.get(name, table)
         write(name, table)
     if block.rstrip().endswith("</world>"):
         return write("world.xml", block)

@@ -19,8 +19,8 @@ from support.worlds import ADA, ARENA, play, tag, world, write
 
 import pegasus
 from pegasus.strategies.registry import vocabulary
-from pegasus.world.formula.parser import FormulaError, parse
-from pegasus.world.formula.tree import FUNCTIONS, Term
+from pegasus.world.formula.parser import parse
+from pegasus.world.formula.tree import FUNCTIONS, FormulaError, Term
 from pegasus.world.load import standalone_xml
 from pegasus.world.schema import TAGS, USES, FieldKind
 from pegasus.world.xml import as_xml_text

@@ -23,9 +23,10 @@ from llvmlite import binding
 
 from pegasus.saving import cache_folder
 from pegasus.world import limits, schema
+from pegasus.world.formula import tree
 
 _ENGINE = Path(__file__).parents[1]
-_CONSTANTS = (limits, schema)  # the modules outside the engine whose values are compiled into it
+_CONSTANTS = (limits, schema, tree)  # the modules outside the engine whose values are compiled into it
 _SEAL = "seal"
 
 

@@ -11,7 +11,19 @@ from pegasus.engine.layout.codes import OUTCOMES, Group, Op, RunMeasure, Who, Wh
 from pegasus.engine.layout.level import Bonus, Code, Instruction, Operand
 from pegasus.engine.layout.names import Names
 from pegasus.world import limits
-from pegasus.world.formula.tree import Call, Formula, Local, Name, Number, Quoted, Read, Term, simplified
+from pegasus.world.formula.tree import (
+    ROW_NUMBER,
+    Call,
+    Formula,
+    Local,
+    Name,
+    Number,
+    Pool,
+    Quoted,
+    Read,
+    Term,
+    simplified,
+)
 
 
 class InstructionList:
@@ -76,6 +88,7 @@ class Assembler(InstructionList):
         super().__init__(fighters * len(names.attributes))
         self.names, self._live = names, live
         self.sites: list[Formula] = []
+        self.pools: list[Pool] = []
         self.incoming = self.registers([0]).cell  # holds the `amount` that `damage-taken` reads
         # Every action, item and trigger keeps its `<let>`s in these cells; one that interrupts another restores them.
         self.locals = self.registers([0] * (1 + limits.LETS)).cell
@@ -142,6 +155,9 @@ class Assembler(InstructionList):
                 return Op.RUN, code_of(RunMeasure, name), 0
             case Local(slot):
                 return Op.COPY, Operand(self.locals + slot), 0
+            case Pool():
+                self.pools.append(term)
+                return Op.POOL, len(self.pools) - 1, 0
             case Read():
                 return self._read(term)
             case Call():
@@ -174,6 +190,9 @@ class Assembler(InstructionList):
                 return Op.ROLL, roll.least, roll.sides
             case "+" | "-" as sign, (base, bonus) if (roll := as_bonus(bonus)) and roll.sides and not roll.least:
                 return Op.ROLL, self._term(base), roll.sides if sign == "+" else -roll.sides
+            case function, (wanted, *keys) if function == ROW_NUMBER:
+                numbers = [key.value for key in keys if isinstance(key, Number)]
+                return Op.ROW_NUMBER, self._term(wanted), self.registers([len(numbers), *numbers])
             case "not", (test,):
                 return Op.EQUAL, self._term(test), 0
         function, a, b = self._operands(call)

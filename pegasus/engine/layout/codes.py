@@ -230,24 +230,26 @@ class Op(IntEnum):
     ROUND = 24
     ABS = 25
     SQRT = 26
-    RAND = 27
-    UNIFORM = 28
-    DICE = 29
-    SUM = 30  # a: a `Group`; b: the attribute
-    ALIVE = 31
-    HAS = 32
-    VISITS = 33
-    TURN = 34
-    OWN_TURNS = 35
-    TARGET_TURNS = 36
-    LIVE = 37  # a: a `Who`; b: a live attribute
-    BEARS = 38  # a: a `Who`; b: the status
-    RUN = 39  # a: a `RunMeasure`
-    ENDED = 40  # a: an `Outcome`
-    BATTLE_ROUND = 41
-    OVERKILL = 42
-    PRIORITY = 43
-    BLOW_IS = 44  # a: the bit of a type of damage
+    ROW_NUMBER = 27  # where a falls among the b constants in the cells that follow b's own
+    RAND = 28
+    UNIFORM = 29
+    DICE = 30
+    POOL = 31  # a: its row in `Level.pools`
+    SUM = 32  # a: a `Group`; b: the attribute
+    ALIVE = 33
+    HAS = 34
+    VISITS = 35
+    TURN = 36
+    OWN_TURNS = 37
+    TARGET_TURNS = 38
+    LIVE = 39  # a: a `Who`; b: a live attribute
+    BEARS = 40  # a: a `Who`; b: the status
+    RUN = 41  # a: a `RunMeasure`
+    ENDED = 42  # a: an `Outcome`
+    BATTLE_ROUND = 43
+    OVERKILL = 44
+    PRIORITY = 45
+    BLOW_IS = 46  # a: the bit of a type of damage
 
 
 class Whose(IntEnum):

@@ -112,6 +112,7 @@ def _new_scratch(tables: Tables) -> dict[str, Array]:
         origins=len(Whose),
         amounts=len(level["costs"]) + len(level["formulas"]) + len(level["choose_options"]),
         on_offer=len(level["choose_options"]),
+        rolled=int(np.max(level["pools"]["dice"], initial=0)),
         picked=len(level["one_ofs"]),
         effect_stamps=len(level["effects"]),
         causes=_DEPTHS,

@@ -9,6 +9,7 @@ import numpy as np
 
 from pegasus.engine.layout.codes import Whose
 from pegasus.engine.layout.rows import Span, Table
+from pegasus.world.formula.tree import Pool
 
 
 class Operand(NamedTuple):
@@ -392,6 +393,7 @@ class Level:
     rules: Rules
     code: Table[Instruction]
     formulas: Table[Code]
+    pools: Table[Pool]
     attributes: Table[AttributeRow]
     counted: Table[CountedRow]
     one_ofs: Table[OneOfRow]

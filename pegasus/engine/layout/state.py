@@ -288,6 +288,7 @@ class PathMark:
 class Scratch:
     origins: Table[int]  # by `Whose`: the cell from which the operands of the running formula count
     amounts: Table[float]  # the costs of an action, or the weights of a draw, as they were rolled
+    rolled: Table[float]  # the dice of a `Pool`, from the lowest
     picked: Table[int]  # the option that each `<one-of>` drew
     on_offer: Table[bool]  # by `<option>`: whether it was drawn, and is not yet taken
     effect_stamps: Table[int]  # the use or round in which each effect last ran

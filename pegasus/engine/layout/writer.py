@@ -12,7 +12,7 @@ from pegasus.engine.layout import level
 from pegasus.engine.layout.bytecode import Assembler
 from pegasus.engine.layout.names import Names
 from pegasus.engine.layout.rows import Span, columns
-from pegasus.world.formula.tree import ROLLS, Call, Formula, Number, Read, Term, walk_terms
+from pegasus.world.formula.tree import ROLLS, Call, Formula, Number, Pool, Read, Term, walk_terms
 from pegasus.world.model import Odds, StrategyChoice, World
 from pegasus.world.problems import Source
 
@@ -30,7 +30,7 @@ class Writer:
         self.resisted = {resist.status for resist in world.every_resist()}
         self.assembler = Assembler(self.names, self.worked_out, fighters)
         self.rows: dict[str, list[Any]] = {name: [] for name in columns(level.Level)}
-        self.rows["code"] = self.assembler.code
+        self.rows["code"], self.rows["pools"] = self.assembler.code, self.assembler.pools
         self.strategies: list[tuple[str, str]] = []
         self.widths = Counter[str]()
         self._zero, self._one = (self.assembler.assemble(Formula(Number(n), world.source, "the world")) for n in (0, 1))
@@ -83,7 +83,8 @@ class Writer:
     def rolls(self, term: Term | None) -> bool:
         """Whether the formula rolls dice, itself or through a live attribute."""
         return term is not None and any(
-            (isinstance(part, Call) and part.function in ROLLS)
+            isinstance(part, Pool)
+            or (isinstance(part, Call) and part.function in ROLLS)
             or (isinstance(part, Read) and part.attribute in self._rolling)
             for part in walk_terms(term)
         )

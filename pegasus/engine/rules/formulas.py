@@ -11,6 +11,7 @@ from pegasus.engine.layout.level import Code, Instruction, Operand
 from pegasus.engine.rules.causes import halt, halt_if_stopped
 from pegasus.engine.rules.dice import fraction
 from pegasus.engine.rules.fighters import cell, is_hero, side_size, side_start, value_of
+from pegasus.engine.rules.pools import roll_pool
 from pegasus.world.limits import DICE, EPSILON
 
 HUGE = 1e15  # a count that is past every limit, and still safe to turn into an integer
@@ -136,7 +137,7 @@ def _execute(game: Game, formula: Code, me: int, target: int) -> float:
         elif op == Op.DIVIDE:
             result = a / b
         elif op == Op.FLOOR_DIVIDE:
-            result = np.floor(a / b)
+            result = _quotient(a, b)
         elif op == Op.MIN:
             result = min(a, b)
         elif op == Op.MAX:
@@ -190,6 +191,10 @@ def _report_fault(game: Game, step: Instruction, a: float, b: float) -> None:
 
 @compiled
 def _execute_rare(game: Game, step: Instruction, a: float, b: float, me: int, target: int) -> float:
+    if step.op == Op.ROW_NUMBER:
+        return _row_number(game, a, step.b.cell + 1, int(b))
+    if step.op == Op.POOL:
+        return roll_pool(game, int(a))
     if step.op < Op.RAND:
         return _calculate(step.op, a, b)
     if step.op < Op.SUM:
@@ -200,15 +205,35 @@ def _execute_rare(game: Game, step: Instruction, a: float, b: float, me: int, ta
 
 
 @inlined
+def _quotient(a: float, b: float) -> float:
+    """As in `world/formula/tree.py`, which works out the same arithmetic for constants."""
+    return float(np.floor(a / b + EPSILON / max(abs(b), 1.0)))
+
+
+@inlined
+def _row_number(game: Game, key: float, first: int, rows: int) -> float:
+    """Counts the keys that are not above `key`. They lie in the cells from `first`, in ascending order."""
+    low, high = 0, rows
+    while low < high:
+        middle = (low + high) // 2
+        if game.cells[first + middle] <= key + EPSILON:
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
+@inlined
 def _calculate(op: int, a: float, b: float) -> float:
     if op == Op.MOD:
-        return a - b * float(np.floor(a / b))
+        left = a - b * _quotient(a, b)
+        return float(np.rint(left)) + 0.0 if abs(left - np.rint(left)) <= EPSILON * min(abs(b), 1.0) else left
     if op == Op.POWER:
         return float(a**b)
     if op == Op.FLOOR:
-        return float(np.floor(a))
+        return float(np.floor(a + EPSILON))
     if op == Op.CEIL:
-        return float(np.ceil(a))
+        return float(np.ceil(a - EPSILON)) + 0.0
     if op == Op.ROUND:
         whole = float(np.trunc(a))
         return whole + math.copysign(1.0, a) if abs(a - whole) >= 0.5 else whole

@@ -13,8 +13,8 @@ from pegasus.reporting.wording import plural
 from pegasus.results.metrics import match_metric_name, metrics_of
 from pegasus.stats import MIN_RUNS_FOR_A_MEAN, MetricKind, SampleStats, clopper_pearson
 from pegasus.tools.check.verdicts import BORDERLINE, FAIL, PASS
-from pegasus.world.formula.parser import FormulaError, parse
-from pegasus.world.formula.tree import Number, Percent
+from pegasus.world.formula.parser import parse
+from pegasus.world.formula.tree import FormulaError, Number, Percent
 from pegasus.world.limits import EPSILON
 from pegasus.world.model import BASE, Expect, World
 from pegasus.world.names import key

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from pegasus.errors import PegasusError
 from pegasus.world.formula.parser import parse, tokenize
-from pegasus.world.formula.tree import LOGICAL_OPERATORS, Call, Number, Term
+from pegasus.world.formula.tree import LOGICAL_OPERATORS, Call, Number, Pool, Term
 from pegasus.world.in_play import Role, formulas_in_play
 from pegasus.world.model import World
 from pegasus.world.names import keyword, suggest
@@ -115,6 +115,8 @@ def _mean_of_whole_roll(term: Term) -> float | None:
     match term:
         case Number(value) if value % 1 == 0:
             return value
+        case Pool():  # this is only near the mean, which is enough to size a step
+            return (term.end_kept - term.first_kept) * (0.5 if term.counts else (term.sides + 1) / 2)
         case Call("dice" | "rand" | "+" | "-" | "*" as function, (left, right)):
             a, b = _mean_of_whole_roll(left), _mean_of_whole_roll(right)
             if a is not None and b is not None:

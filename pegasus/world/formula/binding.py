@@ -4,22 +4,26 @@ It also refuses what is legal arithmetic but almost surely a mistake, such as `c
 """
 
 from collections.abc import Container, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import chain
 
 from pegasus.world import limits
-from pegasus.world.formula.parser import TOO_DEEP, FormulaError, parse
+from pegasus.world.formula.lookup import CellError, LookupTable, cell_value
+from pegasus.world.formula.parser import TOO_DEEP, parse
 from pegasus.world.formula.scope import ANYWHERE, FIGHTERS, GROUPS, Scope
 from pegasus.world.formula.tree import (
     FUNCTIONS,
     OPERATORS,
     ROLLS,
+    ROW_NUMBER,
     Call,
     Formula,
+    FormulaError,
     Local,
     Name,
     Number,
     Percent,
+    Pool,
     Quoted,
     Read,
     Term,
@@ -37,7 +41,7 @@ _CONDITIONS = {"if": 1, "not": 1, "and": 2, "or": 2}
 
 
 class BrokenParamError(FormulaError):
-    """A formula uses a param that is wrong in every scope. That is reported just once, where the param is defined."""
+    """A formula uses a param that is wrong in every scope, or an unreadable table. That is reported there."""
 
 
 @dataclass(frozen=True)
@@ -48,11 +52,13 @@ class Binder:
     attributes: Attributes
     broken_params: set[str]
     problems: Problems
+    own_names: frozenset[str]  # see `parse`
+    tables: dict[Node, LookupTable] = field(default_factory=dict)  # those that were read so far
 
     def bind(self, text: str, source: Source, scope: Scope, *, condition: bool = False, share: bool = False) -> Term:
         """The bound term. `condition` and `share` say what it is for, so that it can be checked as one."""
         binding = _Binding(self, scope)
-        term = parse(text)
+        term = parse(text, self.own_names)
         try:
             bound = binding.term(term, 0)
         finally:
@@ -89,8 +95,9 @@ class _Binding:
         self.definitions, self.broken_params, self.scope = binder.definitions, binder.broken_params, scope
         self.open_params: list[str] = []  # the params being written out, outermost first
         self.open_bases: list[tuple[str, str]] = []  # the character and attribute of each base() being written out
-        self.attributes = binder.attributes
+        self.attributes, self.own_names, self.tables = binder.attributes, binder.own_names, binder.tables
         self.mistakes = _LikelyMistakes(self.definitions["param"], self.broken_params)
+        self.has_unread_files = bool(binder.problems.unread)
         self.suggest, self.term_count = binder.problems.suggest, 0
 
     def term(self, term: Term, depth: int) -> Term:
@@ -105,7 +112,7 @@ class _Binding:
             case Percent(value):
                 return Number(value)
             case Quoted(text):
-                raise FormulaError(f"'{text}' is text, which only has(), visits() and base() take")
+                raise FormulaError(f"'{text}' is text, which only has(), visits(), base() and lookup() take")
             case Name(name):
                 return self.name(name, depth)
             case Read():
@@ -116,6 +123,10 @@ class _Binding:
                 return self.blow_type(arguments)
             case Call("base", arguments):
                 return self.base(arguments, depth)
+            case Call("lookup", arguments):
+                return self.table_cell(arguments, depth)
+            case Pool():
+                self.require_dice()
             case Call():
                 return self.call(term, depth)
         return term
@@ -125,6 +136,10 @@ class _Binding:
         if not allowed:
             through = f" (in the param '{self.open_params[-1]}')" if self.open_params else ""
             raise FormulaError(f"'{name}'{through} means nothing in {self.scope.where}")
+
+    def require_dice(self) -> None:
+        if not self.scope.dice:
+            raise FormulaError("this must be a constant, so it cannot roll dice")
 
     def name(self, name: str, depth: int) -> Term:
         if name in self.definitions["param"]:
@@ -144,7 +159,6 @@ class _Binding:
         if name in self.attributes and owners:
             raise FormulaError(f"whose {name}? Write {' or '.join(f'{owner}.{name}' for owner in owners)}")
         valid = chain(self.definitions["param"], self.scope.terms_by_name, ["turn"] if self.scope.in_battle else [])
-        valid = chain(valid, RUN_COUNTS if self.scope.in_run else ())
         fix = self.suggest(name, valid) or "; write a number, true or false, or define it with a <param>"
         raise FormulaError(f"unknown name '{name}'{fix}")
 
@@ -155,7 +169,7 @@ class _Binding:
             raise FormulaError(f"the param '{name}' depends on itself: {' -> '.join([*self.open_params, name])}")
         value = self.definitions["param"][name]["value"]
         self.open_params.append(name)
-        term = self.term(parse(value.text), depth + 1)
+        term = self.term(parse(value.text, self.own_names), depth + 1)
         self.open_params.pop()
         return term if isinstance(term, Number) else Formula(term, value.source, f"the param '{name}'")
 
@@ -230,8 +244,34 @@ class _Binding:
             raise FormulaError(f"base('{character}', '{attribute.id}') depends on itself")
         value = attribute.value_of(self.definitions["character"][character])
         self.open_bases.append((character, attribute.id))
-        term = self.term(parse(value.text), depth + 1)
+        term = self.term(parse(value.text, self.own_names), depth + 1)
         self.open_bases.pop()
+        return term if isinstance(term, Number) else Formula(term, value.source, str(value))
+
+    def table_cell(self, arguments: tuple[Term, ...], depth: int) -> Term:
+        """`lookup` becomes a `pick` among the column's cells, each of which is bound here, as a param is."""
+        match arguments:
+            case Quoted(name), wanted, Quoted(column):
+                if key(name) not in self.definitions["table"] and self.has_unread_files:
+                    raise BrokenParamError(name)
+                node = self.definitions["table"][self.require_defined("table", name)]
+                table = self.tables.get(node) or self.tables.setdefault(node, LookupTable(node))
+                cells, keys = table.column(column), map(Number, table.keys)
+                row = simplified(Call(ROW_NUMBER, (self.term(wanted, depth + 1), *keys)))
+                if isinstance(row, Number):
+                    return self.cell(cells[max(int(row.value), 1) - 1], depth)
+                self.term_count += len(cells)
+                return Call("pick", (row, *(self.cell(cell, depth) for cell in cells)))
+        raise FormulaError(f"write {FUNCTIONS['lookup'].usage}, with the table and the column in quotes")
+
+    def cell(self, cell: Node, depth: int) -> Term:
+        value = cell_value(cell)
+        try:
+            term = self.term(parse(value.text, self.own_names), depth + 1)
+        except (BrokenParamError, CellError):
+            raise
+        except FormulaError as error:
+            raise CellError(value, str(error)) from None
         return term if isinstance(term, Number) else Formula(term, value.source, str(value))
 
     def call(self, call: Call, depth: int) -> Term:
@@ -241,8 +281,8 @@ class _Binding:
                 raise FormulaError(f"unknown function '{name}'{self.suggest(name, FUNCTIONS)}")
             if not FUNCTIONS[name].min_arguments <= len(call.arguments) <= FUNCTIONS[name].max_arguments:
                 raise FormulaError(f"wrong number of arguments; write {FUNCTIONS[name].usage}")
-        if name in ROLLS and not self.scope.dice:
-            raise FormulaError("this must be a constant, so it cannot roll dice")
+        if name in ROLLS:
+            self.require_dice()
         arguments = tuple([self.term(argument, depth + 1) for argument in call.arguments])
         self.mistakes.check_call(call)
         return simplified(Call(name, arguments))

@@ -5,17 +5,19 @@ It also refuses what people type when they mean something else, such as `4-7` fo
 
 import math
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
 from pegasus.world import limits
-from pegasus.world.formula.tree import Call, Name, Number, Percent, Quoted, Read, Term
+from pegasus.world.formula import dice
+from pegasus.world.formula.tree import Call, FormulaError, Name, Number, Percent, Quoted, Read, Term
 from pegasus.world.names import is_letter, key
 
 _TYPOGRAPHY = str.maketrans("\N{MINUS SIGN}\N{EN DASH}\N{MULTIPLICATION SIGN}\u2018\u2019\u201c\u201d", "--*''\"\"")
 _NUMBER = r"(?:\d+(?:\.\d+)?|\.\d+)"
 _TOKEN = re.compile(
-    rf"""(?P<dice>\d*d\d+(?!\w))
+    rf"""(?P<dice>{dice.NOTATION})
     |(?P<percent>{_NUMBER}(?=\s*%))\s*%
     |(?P<number>{_NUMBER}(?:e[-+]?\d+)?)
     |(?P<quoted>'[^']*'|"[^"]*")
@@ -31,6 +33,7 @@ _FOREIGN_SIGNS = {
     "?": "write if(test, a, b)",
     "\N{HORIZONTAL ELLIPSIS}": "write a range with two points, as in 4..7",
 }
+_DICE_SIGNS = {"!": "for exploding dice write d6!, with no space", "%": "write d% with no space, or else mod(a, b)"}
 # Whole values that are probably mistakes: 4-7, 1,5 and 7 (2d6).
 _DASHED = re.compile(rf"(({_NUMBER})\s*%?)\s*[-\u2014~]\s*(({_NUMBER})\s*%?)")
 _COMMA = re.compile(r"[-+]?\d+(,\d+)+(\.\d+)?\s*%?")
@@ -53,10 +56,6 @@ _TRUTH = {"true": 1.0, "false": 0.0}
 TOO_DEEP = f"a formula may be nested at most {limits.FORMULA_DEPTH} deep"
 
 
-class FormulaError(Exception):
-    """A formula is wrong. The message is only the cause; whoever catches it adds the file and line."""
-
-
 @dataclass(frozen=True)
 class Token:
     kind: str  # number, percent, dice, name, quoted, symbol or end
@@ -64,23 +63,29 @@ class Token:
 
 
 @lru_cache(maxsize=4096)
-def parse(text: str) -> Term:
-    parser = _Parser(tokenize(text))
+def parse(text: str, own_names: frozenset[str] = frozenset()) -> Term:
+    """`own_names` are the names that the world defines and that would otherwise read as dice: see `like_dice`."""
+    parser = _Parser(tokenize(text, own_names))
     term = parser.term(_OR)
     parser.expect("")
     return term
 
 
-def tokenize(text: str) -> list[Token]:
+def like_dice(names: Iterable[str]) -> frozenset[str]:
+    """Those of a world's names that it wins from the dice, such as `df` or `d6r1`. It can never have plain `d6`."""
+    return frozenset(name for name in names if re.match(r"d(f$|\d+[dkrc])", name))
+
+
+def tokenize(text: str, own_names: frozenset[str] = frozenset()) -> list[Token]:
     if len(text) > limits.FORMULA_LENGTH:
         raise FormulaError(f"a formula may be at most {limits.FORMULA_LENGTH:,} characters long")
     text = key(text).translate(_TYPOGRAPHY)
     _refuse_lookalikes(text)
-    found, at = [], 0
+    found, at = list[Token](), 0
     while at < len(text):
         if text[at].isspace():
             at += 1
-        elif match := _TOKEN.match(text, at):
+        elif (match := _TOKEN.match(text, at)) and not _is_name(match, found, own_names):
             kind = str(match.lastgroup)
             found.append(Token(kind, match[kind]))
             at = match.end()
@@ -90,9 +95,18 @@ def tokenize(text: str) -> list[Token]:
                 at += 1
             found.append(Token("name", text[start:at]))
         else:
-            fix = _FOREIGN_SIGNS.get(text[at])
+            is_about_dice = text[at] in "!%" and found and (found[-1].kind == "dice" or found[-1].text == "d")
+            fix = _DICE_SIGNS[text[at]] if is_about_dice else _FOREIGN_SIGNS.get(text[at])
             raise FormulaError(f"unexpected character {text[at]!r}" + (f"; {fix}" if fix else ""))
     return [*found, Token("end", "")]
+
+
+def _is_name(token: re.Match[str], before: list[Token], own_names: frozenset[str]) -> bool:
+    """Whether what looks like dice is one of the world's own names, or an attribute as in `self.df`."""
+    word = re.split(r"\W", token[0])[0]
+    return token.lastgroup == "dice" and word in (
+        like_dice([word]) if before[-1:] == [Token("symbol", ".")] else own_names
+    )
 
 
 def _refuse_lookalikes(text: str) -> None:
@@ -137,6 +151,9 @@ class _Parser:
             return FormulaError(f"the formula ends where {wanted} is needed")
         fix = "; write mod(a, b)" if self.next.text == "mod" else ""
         fix += "; for dice write 2d6 or dice(count, sides)" if self.next.kind == "dice" or self.next.text == "d" else ""
+        follows_dice = self.at > 0 and self.tokens[self.at - 1].kind == "dice"
+        if self.next.kind == "name" and not fix and (follows_dice or dice.PLAIN.match(self.next.text)):
+            fix = f"; {dice.MODIFIERS_HINT}"
         return FormulaError(f"found '{self.next.text}' where {wanted} is needed{fix}")
 
     def term(self, loosest: int) -> Term:
@@ -179,8 +196,7 @@ class _Parser:
             case "percent":
                 return Percent(_number(f"{token.text}e-2"))
             case "dice":
-                count, sides = token.text.split("d")
-                return Call("dice", (Number(_number(count or "1")), Number(_number(sides))))
+                return dice.dice_term(token.text)
             case "quoted":
                 return Quoted(token.text[1:-1].strip())
         return self.named(token.text)

@@ -2,11 +2,17 @@
 
 import math
 import operator
+from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
+from pegasus.world.limits import EPSILON
 from pegasus.world.problems import Source
+
+
+class FormulaError(Exception):
+    """A formula is wrong. The message is only the cause; whoever catches it adds the file and line."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +64,28 @@ class Call:
     arguments: tuple["Term", ...]
 
 
+class Pool(NamedTuple):
+    """Dice with modifiers, such as `4d6kh3`. Each die is rerolled and explodes; then some are kept, and summed up."""
+
+    dice: int
+    sides: int
+    first_kept: int  # this and the next are positions among the dice, sorted from the lowest
+    end_kept: int
+    rerolls: int = 0  # how many faces are rerolled, from the next one up
+    first_rerolled: int = 1
+    rerolls_once: bool = False
+    explodes: bool = False
+    counts: bool = False  # whether the result is how many dice pass, rather than their sum
+    least_to_pass: float = 0
+    most_to_pass: float = 0
+
+    @property
+    def faces(self) -> tuple[int, int]:
+        """The lowest and the highest face that a die can show after its rerolls."""
+        barred = range(self.first_rerolled, self.first_rerolled + self.rerolls * (not self.rerolls_once))
+        return barred.stop if 1 in barred else 1, barred.start - 1 if self.sides in barred else self.sides
+
+
 @dataclass(frozen=True)
 class Formula:
     """A term and where it was written. A param appears as a formula within a formula."""
@@ -71,7 +99,7 @@ class Formula:
         return self.term.value if isinstance(self.term, Number) else None
 
 
-Term: TypeAlias = Number | Percent | Name | Local | Quoted | Read | Call | Formula
+Term: TypeAlias = Number | Percent | Name | Local | Quoted | Read | Call | Pool | Formula
 ROLLS = ("rand", "uniform", "dice", "chance")  # the functions that are random
 LOGICAL_OPERATORS = ("=", "!=", "<", "<=", ">", ">=", "and", "or", "not")  # each gives 0 or 1
 
@@ -89,16 +117,36 @@ def _round(x: float) -> float:
     return math.trunc(x) + (math.copysign(1, x) if abs(x - math.trunc(x)) >= 0.5 else 0)
 
 
+def _floor(x: float) -> float:
+    return math.floor(x + EPSILON)
+
+
+def _quotient(a: float, b: float) -> float:
+    """The slack shrinks as `b` grows, or else 999,999,999 // 1,000,000,000 would be 1."""
+    return float(math.floor(a / b + EPSILON / max(abs(b), 1)))
+
+
+def _remainder(a: float, b: float) -> float:
+    left = a - b * _quotient(a, b)
+    return round(left) if abs(left - round(left)) <= EPSILON * min(abs(b), 1) else left
+
+
+def _row_number(key: float, *keys: float) -> float:
+    """Of the ascending `keys`, the number from 1 of the greatest that is not above `key`, or else 0."""
+    return bisect_right(keys, key + EPSILON)
+
+
+ROW_NUMBER = "row number"  # what `lookup` is made of, with `pick`; no formula can spell it
 FUNCTIONS = {
     "min": Function("min(a, b, ...)", 2, math.inf, min),
     "max": Function("max(a, b, ...)", 2, math.inf, max),
     "clamp": Function("clamp(x, low, high)", 3, 3),
-    "floor": Function("floor(x)", 1, 1, math.floor),
-    "ceil": Function("ceil(x)", 1, 1, math.ceil),
+    "floor": Function("floor(x)", 1, 1, _floor),
+    "ceil": Function("ceil(x)", 1, 1, lambda x: math.ceil(x - EPSILON)),
     "round": Function("round(x)", 1, 1, _round),
     "abs": Function("abs(x)", 1, 1, abs),
     "sqrt": Function("sqrt(x)", 1, 1, math.sqrt),
-    "mod": Function("mod(a, b)", 2, 2, lambda a, b: a - b * float(math.floor(a / b))),
+    "mod": Function("mod(a, b)", 2, 2, _remainder),
     "if": Function("if(test, a, b)", 3, 3),
     "pick": Function("pick(n, first, second, ...)", 2, math.inf),
     "rand": Function("rand(low, high)", 2, 2),
@@ -110,6 +158,7 @@ FUNCTIONS = {
     "target.has": Function("target.has('status')", 1, 1),
     "is": Function("is('type')", 1, 1),
     "base": Function("base('character', 'attribute')", 2, 2),
+    "lookup": Function("lookup('table', key, 'column')", 3, 3),
     "visits": Function("visits('place')", 1, 1),
 }
 OPERATORS: dict[str, Callable[..., float]] = {
@@ -117,7 +166,7 @@ OPERATORS: dict[str, Callable[..., float]] = {
     "-": operator.sub,
     "*": operator.mul,
     "/": operator.truediv,
-    "//": lambda a, b: math.floor(a / b),
+    "//": _quotient,
     "^": math.pow,
     "=": operator.eq,
     "!=": operator.ne,
@@ -128,6 +177,7 @@ OPERATORS: dict[str, Callable[..., float]] = {
     "and": lambda a, b: bool(a and b),
     "or": lambda a, b: bool(a or b),
     "not": operator.not_,
+    ROW_NUMBER: _row_number,
 }
 
 

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from pegasus.world import inheritance, limits
 from pegasus.world.formula.binding import Binder, BrokenParamError
-from pegasus.world.formula.parser import FormulaError, parse
+from pegasus.world.formula.parser import like_dice, parse
 from pegasus.world.formula.scope import CONSTANT, STRIKE, Scope
-from pegasus.world.formula.tree import Formula, Name, Number
+from pegasus.world.formula.tree import Formula, FormulaError, Name, Number
 from pegasus.world.model import BASE, Counted, Odds, StrategyChoice
 from pegasus.world.names import declaration_hint, is_id, key, keyword
 from pegasus.world.nodes import Attributes, Node, Value
@@ -45,8 +45,9 @@ class Reader:
                 self._define(node)
         for tag in inheritance.HEIRS:
             self.definitions[tag] = {name: self._inherit(node) for name, node in self.definitions[tag].items()}
-        self._binder = Binder(self.definitions, self.attributes, set(), problems)
         lets = dict.fromkeys(key(node.text("name")) for node in document.walk() if node.tag == "let")
+        own_names = like_dice([*self.definitions["param"], *lets, *map(key, self.attributes.ids)])
+        self._binder = Binder(self.definitions, self.attributes, set(), problems, own_names)
         for value, error in self._binder.check_params(lets):
             self.refuse(value, "bad-formula", str(error))
 
@@ -190,7 +191,7 @@ def words(value: Value) -> list[str]:
 def is_formula_name(id: str) -> bool:
     """Whether a formula would read the id as one name, and not as a number, dice, a keyword or a subtraction."""
     try:
-        return parse(id) == Name(key(id))
+        return parse(id, like_dice([key(id)])) == Name(key(id))
     except FormulaError:
         return False
 

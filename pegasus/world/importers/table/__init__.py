@@ -1,16 +1,16 @@
-"""Imports characters or items from a table, one definition for each row.
+"""Imports characters or items from a table, one definition for each row, or else the whole for `lookup`.
 
 `csvfile.py` or `workbook.py` reads the file into a sheet of text, `columns.py` finds what each column means,
 `rows.py` makes a definition of each row, and `cells.py` turns a cell into a formula.
 """
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from pegasus.world import files, inheritance, limits
-from pegasus.world.importers.table import csvfile
+from pegasus.world.importers.table import csvfile, lookup
 from pegasus.world.importers.table.cells import Row, Sheet, TableError
 from pegasus.world.importers.table.columns import Column, Columns
 from pegasus.world.importers.table.rows import RowReader
@@ -54,6 +54,8 @@ class TableImporter:
 
     def finish(self, heirs: Mapping[str, Mapping[str, Node]]) -> None:
         """Settles the effects that items inherit, or reports the characters that have no life even with `like`."""
+        if self.tag == "table":
+            return
         defined = heirs.get(self.tag, {})
         kept = [node for node in self.definitions if defined.get(key(node.text("id"))) is node]
         if self.tag == "item":
@@ -78,8 +80,12 @@ class TableImporter:
         if suffix not in (*_TEXT_FILES, *_WORKBOOKS):
             cause = f"{include['file']}: a table's name ends in .csv, .tsv or .xlsx; save it as one of those"
         elif self.tag not in TAGS["include"].fields["as"].keywords:
-            cause = 'say what this table\'s rows are, with as="character" or as="item"'
+            cause = 'say what this table\'s rows are, with as="character" or as="item", or write as="table" for lookup'
             cause = f"{include['as']}: {cause}" if "as" in include.values else cause
+        elif (self.tag == "table") != ("id" in include.values):
+            cause = 'a table for lookup needs both as="table" and id="..."'
+        elif self.tag == "table" and (include.children or "like" in include.values):
+            cause = "a table for lookup takes neither like nor <column>; lookup names a column by its heading"
         elif "sheet" in include.values and suffix not in _WORKBOOKS:
             cause = f"{include['sheet']}: only an XLSX file has sheets"
         else:
@@ -88,16 +94,15 @@ class TableImporter:
         return False
 
     def _read(self, data: bytes, attributes: Attributes) -> None:
+        if self.tag == "table":
+            sheet, header = self._find_table(data, lookup.header_score, lookup.find_header)
+            rows = self._rows_below(sheet, header)
+            self.definitions.append(lookup.table_node(self.include, sheet, header, rows, self.problems))
+            return
         columns = Columns(self.include, self.tag, attributes, self.problems)
-        sheet, header = self._find_table(data, columns)
-        self.problems.count(limits.ALL_ROWS, len(sheet.rows), self.include.source)
-        self.problems.count(limits.ALL_CELLS, sheet.cell_count, self.include.source)
+        sheet, header = self._find_table(data, columns.header_score, columns.find_header)
+        rows = self._rows_below(sheet, header)
         self.header, self.columns = sheet.source(header), columns.read_header(sheet, header)
-        # Repeats of the header, comments and totals are not definitions.
-        rows = [row for row in sheet.rows if row.number > header.number and row.cells != header.cells]
-        rows = [row for row in rows if not row.cells.get(1, "").startswith("# ")]
-        while rows and key(rows[-1].cells[min(rows[-1].cells)]).rstrip(":") in _TOTAL_ROWS:
-            rows.pop()
         reader = RowReader(sheet, header, rows, self.columns)
         if unused := ", ".join(columns.unused(header, [row for row in rows if not reader.is_shifted(row)])):
             advice = 'Give one a meaning with <column name="..." is="..."/>, or pass over it with is="".'
@@ -108,7 +113,19 @@ class TableImporter:
                     node.values.setdefault("like", like)
                 self.definitions.append(_item_with_effects(node, attributes) if self.tag == "item" else node)
 
-    def _find_table(self, data: bytes, columns: Columns) -> tuple[Sheet, Row]:
+    def _rows_below(self, sheet: Sheet, header: Row) -> list[Row]:
+        """The table's own rows, without repeats of the header, comments and totals."""
+        self.problems.count(limits.ALL_ROWS, len(sheet.rows), self.include.source)
+        self.problems.count(limits.ALL_CELLS, sheet.cell_count, self.include.source)
+        rows = [row for row in sheet.rows if row.number > header.number and row.cells != header.cells]
+        rows = [row for row in rows if not row.cells.get(1, "").startswith("# ")]
+        while rows and key(rows[-1].cells[min(rows[-1].cells)]).rstrip(":") in _TOTAL_ROWS:
+            rows.pop()
+        return rows
+
+    def _find_table(
+        self, data: bytes, header_score: Callable[[Row], int], find_header: Callable[[Sheet], Row | None]
+    ) -> tuple[Sheet, Row]:
         """The one sheet that holds a table, and its header row."""
         if self.path.suffix.lower() in _WORKBOOKS:
             from pegasus.world.importers.table import workbook  # openpyxl is slow to import
@@ -117,8 +134,10 @@ class TableImporter:
         elif data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
             raise TableError("this is a workbook with the name of a text file; save it as CSV, or name it .xlsx")
         else:
-            sheets = [csvfile.read(str(self.path), data, columns.header_score)]
-        found = [(sheet, header) for sheet in sheets if (header := columns.find_header(sheet))]
+            sheets = [csvfile.read(str(self.path), data, header_score)]
+        found = [(sheet, header) for sheet in sheets if (header := find_header(sheet))]
+        if not found and self.tag == "table":
+            raise TableError("found no header row; above the figures, name each of at least two columns")
         if not found:
             wanted = f"with a column 'id' or 'name' in its first {limits.TITLE_ROWS + 1} rows"
             advice = 'head a column so, or say which it is, as in <column name="Monster" is="name"/>'

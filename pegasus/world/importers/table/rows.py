@@ -22,13 +22,15 @@ class RowReader:
         """Whether a stray separator has pushed cells to the right. One at the end of every row does no harm."""
         return row.width > self._width or 0 < self._header.width < max(row.cells)
 
+    def why_shifted(self, row: Row) -> str:
+        cause = f"this row has {row.width} cells and the header {self._header.width}"
+        return f"{cause}; a cell that holds a {self._sheet.separator!r} needs quotes around it"
+
     def definition(self, tag: str, row: Row) -> Node | None:
         """`None` if the row has nothing in any column that counts."""
         node = Node(tag, self._sheet.source(row))
         if self.is_shifted(row):
-            cause = f"this row has {row.width} cells and the header {self._header.width}"
-            fix = f"a cell that holds a {self._sheet.separator!r} needs quotes around it"
-            node.faults = ((node.source, "bad-row", f"{cause}; {fix}"),)
+            node.faults = ((node.source, "bad-row", self.why_shifted(row)),)
         for meaning, columns in self._columns.items():
             if (meaning in ("id", "name") or not self.is_shifted(row)) and (value := self._value(node, row, columns)):
                 node.values[meaning] = value
@@ -45,7 +47,7 @@ class RowReader:
 
     def _value(self, node: Node, row: Row, columns: list[Column]) -> Value | None:
         """The value of one cell, or the range between two."""
-        first, *rest = (self._cell(node, row, column) for column in columns)
+        first, *rest = (self.cell(node, row, column) for column in columns)
         if not rest or not (first or rest[0]):
             return first
         if first and rest[0]:
@@ -57,7 +59,8 @@ class RowReader:
         node.faults += ((source, "bad-cell", f"this range lacks its {blank.part} end"),)
         return Value(blank.meaning, _STAND_IN, source)
 
-    def _cell(self, node: Node, row: Row, column: Column) -> Value | None:
+    def cell(self, node: Node, row: Row, column: Column) -> Value | None:
+        """`None` for a blank. What is wrong with the cell is added to the node's faults."""
         text, error_in_cell = row.cells.get(column.number, ""), row.errors.get(column.number)
         if not error_in_cell and (not text or (cells.is_missing(text) and column.meaning not in ("id", "name"))):
             return None
