@@ -67,6 +67,11 @@ def test_every_needs_steps():
     assert 'with steps="..."' in problem.message
 
 
+def test_one_draw_cannot_be_for_both_foes_and_loot():
+    [problem] = problems(woods('<one-of><foe ref="bat"/><loot ref="gem"/></one-of>'))
+    assert "give each a <one-of> of its own" in problem.message
+
+
 def test_validate_does_not_count_on_an_encounter():
     level = woods(
         '<foe ref="bat"/><exit to="end"/>',

@@ -26,6 +26,7 @@ class Fantasy(random.Random):
 
     def write(self, file="level.xml"):
         self.lets, self.routines = [], []
+        self.walks = self.random() < 0.4
         return world(
             tag("attribute", id="mana", default=self.randint(0, 4)),
             tag("attribute", id="gold", shared=True, default=self.randint(0, 4)),
@@ -240,7 +241,7 @@ class Fantasy(random.Random):
         lock = self.maybe(0.2, {"requires": self.pick(*ITEMS), "consumes": self.random() < 0.7}) or {}
         return tag(
             "place",
-            self.entries("foe", "loot"),
+            self.entries("foe") + self.entries("loot") if self.walks else self.entries("foe", "loot"),
             *(tag("exit", to=to, **values) for to, values in zip(ways, exit_values, strict=True)),
             *self.some(1, lambda: tag("offer", ref=self.pick(*ITEMS), price=self.number("self"), count="0..3")),
             *self.some(1, self.choose),
@@ -248,7 +249,7 @@ class Fantasy(random.Random):
             id=id,
             respawn=self.maybe(0.4, True),
             like=self.maybe(0.1 * (at > 0), PLACES[0]),
-            **self.maybe(0.2, {"steps": "0..9", "every": self.maybe(0.8, "2..6")}) or {},
+            **self.maybe(0.5 * self.walks, {"steps": "0..9", "every": self.maybe(0.8, "2..6")}) or {},
             battle=self.maybe(0.3, self.pick(*_BATTLES)),
             **lock,
         )

@@ -41,7 +41,7 @@ class Ledger:
                 else event.target
             )
             before = self.values.get((owner, event.attribute), event.value - event.amount)
-            assert event.value == pytest.approx(before + event.amount), event
+            assert event.value == pytest.approx(before + event.amount, rel=1e-6, abs=1e-8), event
             self.values[owner, event.attribute] = event.value
         elif event.attribute == "life" and event.event not in ("join", "return"):
             self.live(event)

@@ -45,6 +45,10 @@ def read_places(reader: Reader) -> dict[str, Place]:
 def _every(reader: Reader, place: Node) -> Formula | None:
     if "every" in place.values and "steps" not in place.values:
         reader.refuse(place["every"], "missing-attribute", 'say how far the party walks here, with steps="..."')
+    for one_of in place.all("one-of") if "every" in place.values else ():
+        if one_of.all("foe") and one_of.all("loot"):
+            cause = "with every, foes are drawn for each encounter and loot only once; give each a <one-of> of its own"
+            reader.problems.add(one_of.source, "bad-value", cause)
     return reader.optional_formula(place, "every", PLACE)
 
 
