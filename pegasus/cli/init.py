@@ -14,8 +14,8 @@ from pegasus.cli import options, output
     "example",
     metavar="EXAMPLE",
     default="tutorial",
-    help="tutorial (the default), paper, quest (a console RPG), d20, gamebook, tower (keys and doors) or dungeon "
-    "(active-time party battles).",
+    help="tutorial (the default), paper, quest (a console RPG), d20, gamebook, tower (keys and doors), dungeon "
+    "(active-time party battles) or roguelite (cards and builds).",
 )
 @options.as_json
 @options.quiet

@@ -23,7 +23,7 @@ def init(folder: PathLike = ".", *, example: str = "tutorial") -> Path:
 
     Args:
         folder: Where to put the files. It is made if it does not exist.
-        example: "tutorial", "paper", "quest", "d20", "gamebook", "tower" or "dungeon".
+        example: "tutorial", "paper", "quest", "d20", "gamebook", "tower", "dungeon" or "roguelite".
 
     Returns:
         The path of the new world file.

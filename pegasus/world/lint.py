@@ -84,6 +84,8 @@ def _miscounted_dice(text: str, may_be_a_test: bool) -> str | None:
                 if dice > 1 and face <= sides and not may_be_a_test:
                     fix = f"{dice:g}d{sides:g}cs{sign}{face:g}"
                     return f"compares the sum of the dice, and gives 0 or 1; to count those that pass, write {fix}"
+            case Call(">" | ">=" | "=", (Pool(explodes=True, sides=faces), Number(face))) if face <= faces:
+                return "compares the roll, and gives 0 or 1; a die explodes only on its highest face"
         for pool in walk_terms(whole):
             if (
                 isinstance(pool, Pool)

@@ -10,6 +10,8 @@ from itertools import pairwise
 _MOST_LISTED = 20  # a message lists all the valid names if there are no more than this
 _NEAREST_LISTED = 5  # otherwise it lists this many of the nearest
 _MOST_COMPARED = 50
+# What people try first, where the nearest spelling would point at something else or at nothing.
+_OUR_WORDS = {"silent": "quiet", "load": "restore", "reload": "restore", "call": "do", "pick": "take"}
 _INVISIBLE = re.compile("[\0\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 
 
@@ -43,6 +45,8 @@ def suggest(name: str, valid: Iterable[str], otherwise: str = "") -> str:
     if not spelling:
         return ""
     wanted = key(name)[:100]
+    if (ours := _OUR_WORDS.get(wanted)) in spelling:
+        return f"; did you mean '{ours}'?"
     pairs = set(pairwise(wanted))
     # difflib is slow, so it sees only the names that differ in the fewest pairs of letters.
     likely = heapq.nsmallest(

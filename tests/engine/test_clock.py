@@ -69,3 +69,8 @@ def test_what_is_quiet_is_in_the_tables_but_not_in_the_log():
 def test_explain_leaves_out_what_is_quiet():
     knobs, _ = choose_knobs(pegasus.load(world(ADA, YARD, *BOOKKEEPING)), (), ())
     assert {knob.now for knob in knobs if "battle-won" in knob.path or "default" in knob.path} == {"3"}
+
+
+def test_silent_is_not_taken_for_side():
+    [problem] = problems(world(ADA, YARD, '<when event="move" silent="true"/>'))
+    assert problem.message.endswith("did you mean 'quiet'?")

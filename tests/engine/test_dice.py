@@ -95,7 +95,13 @@ def test_a_worlds_own_names_win_over_dice():
 
 @pytest.mark.parametrize(
     ("roll", "warning"),
-    [("5d10>=7", "write 5d10cs>=7"), ("5d10!cs>=8", "never makes more"), ("2d6>=7", ""), ("d6>=3", "")],
+    [
+        ("5d10>=7", "write 5d10cs>=7"),
+        ("5d10!cs>=8", "never makes more"),
+        ("2d6!>5", "only on its highest face"),
+        ("2d6>=7", ""),
+        ("d6>=3", ""),
+    ],
 )
 def test_validate_warns_of_a_pool_that_is_not_counted(roll, warning):
     faults = pegasus.validate(battle({"ada": {"life": 1, "attack": roll}}, {}))

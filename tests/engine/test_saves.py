@@ -92,6 +92,12 @@ def test_an_explorer_sees_again_what_a_restore_made_unvisited():
     assert route(world(ADA, RELOAD, ways, '<place id="d"/>', movement="explore")) == "a b c a b c d"
 
 
+def test_a_stuck_partys_log_knows_what_a_restore_took_away():
+    things = '<item id="key"/><place id="c" extends="true" requires="key"/>'
+    level = path(SAVE, f'<loot ref="key" if="retries = 0"/>{pit(1)}', "", more=RELOAD + things)
+    assert "key" in str(pegasus.replay(level, 1)).partition("The party is stuck")[2].partition("Outcome")[0]
+
+
 def test_the_log_tells_of_both():
     log = str(pegasus.replay(path(SAVE, pit(1), more=RELOAD), 1))
     assert "The game is saved." in log

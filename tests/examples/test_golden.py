@@ -9,6 +9,7 @@ import pegasus
 TELLING = {
     "quest": "victory and retries = 1 and 60 > turns",
     "gamebook": "victory and visits('causeway') and visits('charts') and 6 > self.luck",
+    "roguelite": "victory and visits('vault') and 32 > turns",
     "tower": "victory and visits('armoury')",
 }
 
