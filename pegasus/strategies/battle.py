@@ -11,6 +11,7 @@ from pegasus.engine.rules.battle_views import (
     has_random_ties,
     initiative_again,
     is_due,
+    keep_dice_for,
     lots_of,
     priorities_of,
     reorders,
@@ -111,6 +112,7 @@ def _next_by_rules(turn: Turn, fighters: Fighters, roll_again: bool) -> Fighter:
         if is_new_round:
             due[fighter] = 1
         if is_new_round and (roll_again or math.isnan(initiatives[fighter])):
+            keep_dice_for(turn, fighter)
             initiatives[fighter] = turn.initiative(fighter)
             lots[fighter] = fighters.uniform() if has_random_ties(turn) else 0.0
         elif due[fighter] and reorders(turn):
@@ -133,31 +135,40 @@ def _goes_before(turn: Turn, fighter: Fighter, other: Fighter) -> bool:
 @battle
 def active_time(turn: Turn, fighters: Fighters) -> Fighter | None:
     """Gauges start at head-start and fill at each fighter's speed; the first to be full acts."""
+    # Each call is compiled apart, so a world without `ties` or `reorder` pays for just this one test.
+    return _next_full(turn, fighters, True) if has_order_rules(turn) else _next_full(turn, fighters, False)
+
+
+def _next_full(turn: Turn, fighters: Fighters, by_rules: bool) -> Fighter | None:
     clocks, last = turn.clocks, turn.last  # a clock is the time at which the gauge will be full
-    if reorders(turn):
+    if by_rules and reorders(turn):
         _read_speeds_again(turn, fighters)
     if last is not None and last.alive:
-        _start_gauge(turn, last)
+        _start_gauge(turn, last, by_rules)
     actor, soonest = fighters[0], math.inf
     for fighter in fighters:
         actor = fighter if clocks[fighter] < soonest - EPSILON else actor
         soonest = min(clocks[fighter], soonest)
     if not _STILL < soonest < _LATE:
-        actor, soonest = _start_gauges(turn, fighters), 0.0
+        actor, soonest = _start_gauges(turn, fighters, by_rules), 0.0
         if clocks[actor] == _STILL:
             return None
-    if has_random_ties(turn):
+    if by_rules and has_random_ties(turn):
         actor = _any_as_soon(turn, fighters, actor)
     turn.time, turn.gauges[actor], clocks[actor] = soonest, 0, _STILL
     return actor
 
 
-def _start_gauge(turn: Turn, fighter: Fighter) -> None:
-    _set_speed(turn, fighter, turn.speed(fighter))
+def _start_gauge(turn: Turn, fighter: Fighter, by_rules: bool) -> None:
+    if by_rules:
+        keep_dice_for(turn, fighter)
+    speed = turn.speed(fighter)
+    if by_rules:
+        turn.ranks[fighter] = speed
+    _set_clock(turn, fighter, speed)
 
 
-def _set_speed(turn: Turn, fighter: Fighter, speed: float) -> None:
-    turn.ranks[fighter] = speed
+def _set_clock(turn: Turn, fighter: Fighter, speed: float) -> None:
     if speed > 0:
         turn.clocks[fighter] = turn.time + (1 - turn.gauges[fighter]) / speed
 
@@ -170,7 +181,8 @@ def _read_speeds_again(turn: Turn, fighters: Fighters) -> None:
             speed = speed_again(turn, fighter)
             if speed != speeds[fighter]:
                 turn.gauges[fighter], clocks[fighter] = 1 - (clocks[fighter] - turn.time) * speeds[fighter], _STILL
-                _set_speed(turn, fighter, speed)
+                speeds[fighter] = speed
+                _set_clock(turn, fighter, speed)
 
 
 def _any_as_soon(turn: Turn, fighters: Fighters, first: Fighter) -> Fighter:
@@ -182,7 +194,7 @@ def _any_as_soon(turn: Turn, fighters: Fighters, first: Fighter) -> Fighter:
     return actor
 
 
-def _start_gauges(turn: Turn, fighters: Fighters) -> Fighter:
+def _start_gauges(turn: Turn, fighters: Fighters, by_rules: bool) -> Fighter:
     """Starts the gauges that can move, and returns who is next. All clocks are set back, so that its own is 0."""
     clocks, last, actor, soonest = turn.clocks, turn.last, fighters[0], math.inf
     for fighter in fighters:
@@ -191,7 +203,7 @@ def _start_gauges(turn: Turn, fighters: Fighters) -> Fighter:
         if turn.gauges[fighter] == 1:
             clocks[fighter] = 0
         elif clocks[fighter] == _STILL and (last is None or fighter.order != last.order):
-            _start_gauge(turn, fighter)
+            _start_gauge(turn, fighter, by_rules)
         if clocks[fighter] > _STILL:
             actor = fighter if clocks[fighter] < soonest - EPSILON else actor
             soonest = min(clocks[fighter], soonest)

@@ -225,12 +225,10 @@ class Turn:
 
     def initiative(self, fighter: Fighter) -> float:
         """Rolls the setting `initiative` for this fighter."""
-        self._game.fighters[fighter.order].pace_dice = self._game.run.dice
         return evaluate(self._game, self._game.rules.initiative, fighter.order, fighter.order)
 
     def speed(self, fighter: Fighter) -> float:
         """Rolls the setting `speed` for this fighter."""
-        self._game.fighters[fighter.order].pace_dice = self._game.run.dice
         return evaluate(self._game, self._game.rules.speed, fighter.order, fighter.order)
 
     def head_start(self, fighter: Fighter) -> float:
@@ -281,6 +279,12 @@ def priorities_of(turn: Turn) -> Notes:
 @inlined
 def lots_of(turn: Turn) -> Notes:
     return Notes(turn._game, BattleNote.LOT)
+
+
+@inlined
+def keep_dice_for(turn: Turn, fighter: Fighter) -> None:
+    """Call this just before rolling its initiative or speed, so that it can be read again."""
+    turn._game.fighters[fighter.order].pace_dice = turn._game.run.dice
 
 
 @inlined
