@@ -78,7 +78,8 @@ def _cause_of_death(
     """`aimed_at` is the target of the last action that anyone took."""
     labels = result.labels
     if actor is not None and actor not in result.hero_ids:
-        return CauseOfDeath(_kind_of_foe(result, actor), labels.actions[action] if action else None)
+        means = labels.actions[action] if action else labels.statuses[status] if status else None
+        return CauseOfDeath(_kind_of_foe(result, actor), means)
     if status:
         return CauseOfDeath(labels.statuses[status])
     if trigger:
@@ -110,7 +111,7 @@ def life_on_arrival(result: ResultReader, place: str, min_runs: int) -> LifeOnAr
         np.maximum.at(last_visit, runs[here], to_numpy(batch["visit"])[here])
     for runs, batch in result.read_sample("heroes", "visit", "life"):
         before = to_numpy(batch["visit"]) == last_visit[runs] - 1
-        np.add.at(life, runs[before], to_numpy(batch["life"])[before])
+        np.add.at(life, runs[before], np.nan_to_num(to_numpy(batch["life"])[before]))  # one who is away has none
     arrived, fell = last_visit > 1, result.sample_ended_in("defeat", [place])
     fallen, others = life[arrived & fell], life[arrived & ~fell]
     return LifeOnArrival(fallen.mean(), others.mean()) if min(len(fallen), len(others)) >= min_runs else None

@@ -104,7 +104,9 @@ def _unused_actions(result: ResultReader) -> Iterator[Finding]:
 
 def _frailest_hero(result: ResultReader) -> Iterator[Finding]:
     survived = {id: result.summary.metrics[f"hero.{id}.survived"] for id in result.hero_ids}
-    ranked = sorted(survived, key=lambda id: survived[id].value or 0)
+    ranked = sorted((id for id in survived if survived[id].value is not None), key=lambda id: survived[id].value or 0)
+    if not ranked:  # every hero has always left by the end
+        return
     frailest, sturdiest = ranked[0], ranked[-1]
     if (survived[frailest].high or 0) + analysis.MIN_GAP < (survived[sturdiest].low or 0):
         dead = {id: rough_percent(1 - (survived[id].value or 0)) for id in (frailest, sturdiest)}

@@ -4,8 +4,9 @@ Runs, visits, heroes and events are rows of the stored tables, whose columns doc
 kind of event its sentence, add a case to `_describe`.
 """
 
+import math
 from collections.abc import Iterable, Iterator
-from itertools import chain, groupby
+from itertools import chain, groupby, pairwise
 from typing import Any
 
 from pegasus.reporting.obstacles import Obstacles
@@ -80,6 +81,7 @@ def _detailed_lines(
 ) -> Iterator[str]:
     route, found = [], []
     turns = None  # the turns so far, while a battle is going on
+    in_rounds = False  # whether that battle's first round has been told of
     battle_visit = None  # the visit whose battle has ended, until the heroes' condition after it has been shown
     is_walk = False  # whether that visit has `every`, so that only its end has a record of the heroes
     party, obstacles = _PartyCondition(labels), Obstacles(labels)
@@ -101,9 +103,10 @@ def _detailed_lines(
             route.append(event.place)
             yield _QuietVisit(f"  {labels.places[event.place]}")
         elif event.event == "battle":
-            turns = 0
+            turns, in_rounds = 0, False
             yield "    The battle begins."
         elif event.event == "round":
+            in_rounds = True
             yield f"    Round {int(event.amount):,}"
         elif event.event == "end" and run:
             yield f"    {_ENDINGS[run.outcome].format(moves=plural(run.places - 1, 'move'))}"
@@ -112,6 +115,8 @@ def _detailed_lines(
         elif words and event.turn:
             yield f"    {event.turn if event.turn != turns else '':>5}  {words}"
             turns = event.turn
+        elif words and in_rounds and turns is not None:
+            yield f"{'':11}{words}"
         elif words:
             yield f"{'    ' if event.place else '  '}{words}"
         if event.event == "find":
@@ -162,17 +167,23 @@ def _narrate(labels: Labels, events: Iterable[Any]) -> Iterator[tuple[Any, str]]
 
 
 def _worth_telling(labels: Labels, events: Iterable[Any]) -> Iterator[Any]:
-    """Leaves out a heal of 0, and whatever wears off a foe that has died or left."""
+    """Leaves out a heal of 0, whatever wears off a foe that has died or left, and all but the last stack to lapse."""
     dead_foes = set()
-    for event in events:
+    pairs: Iterator[tuple[Any, Any]] = pairwise(chain(events, [None]))
+    for event, following in pairs:
         if event.event in ("death", "leave") and event.target not in labels.hero_ids:
             dead_foes.add(event.target)
         elif event.event in ("join", "revive"):
             dead_foes.discard(event.target)
         heals_nothing = event.event == "heal" and not event.amount
         wears_off_the_dead = event.event in ("lapse", "expire") and event.target in dead_foes
-        if not heals_nothing and not wears_off_the_dead:
+        if not (heals_nothing or wears_off_the_dead or _lapse_together(event, following)):
             yield event
+
+
+def _lapse_together(event: Any, following: Any) -> bool:
+    is_pair = event.event == "lapse" and following and following.event == "lapse"
+    return bool(is_pair and (event.target, event.status) == (following.target, following.status))
 
 
 def _with_offers_joined(labels: Labels, events: Iterable[Any]) -> Iterator[Any]:
@@ -275,7 +286,7 @@ def _describe(labels: Labels, event: Any, triggered: bool = False) -> str:
         case "return":
             return f"{target} rejoins the party with {value} life."
         case "lapse" if event.value:
-            return f"{target} loses a stack of {status}: {value} left."
+            return f"{target} is down to {plural(int(event.value), 'stack')} of {status}."
         case "cure":
             return f"{target} is cured of {status}."
         case "lapse":
@@ -325,6 +336,11 @@ def _gain_or_loss(event: Any, attribute: str) -> str:
     return f"{'loses' if event.amount < 0 else 'gains'} {number(abs(event.amount))} {attribute}"
 
 
+def _is_away(hero: dict[str, Any]) -> bool:
+    """Whether it has yet to join, or has left. Its values are then null in a result, and NaN in a replay."""
+    return hero["life"] is None or math.isnan(hero["life"])
+
+
 class _PartyCondition:
     """Describes the heroes after a battle.
 
@@ -351,10 +367,10 @@ class _PartyCondition:
         world = self._world
         rows = [dict(zip(world.attributes, hero[-len(world.attributes) :], strict=True)) for hero in heroes]
         for hero, recorded, member in zip(heroes, rows, world.heroes, strict=False):
-            if recorded["life"] is None:  # it has yet to join, or has left
+            if _is_away(recorded):
                 continue
             changed = self._own[hero.hero]
-            row = recorded | changed
+            row = recorded | {name: value for name, value in changed.items() if name not in world.live}
             zeros = {
                 name for name, value in world.characters[member.character].values if value.constant == 0 == row[name]
             }
@@ -371,7 +387,7 @@ class _PartyCondition:
                 life += f" of {number(row['max_life'])}"
             others = self._attribute_phrases({name: value for name, value in row.items() if name not in hidden})
             yield f"{self._labels.fighter(hero.hero)}: {', '.join([life if row['life'] else 'dead', *others])}"
-        rows = [row for row in rows if row["life"] is not None]
+        rows = [row for row in rows if not _is_away(row)]
         if rows and (shown := world.shared - world.quiet_attributes):
             shared = {name: value for name, value in (rows[0] | self._shared).items() if name in shown}
             yield f"The party: {', '.join(self._attribute_phrases(shared))}"

@@ -16,6 +16,7 @@ from pegasus.reporting.wording import NO_FIGURE, Labels, average, percent, route
 from pegasus.results.summary import Summary
 from pegasus.stats import UNKNOWN
 from pegasus.world.model import Metric
+from pegasus.world.names import keyword
 
 Row = Sequence[str]
 
@@ -51,7 +52,7 @@ def outcomes(summary: Summary) -> list[Row]:
 
 def places(result: ResultReader, ids: Sequence[str]) -> list[Row]:
     """A campaign's table also has each place's battles, and its danger per battle."""
-    labels, summary, is_campaign = result.labels, result.summary, danger.is_campaign(result)
+    labels, is_campaign = result.labels, danger.is_campaign(result)
 
     def row(id: str) -> Row:
         reached, lethality, turns = (result.place_metric(id, name).value for name in ("reached", "lethality", "turns"))
@@ -59,15 +60,20 @@ def places(result: ResultReader, ids: Sequence[str]) -> list[Row]:
         if is_campaign:
             per_battle = danger.danger_per_battle(result).get(id, UNKNOWN)
             cells += [average(danger.battles(result).get(id), 1), percent(per_battle.value)]
-        life, full = (
-            sum(summary.value(f"place.{id}.{hero.id}.{attribute}") for hero in labels.world.heroes)
-            for attribute in ("life", "max_life")
-        )
+        life, full = (_of_the_party(result, id, attribute) for attribute in ("life", "max_life"))
         party = NO_FIGURE if turns is None else f"{average(life, 1)} of {average(full, 1).removesuffix('.0')}"
         return labels.places[id], *cells, average(turns, 1), party
 
     battles = ("Battles", "Danger") if is_campaign else ()
     return [("Place", "Reached", "Failed", "Lethality", *battles, "Turns", "Party life"), *map(row, ids)]
+
+
+def _of_the_party(result: ResultReader, place: str, attribute: str) -> float:
+    """Where heroes join or leave, each one's mean is over other runs, so those means do not add up."""
+    summary, total = result.summary, f"place.{place}.party-{keyword(attribute)}"
+    if total in summary.metrics:
+        return summary.value(total)
+    return sum(summary.value(f"place.{place}.{hero.id}.{attribute}") for hero in result.world.heroes)
 
 
 def chief_places(result: ResultReader, most: int) -> tuple[list[str], str]:

@@ -96,6 +96,8 @@ def _families(names: Names) -> Iterator[tuple[Sequence[str], MetricKind, Array, 
     yield each("place", names.places, "turns"), MetricKind.AMOUNT, places[:, PlaceMeasure.TURNS], False
     yield each("place", names.places, "battles"), MetricKind.AMOUNT, places[:, PlaceMeasure.BATTLES], False
     yield each("place", names.places, "danger"), MetricKind.RATE, places[:, PlaceMeasure.BATTLES_LOST], True
+    for column, name in enumerate(("party-life", "party-max-life") * names.party_changes):
+        yield each("place", names.places, name), MetricKind.MEAN, rows["party_tallies"][:, column], False
     yield each("hero", names.heroes, "survived"), MetricKind.SHARE, heroes[:, HeroMeasure.SURVIVED], stays
     yield each("hero", names.heroes, "dealt"), MetricKind.AMOUNT, heroes[:, HeroMeasure.DEALT], True
     yield each("hero", names.heroes, "taken"), MetricKind.AMOUNT, heroes[:, HeroMeasure.TAKEN], True

@@ -3,12 +3,13 @@
 from itertools import groupby
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
-from hypothesis import Phase, given, settings
+from hypothesis import Phase, given, reject, settings
 from hypothesis import strategies as st
-from support.fantasies import ACTIONS, ITEMS, STATUSES, Fantasy
+from support.fantasies import ACTIONS, ITEMS, STATUSES, Fantasy, SureFantasy
 from support.ledger import Ledger
-from support.worlds import play
+from support.worlds import both_ways, play
 
 import pegasus
 
@@ -76,6 +77,21 @@ def check_result(level, result):
 @given(st.integers(0, 10**9))
 def test_events_add_up_to_the_metrics_and_each_run_stands_alone(seed):
     check(seed)
+
+
+def check_both_ways(seed):
+    try:
+        quick, listed = both_ways(SureFantasy(seed).write(), RUNS)
+    except pegasus.RunError:
+        reject()
+    assert np.array_equal(quick, listed)
+
+
+@pytest.mark.slow
+@settings(max_examples=settings().max_examples * 3 // 10, phases=[Phase.generate])
+@given(st.integers(0, 10**9))
+def test_listing_the_options_changes_none_of_the_scripts_runs(seed):
+    check_both_ways(seed)
 
 
 @pytest.mark.parametrize("seed", [1, 2])

@@ -139,6 +139,13 @@ def test_a_hero_counts_only_in_the_runs_in_which_it_is_there():
     ]
 
 
+def test_the_partys_life_counts_a_hero_as_often_as_it_is_there():
+    level = scene(rooms=[when("enter", join("bo", chance="25%")) + foes("rat")])
+    life = play(level, 2000, record=0)["place.1.party-life"].value
+    assert (life - 20) / 20 == about(0.25, 2000)
+    assert "nan" not in str(pegasus.replay(scene(rooms=[foes("rat"), when("enter", join("bo"))]), 1))
+
+
 def test_a_hero_who_joins_is_the_players():
     bo = character("bo", can("jab"), attack=1) + action("jab", damage(1))
     level = scene(bo, rooms=[when("enter", join("bo")) + foes("ogre")], player="random", max_turns=60)

@@ -34,7 +34,7 @@ def test_at_the_cap_the_oldest_stack_is_renewed():
     assert notes(level) == "n=11 n=12 n=12 n=12 n=12 n=11 n=10"
     told = str(pegasus.replay(level, 1))
     assert "gains the status ill for 3 turns: now 2 stacks." in told
-    assert "ada loses a stack of ill: 1 left." in told
+    assert "ada is down to 1 stack of ill." in told
 
 
 def test_each_stack_takes_back_what_it_rolled():
@@ -48,6 +48,11 @@ def test_a_cure_ends_every_stack():
     ada = character("ada", when("battle-start", apply("ill") * 3, cure("ill"), note("n", "self.attack + 1")))
     level = scene(status("ill", change("attack", by=5), stacks=9), ada)
     assert (notes(level), column(level, "value", "cure")) == ("n=2", [0])
+
+
+def test_the_log_has_one_line_for_stacks_that_end_together():
+    told = str(pegasus.replay(scene(status("ill", stacks=9), character("ada", when("turn", apply("ill") * 3))), 1))
+    assert (told.count("loses the status ill"), told.count("is down to")) == (1, 0)
 
 
 def test_a_stack_that_adds_another_does_not_fire_it_at_once():

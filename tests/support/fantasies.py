@@ -1,6 +1,7 @@
 """Generates worlds that use every tag, with triggers that kill, revive, give, take, wear and go inside one another."""
 
 import random
+import re
 
 from support.generated import BATTLES, MOVEMENTS
 from support.worlds import tag, world
@@ -253,3 +254,20 @@ class Fantasy(random.Random):
             battle=self.maybe(0.3, self.pick(*_BATTLES)),
             **lock,
         )
+
+
+class SureFantasy(Fantasy):
+    """One in which no choice depends on a condition or a cost with dice, so that listing the options changes no run."""
+
+    def write(self):
+        level = super().write()
+        text = re.sub(r"<(offer|choose)\b.*?</\1>", "", level.read_text())
+        text = re.sub(r"(<cost [^>]*)d3", r"\g<1>2", text)
+        text = re.sub(r"<can [^>]*>", lambda can: re.sub(r' chance="60%"| repeat="True"', "", can[0]), text)
+        text = text.replace('<attribute id="attack" live="True"></attribute>', "")
+        level.write_text(text.replace('player="random"', "").replace('weight="0..3"', 'weight="2"'))
+        return level
+
+    def condition(self, whose="self target"):
+        written = super().condition(whose)
+        return self.condition(whose) if "chance" in written or "power" in written else written

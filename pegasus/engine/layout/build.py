@@ -173,6 +173,7 @@ def _rules_row(out: Writer, end_metrics: Span) -> level.Rules:
         step_seconds=out.code(settings.step_seconds),
         can_restore=any(isinstance(effect, Restore) for effect in world.effects()),
         saves_arrivals=any(isinstance(effect, Save) and not effect.on_leaving for effect in world.effects()),
+        party_changes=out.names.party_changes,
         has_item_cans=any(can.item for can in world.every_can()),
         modified=bool(out.modified),
         counts_rounds=False,

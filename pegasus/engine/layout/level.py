@@ -376,6 +376,7 @@ class Rules(NamedTuple):
     step_seconds: Code
     can_restore: bool
     saves_arrivals: bool  # whether some `<save/>` may ask for the party as it arrived
+    party_changes: bool  # whether anyone may join or leave
     has_item_cans: bool
     modified: bool  # whether any attribute is
     counts_rounds: bool

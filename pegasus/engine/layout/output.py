@@ -97,6 +97,7 @@ class Output:
     run_tallies: Table[Tally]
     place_tallies: Table2[Tally]
     conflict_tallies: Table3[Tally]  # by place, hero and attribute
+    party_tallies: Table2[Tally]  # by place, for life and max_life, in a world where heroes join or leave
     hero_tallies: Table2[Tally]
     final_tallies: Table2[Tally]  # by hero and attribute
     item_tallies: Table2[Tally]
@@ -146,6 +147,7 @@ def _tally_shapes(names: Names) -> dict[str, tuple[int, ...]]:
         "run_tallies": (len(RunMeasure),),
         "place_tallies": (places, len(PlaceMeasure)),
         "conflict_tallies": (places, heroes, attributes),
+        "party_tallies": (places, 2 * names.party_changes),
         "hero_tallies": (heroes, len(HeroMeasure)),
         "final_tallies": (heroes, attributes),
         "item_tallies": (len(names.items), len(ItemMeasure)),

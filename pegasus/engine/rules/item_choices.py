@@ -12,6 +12,7 @@ from pegasus.engine.rules.effects import is_unchosen
 from pegasus.engine.rules.fighters import leader, list_start
 from pegasus.engine.rules.formulas import holds
 from pegasus.engine.rules.items import choose_recipient, find_stack, fits, list_eligible, use_item, user_of
+from pegasus.engine.rules.triggers import PartyState, resolve_wipe
 from pegasus.world.limits import REPEATS
 
 
@@ -20,6 +21,9 @@ def _ask_about_items(game: Game, oldest: int, newest: int, occasions: int) -> No
     run = game.run
     occasion, going, reached = new_occasion(game), run.destination, oldest
     for _ in range(REPEATS):
+        # Going through the whole bag is a step of its own, so a party that an item has wiped out may come back in it.
+        if run.heroes_alive == 0 and oldest == 0 and resolve_wipe(game) == PartyState.STAYING:
+            reached += 1
         if run.heroes_alive == 0 or run.destination != going:
             return
         begin_choice(game, ChoiceKind.ITEM, leader(game))

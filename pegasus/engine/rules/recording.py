@@ -7,6 +7,8 @@ import math
 
 from pegasus.engine.jit.marks import call_python, compiled, inlined
 from pegasus.engine.layout.codes import (
+    LIFE,
+    MAX_LIFE,
     NONE,
     HeroMeasure,
     ItemMeasure,
@@ -193,6 +195,12 @@ def _tally_conflict(game: Game) -> None:
             _observe_if_known(
                 game, game.conflict_tallies[game.run.here, hero, attribute], game.hero_snapshot[hero, attribute]
             )
+    if game.rules.party_changes:
+        for attribute in range(LIFE, MAX_LIFE + 1):
+            total = 0.0
+            for hero in range(game.rules.heroes):
+                total += 0.0 if math.isnan(game.hero_snapshot[hero, attribute]) else game.hero_snapshot[hero, attribute]
+            _observe(game, game.party_tallies[game.run.here, attribute], total)
 
 
 @compiled
