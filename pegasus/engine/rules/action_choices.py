@@ -87,6 +87,8 @@ def _list_sources(game: Game, fighter: int) -> bool:
         cans, drawn = cans_from(game, fighter, source), NONE
         for row in range(cans.start, cans.end):
             can, order = game.cans[row], order_of(game, source, row)
+            if can.forced and order < progress.reached:  # it was not usable when the fighter went past it
+                continue
             is_ahead = progress.reached <= order < progress.until
             if can.draw.start < can.draw.end:
                 if row == can.draw.start:
