@@ -57,7 +57,8 @@ MAX_MOVES = 10**6
 
 FIGHTERS = 1_000
 SUMMONED = 100  # to the party's side, in one battle
-REPEATS = 1_000  # of the free actions in one turn, and of a player's choices in one shop or preconflict
+FREE_ACTIONS = 1_000  # in one turn
+REPEATS = 1_000  # of the choices that a player other than the script makes in one shop or preconflict
 BAG = 10_000
 DICE = 10_000
 POOL_SIDES = 10**6  # of a die with a modifier, as in d6!

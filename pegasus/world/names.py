@@ -61,6 +61,21 @@ def suggest(name: str, valid: Iterable[str], otherwise: str = "") -> str:
     return f"; expected {', '.join(others)}{' or ' if others else ''}{last}{otherwise}"
 
 
+def suggest_keyword(name: str, valid: Sequence[str]) -> str:
+    """As `suggest`, but `after-hurt` is no slip for `before-hurt`: every word of a keyword must have its near match."""
+    typed = keyword(name)[:100].split("-")
+    if len(typed) == 1 and sum(typed[0] in it.split("-") for it in valid) < 2:
+        return suggest(name, valid)
+    near = [it for it in valid if _each_is_near(typed, it.split("-")) and _each_is_near(it.split("-"), typed)]
+    if best := difflib.get_close_matches("-".join(typed), near, n=1, cutoff=0):
+        return f"; did you mean '{best[0]}'?"
+    return f"; expected {', '.join(valid[:-1])} or {valid[-1]}"
+
+
+def _each_is_near(words: Sequence[str], others: Sequence[str]) -> bool:
+    return all(difflib.get_close_matches(word, others, n=1) for word in words)
+
+
 def join_some(names: Sequence[str], most: int, between: str = ", ") -> str:
     """The first `most` names and a count of the rest, as in `a, b, c and 9 more`."""
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""

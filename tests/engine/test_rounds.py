@@ -185,6 +185,11 @@ def test_a_player_chooses_before_the_round_begins():
     assert deeds(level) == "attack bolt"
 
 
+def test_a_slip_of_skill_is_declared_like_any_other_choice():
+    level = declared(BOLT, character("ada", can("bolt"), mana=1), skill="50%")
+    assert play(level, 2000, record=0)["action.bolt.used"].value == about(0.5 + 0.5 / 2, 2000)
+
+
 @pytest.mark.slow
 def test_a_plugin_called_declared_keeps_its_name():
     @pegasus.battle

@@ -44,6 +44,12 @@ def orc(*children):
         (when("turn", heal("is('fire')")), "bad-formula", "'is()' means nothing"),
         (when("hit", heal("is(fire)")), "bad-formula", "in quotes"),
         (when("turn-ends"), "bad-value", "did you mean 'turn-end'?"),
+        (when("end-turn"), "bad-value", "did you mean 'turn-end'?"),
+        *(
+            (when(it), "bad-value", "expected battle-start")
+            for it in ("turn-start", "after-hurt", "before-hit", "round")
+        ),
+        *((action("a", target=it), "bad-value", "expected enemy") for it in ("all-dead-enemies", "dead-enemy")),
         (tag("settings", speed="priority"), "bad-formula", "'priority' means nothing"),
         (tag("settings", ties="last"), "bad-value", "first or random"),
         (action("a", change("mana", by=1, multiply=2)), "missing-attribute", "multiply"),

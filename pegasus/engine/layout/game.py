@@ -141,7 +141,9 @@ _CAUSES = {
     HaltReason.TOO_MANY_EFFECTS: f"over {limits.EFFECTS:,} effects followed from one turn; does something never stop?",
     HaltReason.TRIGGERS_TOO_DEEP: f"triggers set one another off over {limits.TRIGGER_DEPTH} deep",
     HaltReason.TOO_MANY_SUMMONED: f"the party may summon at most {limits.SUMMONED:,} fighters in one battle",
-    HaltReason.TOO_MANY_REPEATS: f"still usable after {limits.REPEATS:,} free actions in one turn; add a cost or an if",
+    HaltReason.TOO_MANY_REPEATS: (
+        f"still usable after {limits.FREE_ACTIONS:,} free actions in one turn; add a cost or an if"
+    ),
     HaltReason.TOO_MANY_PURCHASES: f"the party may buy at most {limits.BAG:,} of one offer in a visit",
     HaltReason.TOO_MANY_ENCOUNTERS: f"one visit may have at most {limits.ENCOUNTERS:,} encounters",
     HaltReason.TOO_MANY_WAITING: f"at most {limits.WAITING_FOES:,} foes may wait in the places that the party has left",

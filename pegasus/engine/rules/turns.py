@@ -11,7 +11,7 @@ from pegasus.engine.rules.causes import begin_step, halt
 from pegasus.engine.rules.formulas import evaluate
 from pegasus.engine.rules.recording import record
 from pegasus.engine.rules.triggers import PartyState, resolve_wipe
-from pegasus.world.limits import REPEATS
+from pegasus.world.limits import FREE_ACTIONS, REPEATS
 
 
 @compiled
@@ -41,7 +41,7 @@ def _pass_free_action(game: Game, plan: Plan) -> None:
     """Moves on from a free action, or from the draw that it is part of. One that repeats keeps its place."""
     progress, can = game.progress, game.cans[plan.can]
     progress.taken += 1
-    repeats = can.repeat and progress.taken < REPEATS
+    repeats = can.repeat and progress.taken < FREE_ACTIONS
     if can.repeat and not repeats and (plan.by_script or can.forced):
         halt(game, HaltReason.TOO_MANY_REPEATS, can.site, 0, 0)
     game.spent_in[plan.can] = NONE if repeats else progress.stamp

@@ -14,7 +14,7 @@ from pegasus.world.formula.parser import like_dice, parse
 from pegasus.world.formula.scope import CONSTANT, STRIKE, Scope
 from pegasus.world.formula.tree import Formula, FormulaError, Name, Number
 from pegasus.world.model import BASE, Counted, Odds, StrategyChoice
-from pegasus.world.names import declaration_hint, is_id, key, keyword
+from pegasus.world.names import declaration_hint, is_id, key, keyword, suggest_keyword
 from pegasus.world.nodes import Attributes, Node, Value
 from pegasus.world.problems import Problems
 from pegasus.world.schema import DEFINITIONS, TAGS, FieldKind
@@ -176,7 +176,7 @@ class Reader:
             if keyword(word) in valid:
                 yield keyword(word)
             else:
-                self.problems.unknown(value.source, "bad-value", f"{value}: '{word}' means nothing here", word, valid)
+                self.refuse(value, "bad-value", f"'{word}' means nothing here{suggest_keyword(word, valid)}")
 
 
 def name_of(node: Node) -> str:
