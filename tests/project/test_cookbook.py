@@ -37,6 +37,7 @@ WORKED_OUT = {
     "Fleeing": {"action.flee.used": 0.5 / (1 - 0.5)},
     "Lives": {"victory": 1 - 0.5**3},
     "Levelling": {"hero.knight.max_life": 20 + 2 * 3.5},
+    "Life that follows a level": {LIFE: 15 + 5 * 3},
     "Random encounters, and grinding": {"places": 3 / 0.5 + 1},
     "Loot tables": {"item.herb.found": 3 / (6 + 3 + 1) * 1.5},
     "Dice pools": {"turns": 1 + 2 * 64 / (729 - 64)},
