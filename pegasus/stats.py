@@ -222,6 +222,29 @@ def runs_for_margin(runs: int, reached: float, wanted: float) -> int:
     return math.ceil(runs * (reached / wanted) ** 2)
 
 
+def deviation_of_a_run(estimate: Estimate, runs: int) -> float:
+    """Roughly how much single runs vary, going by the interval that so many of them gave."""
+    if estimate.low is None or estimate.high is None:
+        return 0.0
+    return (estimate.high - estimate.low) / (2 * _Z) * math.sqrt(runs)
+
+
+def learning_noise(deviation: float, is_share: bool) -> float:
+    """The least that learning on other dice is taken to move a figure whose runs vary by `deviation`.
+
+    For a share near a half this is 2 points, which is the most that learners missed perfect play by in small worlds.
+    """
+    return max(0.04 * deviation, 0.01 * is_share)
+
+
+def widened(estimate: Estimate, margin: float, least: float = -math.inf, most: float = math.inf) -> Estimate:
+    """The estimate with that much more doubt on each side, as far as its metric can go."""
+    value, low, high = estimate
+    if low is None or high is None or not margin:
+        return estimate
+    return Estimate(value, max(low - margin, least), min(high + margin, most))
+
+
 def runs_needed(share: Estimate, runs: int, precision: float) -> int:
     """`runs` if they brought the share's margin within `precision`, or else a larger guess at how many will.
 

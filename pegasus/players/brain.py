@@ -2,8 +2,10 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from pegasus.engine.jit.marks import at_address, bundle
-from pegasus.engine.layout.rows import Span, Table, Vector
+from pegasus.engine.layout.rows import LANES, Array, Span, Table, Vector
 
 KNOTS = 8  # the most that a number is spread over
 ROWS_PER_NUMBER = 1 + KNOTS  # the first is for the number itself
@@ -47,10 +49,10 @@ class Numbers(NamedTuple):
     held: int  # by item
     foes: int
     foes_life: int
-    foes_attack: int
     kind_count: int  # by character
     kind_life: int
     cooldown: int  # by side and column of `State.cooldowns`
+    turn: int
     visits: int
     places: int
     idle: int
@@ -70,8 +72,6 @@ class Layout(NamedTuple):
     critic: int
     critic_output: int
     cooldowns: int  # how many columns there are
-    first_exit: int  # in `Names.options`, where the exits come last
-    sees_attack: bool  # false if `attack` is a secret
     heeds_script: bool  # false if the script's choice, or a search for paths, could give a secret away
 
 
@@ -96,12 +96,12 @@ class Feature:
 
 
 class Candidate:
-    """An option as the net sees it."""
+    """An option as the net sees it. A step has one for each of `Choices.options`, in the same order."""
 
-    at: int  # in `Choices.options`
     option: int  # the rows of its two tags
     manner: int
     part: int  # in `Brain.parts`: the features of its target, exit or price, which several options may share
+    is_banned: bool
 
 
 class Step:
@@ -113,6 +113,7 @@ class Step:
     first_candidate: int
     end_candidate: int
     chosen: int  # counted from the first candidate
+    ban: int  # the option that it could not choose, or `NONE`
     odds: float  # with which it was chosen
     aim: float  # what the aim stood at then
     value: float  # what the critic then expected of the rest of the run
@@ -137,8 +138,8 @@ class Mind:
     learns: bool
     patience: int  # how many moves it may make without fighting or finding a new place
     ban: int  # an option that it does without for now, or `NONE`
-    ban_until_place: int
-    ban_until_choice: int
+    ban_measure: int  # an index into what `expert.progress` gives
+    ban_until: int
 
 
 class Lesson:
@@ -147,10 +148,7 @@ class Lesson:
     next_run: int
     most_work: int
     ban_odds: float
-    by_place: float
-    least_spread: float
     discount: float
-    reach: float  # how much of a later surprise a step is credited with, for each step between
     rate: float
     curiosity: float  # the weight of entropy
     consolation: float  # the most that a lost run earns for getting far
@@ -165,7 +163,9 @@ class Lesson:
     total_aim: float
     total_square: float
     least_aim: float
-    most_dealt: float  # this and the next two carry over from batch to batch
+    most_dealt: float  # this and the rest carry over from batch to batch
+    most_entered: int
+    usual_reward: float  # a running average, over the runs without a ban
     updates: int
     touched: int
 
@@ -180,6 +180,7 @@ class Brain:
     of_hero: Table[Span]  # these three are each some rows of `watched`
     of_foe: Table[Span]  # by character
     of_target: Table[Span]
+    scarce: Table[bool]  # by option: whether taking it uses something up
     goal_distances: Table[int]  # by place, with every lock open
 
     steps: Table[Step]
@@ -200,6 +201,7 @@ class Brain:
     lesson: Lesson
     order: Table[int]  # of the steps, shuffled
     used_in: Table[int]  # by option: the latest run that took it
+    ban_gains: Table[float]  # by option: a running average of how much better runs go when it is banned
     slopes: Table[Vector]  # by row of `weights`, as are the next three
     means: Table[Vector]  # Adam's two running averages
     squares: Table[Vector]
@@ -210,3 +212,11 @@ class Brain:
 @at_address
 def brain_at(address: int) -> Brain:
     raise NotImplementedError
+
+
+def new_vectors(rows: int) -> Array:
+    """Returns zeros that start on a cache line. A vector that straddles two lines is several times slower to update."""
+    line = 64 // np.dtype(np.float32).itemsize
+    room = np.zeros(rows * LANES + line, np.float32)
+    start = -(room.ctypes.data // room.itemsize) % line
+    return room[start : start + rows * LANES].reshape(rows, LANES)

@@ -3,7 +3,7 @@
 import math
 
 from pegasus.engine.jit.marks import inlined
-from pegasus.engine.layout.codes import NONE, ChoiceKind
+from pegasus.engine.layout.codes import NONE, ChoiceKind, Outcome
 from pegasus.engine.layout.game import Game
 from pegasus.engine.rules.choice_views import Choice, Option, Options
 from pegasus.engine.rules.dice import player_fraction
@@ -29,17 +29,16 @@ def choose(choice: Choice, options: Options) -> Option | None:
     step = _notice(game, brain)
     size, chosen = step.end_candidate - step.first_candidate, score_options(brain, step)
     if temperature > 0:
-        work_out_odds(brain, size, chosen, temperature)
+        work_out_odds(brain, step, chosen, temperature)
         chosen = _draw(game, brain, size)
-    at = brain.candidates[step.first_candidate + chosen].at
     has_room = mind.features <= mind.most_features and 4 * mind.candidates <= mind.most_features
-    if mind.learns and size > 1 and has_room and mind.steps + 1 < len(brain.steps):
+    if mind.learns and has_room and mind.steps + 1 < len(brain.steps):
         step.chosen, step.odds, step.value = chosen, brain.odds[chosen], judge(brain, step)
         step.aim = 0.0 if brain.lesson.aim_is_share else aim_so_far(game)
         mind.steps += 1
     else:
         mind.features, mind.parts, mind.candidates = step.first_feature, step.first_part, step.first_candidate
-    return Option(game, at)
+    return Option(game, chosen)
 
 
 @inlined
@@ -47,7 +46,8 @@ def _notice(game: Game, brain: Brain) -> Step:
     mind, step = brain.mind, brain.steps[brain.mind.steps]
     step.first_feature, step.first_part, step.first_candidate = mind.features, mind.parts, mind.candidates
     notice_state(game, brain)
-    notice_options(game, brain, step, _ban_in_force(game, brain))
+    step.ban = _ban_in_force(game, brain)
+    notice_options(game, brain, step)
     step.end_part, step.end_candidate = mind.parts, mind.candidates
     return step
 
@@ -56,11 +56,17 @@ def _notice(game: Game, brain: Brain) -> Step:
 def _ban_in_force(game: Game, brain: Brain) -> int:
     """Returns the option that practice must now do without, unless that would leave it none."""
     mind = brain.mind
-    if mind.ban != NONE and game.run.places < mind.ban_until_place and game.run.choices < mind.ban_until_choice:
+    if mind.ban != NONE and progress(game)[mind.ban_measure] < mind.ban_until:
         for at in range(game.choice.size):
             if game.options[at].id != mind.ban:
                 return mind.ban
     return NONE
+
+
+@inlined
+def progress(game: Game) -> tuple[int, int, int]:
+    """Three measures of how far a run has come: its different places, all its places, and its choices."""
+    return game.run.entered_places, game.run.places, game.run.choices
 
 
 @inlined
@@ -75,12 +81,12 @@ def _draw(game: Game, brain: Brain, size: int) -> int:
 
 @inlined
 def aim_so_far(game: Game) -> float:
-    """Reads the aim before the run has an outcome, without disturbing play. Where it has no value yet, it is 0.
+    """Reads the aim as if the run were won now, without disturbing play. If it has no value yet, it is 0.
 
     Only the learner sees this, which lets it tell which choices cost time or gold. The actor never does.
     """
     run, dice = game.run, game.run.dice
-    run.outcome, run.reading_for_output = NONE, True
+    run.outcome, run.reading_for_output = Outcome.VICTORY, True
     value = evaluate(game, game.rules.aim, leader(game), leader(game))
     run.dice, run.reading_for_output = dice, False
     return 0.0 if math.isnan(value) else value

@@ -1,13 +1,11 @@
-"""Learns one policy, from nothing or from an earlier one: the schedule of practice, and the scales of the numbers.
+"""Learns one policy, from nothing or from an earlier one, by following a schedule of practice.
 
-One set of settings serves every world. What is learnt depends on the world, the dice and the start alone: the
-budget is counted in choices and work, never in seconds.
+One set of settings serves every world. What is learnt depends only on the world, the dice and the start, since the
+budget is counted in choices and work, and never in seconds.
 """
 
 import math
-from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -17,223 +15,169 @@ from pegasus.engine.layout.rows import LANES, Array, new_tables
 from pegasus.engine.rules.causes import HaltError
 from pegasus.errors import WorldError
 from pegasus.players import practice
-from pegasus.players.brain import KNOTS, MANNERS, ROWS_PER_NUMBER, Brain
+from pegasus.players.brain import MANNERS, ROWS_PER_NUMBER, Brain, new_vectors
+from pegasus.players.scales import curve_of, widen_scales
 from pegasus.players.senses import Senses
 from pegasus.strategies.compiler import LinkedEngine
 from pegasus.world.model import World
 from pegasus.world.policy import Policy
 from pegasus.world.readers.settings import is_condition
 
-_CHOICES_PER_CHOICE = 50_000  # the budget, for each choice in a run
-_FEWEST_CHOICES, _MOST_CHOICES = 1_000_000, 5_000_000
-_MOST_WORK = 300_000_000
+# The budget is this many choices for each choice in a run, within these bounds, unless the work runs out first.
+_CHOICES_PER_CHOICE = 50_000
+_FEWEST_CHOICES, _MOST_CHOICES = 800_000, 4_000_000
+_MOST_WORK = 200_000_000
 _FEWEST_BATCHES = 200
+_ENOUGH_RUNS = 5_000  # a world whose runs are so long that the budget holds fewer is too large to learn well
+
+# The rate, the curiosity and the impatience all fade to nothing as the budget is spent.
+_RATE, _CURIOSITY = 0.004, 0.02
+_IMPATIENCE = 0.1  # how much of a win is discounted over a run, which stops the expert from dawdling
 _CRITIC_ALONE = 0.03  # the share of the budget in which the actor waits for the critic to make sense
-_WARM = 0.7
-_LEAN = 1
-_BANFADE = 1
-_BYPLACE = 0.8
-_SPREAD = 1e-6
-_GAE = 0.9
-_RATE = 0.005
-_ENT = 0.03
-_CONS = 0.3
-_STEPS, _FEATURES = 2**17, 2**23  # room for one batch, however long its last run is
-_RARE = 0.05  # a run that is lost earns something for getting far, while wins are rarer than this
-_SHORTEST_CUT = 100  # turns
+_BAN_ODDS, _BANS_FADE, _BANS_END = 0.9, 0.5, 0.7
+_CONSOLATION, _CONSOLATION_ENDS, _RARE = 0.3, 0.67, 0.05  # getting far earns something only while wins are that rare
+_EAGERNESS_FROM_A_START = 0.7  # the share of the rate and the curiosity with which it goes on from an earlier policy
 
-
-@dataclass(frozen=True)
-class Learnt:
-    policy: Policy
-    is_starved: bool  # whether the budget ran out long before it had the practice that a level of this length needs
+_STEPS, _FEATURES = 2**17, 2**23  # room for one batch. What a longer run does beyond that is not learnt from.
+_SHORTEST_STALL = 100  # turns, after which practice gives a battle up
 
 
 class Learner:
     """`request` is the row through which another thread may watch and stop it. Its `finished` counts up to `runs`."""
 
     def __init__(self, world: World, tables: Tables, linked: LinkedEngine, request: Array, dice: int) -> None:
-        self._world, self._linked, self._request = world, linked, request
-        self._senses = Senses(world, tables)
+        self._world, self._tables, self._linked, self._request = world, tables, linked, request
+        self._senses, self._max_turns = Senses(world, tables), world.settings.max_turns
         self._rng = np.random.Generator(np.random.PCG64([world.settings.seed, dice]))
         request["seed"], request["record_until"] = self._rng.integers(2**63), 0
-        self._open = ExitStack()
-        self._brain = self._senses.knowledge(None, learns=True)
-        rows = len(self._brain["weights"])
-        self._brain |= new_tables(
-            Brain,
-            lesson=1,
-            order=_STEPS,
-            used_in=len(tables.names.options),
-            **dict.fromkeys(("slopes", "means", "squares", "touched_in", "touched"), rows),
-        )
-        self._lesson = self._brain["lesson"][0]
-        self._max_turns = world.settings.max_turns
-        self._tables = tables
 
-    def learn(self, start: Policy | None, effort: float) -> Learnt:
+        # These tables last through all its learning. The others are made anew if the game has to grow.
+        self._lasting = self._senses.knowledge(None, learns=True)
+        self._weights, self._scales = self._lasting["weights"], self._lasting["scales"]
+        rows, options = len(self._weights), len(tables.names.options)
+        self._lasting |= {name: new_vectors(rows) for name in ("slopes", "means", "squares")}
+        self._lasting |= new_tables(
+            Brain, lesson=1, order=_STEPS, used_in=options, ban_gains=options, touched_in=rows, touched=rows
+        )
+        (self._lesson,) = self._lasting["lesson"]
+        self._open = ExitStack()
+
+    def learn(self, start: Policy | None, effort: float) -> Policy:
         """`effort` is the share of the full budget to spend."""
         with self._open:
-            self._allocate(self._tables)
+            self._allocate()
             self._start_from(start)
             length = self._look_around()
             if length == 0:
-                return Learnt(Policy("", has_choices=False), is_starved=False)
-            choices = self._practise(length, effort, 1.0 if start is None else _WARM)
-            is_starved = choices < effort * max(_CHOICES_PER_CHOICE * length, _FEWEST_CHOICES) / 10
-            return Learnt(self._policy(), is_starved)
+                return Policy(has_choices=False)
+            self._practise(length, effort, _EAGERNESS_FROM_A_START if start else 1.0)
+        return self._policy(effort)
 
-    def _allocate(self, tables: Tables) -> None:
+    def _allocate(self) -> None:
         self._open.close()
-        self._brain = self._senses.working_space(tables, _STEPS, _FEATURES) | self._brain_apart_from_room()
-        self._brain["mind"]["learns"], self._brain["mind"]["temperature"] = True, 1.0
-        program = self._linked.program
-        self._request["player"] = self._open.enter_context(program.bundle(Brain, self._brain))
-        rules = tables.level["rules"].copy()
-        rules["max_turns"], rules["skill"] = self._max_turns, 1.0
-        self._tables = tables
-        self._game = allocate(tables, 1, ()) | self._linked.tables | {"request": self._request, "rules": rules}
-        self._play: Callable[[], None] = program.bind(practice.play_batch, self._game)
-        self._improve: Callable[[], None] = program.bind(practice.improve, self._game)
-
-    def _brain_apart_from_room(self) -> dict[str, Array]:
-        room = (
-            "steps",
-            "features",
-            "parts",
-            "candidates",
-            "part_sums",
-            "part_slopes",
-            "hidden",
-            "scores",
-            "odds",
-            "mind",
+        brain, program = (
+            self._senses.working_space(self._tables, _STEPS, _FEATURES) | self._lasting,
+            self._linked.program,
         )
-        return {name: table for name, table in self._brain.items() if name not in room}
+        (self._mind,) = brain["mind"]
+        self._mind["learns"] = True
+        self._request["player"] = self._open.enter_context(program.bundle(Brain, brain))
+        own = {"request": self._request, "rules": self._tables.level["rules"].copy()}
+        self._game = allocate(self._tables, 1, ()) | self._linked.tables | own
+        self._play, self._improve = (program.bind(it, self._game) for it in (practice.play_batch, practice.improve))
 
-    def _play_batch(self) -> None:
+    def _play_batch(self, temperature: float = 1.0) -> None:
         while True:
+            self._mind["temperature"], self._game["rules"]["max_turns"] = temperature, self._max_turns
             try:
                 self._play()
-                break
             except HaltError:
-                if self._request["stop"][0]:
-                    raise
-                larger = capacity_of(self._game).enlarged(halt_reason(self._game))
-                if larger is None:
-                    raise WorldError(
-                        self._world.secrets.conceal([describe_failure(self._tables, self._game)])
-                    ) from None
-                self._allocate(build(self._world, larger))
-        self._lesson["next_run"] += self._lesson["runs"]
+                self._make_room_or_raise()
+            else:
+                self._lesson["next_run"] += self._lesson["runs"]
+                return
+
+    def _make_room_or_raise(self) -> None:
+        if self._request["stop"][0]:
+            raise HaltError
+        larger = capacity_of(self._game).enlarged(halt_reason(self._game))
+        if larger is None:
+            raise WorldError(self._world.secrets.conceal([describe_failure(self._tables, self._game)])) from None
+        self._tables = build(self._world, larger)
+        self._lasting["used_in"].fill(0)
+        self._allocate()
 
     def _start_from(self, start: Policy | None) -> None:
         """The weights start small and random, but for a leaning towards what the script would do."""
-        layout, weights, scales = self._senses.layout, self._brain["weights"], self._brain["scales"]
-        deviations = np.zeros(len(weights))
+        layout, weights, scales = self._senses.layout, self._weights, self._scales
+        deviations = np.zeros(len(weights))  # the knots start at 0, so that each number starts as a straight line
         for net in (0, layout.critic):
             deviations[net : net + layout.number_rows] = 0.2
             deviations[net + layout.number_rows : net + layout.outputs : ROWS_PER_NUMBER] = 0.4
         deviations[layout.outputs : layout.critic], deviations[layout.critic_output] = 0.01, 0.1
         weights[:] = self._rng.standard_normal((len(weights), LANES)) * deviations[:, None]
         manners = layout.outputs + layout.flags.manner
-        weights[manners : manners + MANNERS, 0] = np.arange(MANNERS) % 3 * _LEAN
+        weights[manners : manners + MANNERS, 0] = np.arange(MANNERS) % 3
         scales["least_seen"], scales["most_seen"] = math.inf, -math.inf
         if start:
             self._senses.load(start, weights, scales)
             weights[layout.number_rows + ROWS_PER_NUMBER * np.flatnonzero(scales["knots"])] = 0
-            weights[layout.outputs : layout.critic] *= 0.5  # a policy that is sure of itself would try nothing new
+            weights[layout.outputs : layout.critic] /= 2  # a policy that is sure of itself would try nothing new
 
     def _look_around(self) -> float:
-        """Plays a few batches, to size things up. Returns how many choices a run has, which is 0 if none had any."""
-        lesson = self._lesson
+        """Plays a few batches to size things up. Returns how many choices a run has, which is 0 if none had any."""
+        lesson, lengths, worst, deviation = self._lesson, [], math.inf, 0.0
         lesson["next_run"], lesson["most_work"] = 1, _MOST_WORK // _FEWEST_BATCHES
         lesson["aim_is_share"], lesson["aim_unit"] = is_condition(self._world.settings.aim), 1.0
-        lengths, turns = [], []
-        for temperature in (100.0, 1.0, 0.3):  # from nearly random to nearly the script
-            self._brain["mind"]["temperature"] = temperature
-            self._play_batch()
-            lengths.append(self._brain["mind"]["steps"][0] / lesson["runs"])
-            turns.append(lesson["turns"] / lesson["runs"])
-            if not lesson["aim_is_share"]:
-                mean = lesson["total_aim"] / lesson["runs"]
-                deviation = math.sqrt(max(lesson["total_square"] / lesson["runs"] - mean**2, 0))
-                lesson["aim_unit"] = deviation or lesson["aim_unit"]
-                lesson["worst_aim"] = (
-                    lesson["least_aim"] if len(turns) == 1 else min(lesson["least_aim"], lesson["worst_aim"])
-                )
-        self._brain["mind"]["temperature"] = 1.0
-        self._max_turns = min(self._max_turns, max(_SHORTEST_CUT, round(3 * turns[-1])))
-        self._game["rules"]["max_turns"] = self._max_turns
-        self._widen_scales()
-        return float(lengths[-1] or max(lengths))
+        for temperature in (100.0, 1.0, 0.3):  # from nearly at random, to nearly as the script or the start does
+            self._play_batch(temperature)
+            lengths.append(float(self._mind["steps"] / lesson["runs"]))
+            variance = lesson["total_square"] / lesson["runs"] - (lesson["total_aim"] / lesson["runs"]) ** 2
+            worst, deviation = min(worst, lesson["least_aim"]), math.sqrt(max(variance, 0)) or deviation
+        if not lesson["aim_is_share"]:
+            lesson["worst_aim"], lesson["aim_unit"] = worst, deviation or 1.0
+        self._max_turns = min(self._max_turns, max(_SHORTEST_STALL, 3 * int(lesson["turns"] // lesson["runs"])))
+        widen_scales(self._senses, self._scales, self._weights)
+        return lengths[-1] or max(lengths)
 
-    def _practise(self, length: float, effort: float, eagerness: float) -> int:
-        """Returns how many choices it learnt from. Exploring and the rate of learning fade as the budget is spent."""
-        lesson, choices, work, spent, batches, success = self._lesson, 0, 0, 0.0, 0, 0.0
-        budget = effort * min(max(_CHOICES_PER_CHOICE * length, _FEWEST_CHOICES), _MOST_CHOICES)
+    def _practise(self, length: float, effort: float, eagerness: float) -> None:
+        lesson, choices, work, spent, success = self._lesson, 0, 0, 0.0, 0.0
+        budget = min(max(_CHOICES_PER_CHOICE * length, _FEWEST_CHOICES), _MOST_CHOICES)
         while spent < 1:
             left = (1 - spent) * eagerness
-            lesson["ban_odds"] = 0.5 * (left if _BANFADE else 1)
-            lesson["by_place"], lesson["least_spread"] = _BYPLACE, _SPREAD
-            lesson["discount"], lesson["reach"] = 1 - 0.1 * left / max(length, 20), _GAE
-            lesson["rate"], lesson["curiosity"] = _RATE * max(left, 0.02), _ENT * left
-            lesson["consolation"] = _CONS * max(1 - success / _RARE, 0) * max(1 - 1.5 * spent, 0)
+            lesson["rate"], lesson["curiosity"] = _RATE * max(left, 0.02), _CURIOSITY * left
+            lesson["discount"] = 1 - _IMPATIENCE * left / max(length, 20)
+            lesson["ban_odds"] = _BAN_ODDS * _fading(spent, _BANS_FADE, _BANS_END)
+            lesson["consolation"] = _CONSOLATION * _fading(success, 0, _RARE) * _fading(spent, 0, _CONSOLATION_ENDS)
             lesson["trains_actor"] = spent >= _CRITIC_ALONE
             self._play_batch()
             self._improve()
-            batches += 1
-            success += (lesson["total_aim"] / lesson["runs"] - success) * 0.2
-            if batches % 8 == 0:
-                self._widen_scales()
-            choices, work = choices + int(self._brain["mind"]["steps"][0]), work + int(lesson["work"])
-            spent = max(choices / budget, work / (effort * _MOST_WORK))
+            widen_scales(self._senses, self._scales, self._weights)
+            success += (lesson["total_aim"] / lesson["runs"] - success) / 5
+            choices, work = choices + int(self._mind["steps"]), work + int(lesson["work"])
+            spent = max(choices / budget, work / _MOST_WORK) / effort
             self._request["finished"] = int(min(spent, 1) * self._request["runs"][0])
-        return choices
 
-    def _widen_scales(self) -> None:
-        """Stretches the scale of each number that has strayed well beyond it, keeping the curve that it has learnt."""
-        layout, weights, scales = self._senses.layout, self._brain["weights"], self._brain["scales"]
-        # A count or a sum is noted only while there is something to count, and that it was noted must show.
-        counted = self._senses.counted_numbers & (scales["most_seen"] > 0)
-        lows, highs = np.where(counted, np.minimum(scales["least_seen"], 0), scales["least_seen"]), scales["most_seen"]
-        with np.errstate(over="ignore", invalid="ignore"):
-            spans = highs - lows
-            has_strayed = (spans > 1.1 * (scales["high"] - scales["low"])) & np.isfinite(spans)
-        for number in np.flatnonzero(has_strayed).tolist():
-            scale, low, high = scales[number], lows[number], highs[number]
-            is_whole = low % 1 == 0 and high % 1 == 0 and not self._senses.is_share(number)
-            knots = int(min(KNOTS, high - low + 1)) if is_whole else KNOTS
-            if scale["knots"]:
-                old = np.linspace(scale["low"], scale["high"], scale["knots"])
-                new = np.linspace(low, high, knots)
-                for net in (0, layout.critic):
-                    rows = self._senses.knot_rows(number, knots)
-                    curve = self._curve(net, number)
-                    line = np.outer(np.linspace(-0.5, 0.5, knots), weights[net + rows.start - 1])
-                    stretched = np.stack([np.interp(new, old, lane) for lane in curve.T], axis=1)
-                    weights[net + rows.start : net + rows.stop] = stretched - line
-            scale["low"], scale["high"], scale["knots"] = low, high, knots
-
-    def _curve(self, net: int, number: int) -> Array:
-        """Returns the weights at each of a number's knots, with its own row folded in."""
-        weights, knots = self._brain["weights"], int(self._brain["scales"]["knots"][number])
-        rows = self._senses.knot_rows(number, knots)
-        line = np.outer(np.linspace(-0.5, 0.5, knots), weights[net + rows.start - 1])
-        return np.asarray(weights[net + rows.start : net + rows.stop] + line)
-
-    def _policy(self) -> Policy:
+    def _policy(self, effort: float) -> Policy:
         """Leaves out the flags that practice never met, whose weights are still only noise."""
-        senses, scales, weights = self._senses, self._brain["scales"], self._brain["weights"].copy()
-        is_met, numbers = self._brain["touched_in"] > 0, np.flatnonzero(scales["knots"]).tolist()
+        senses, scales, weights = self._senses, self._scales, self._weights.copy()
+        is_met, numbers = self._lasting["touched_in"] > 0, np.flatnonzero(scales["knots"]).tolist()
         for number in numbers:
             rows = senses.knot_rows(number, scales["knots"][number])
-            weights[rows], is_met[rows] = self._curve(0, number), True
-        kept = {name: row for name, row in senses.named_rows(scales) if is_met[row]}
+            weights[rows], is_met[rows] = curve_of(self._weights, rows), True
+        kept, runs = (
+            {name: row for name, row in senses.named_rows(scales) if is_met[row]},
+            int(self._lesson["next_run"]),
+        )
         return Policy(
-            world="",
             rows=tuple(kept),
             weights=weights[list(kept.values())].astype(np.float16),
             scales={senses.numbers[number]: scales[number].tolist()[:3] for number in numbers},
-            practice_runs=int(self._lesson["next_run"]) - 1,
+            practice_runs=runs,
+            is_rough=runs < effort * _ENOUGH_RUNS,
         )
+
+
+def _fading(at: float, start: float, end: float) -> float:
+    """Is 1 up to `start`, and falls to 0 at `end`."""
+    return min(max((end - at) / (end - start), 0.0), 1.0)

@@ -9,6 +9,7 @@ import math
 
 from pegasus.engine.jit.lanes import filled, square_root, sum_of, where_positive, with_first
 from pegasus.engine.jit.marks import inlined
+from pegasus.engine.layout.codes import NONE
 from pegasus.engine.layout.rows import Vector
 from pegasus.players.brain import Brain, Candidate, Step
 
@@ -46,8 +47,8 @@ def _outputs(brain: Brain, candidate: Candidate) -> Vector:
 
 @inlined
 def score_options(brain: Brain, step: Step) -> int:
-    """Fills `brain.scores` for the step's candidates, and returns the first of the best."""
-    state, best = _state(brain, 0, step), 0
+    """Fills `brain.scores` for the step's candidates, and returns the first of the best that is not banned."""
+    state, best = _state(brain, 0, step), NONE
     for part in range(step.first_part, step.end_part):
         brain.part_sums[part - step.first_part] = state + _add_up(
             brain, 0, brain.parts[part].start, brain.parts[part].end
@@ -57,17 +58,18 @@ def score_options(brain: Brain, step: Step) -> int:
         tags = brain.weights[candidate.option] + brain.weights[candidate.manner]
         hidden = brain.part_sums[candidate.part - step.first_part] + tags
         brain.hidden[at], brain.scores[at] = hidden, sum_of(_activate(hidden) * _outputs(brain, candidate))
-        if brain.scores[at] > brain.scores[best]:
+        if not candidate.is_banned and (best == NONE or brain.scores[at] > brain.scores[best]):
             best = at
     return best
 
 
 @inlined
-def work_out_odds(brain: Brain, size: int, best: int, temperature: float) -> float:
+def work_out_odds(brain: Brain, step: Step, best: int, temperature: float) -> float:
     """Fills `brain.odds` with the softmax of the scores. Returns what to take from a score to get its log odds."""
-    total, top = 0.0, brain.scores[best]
+    size, total, top = step.end_candidate - step.first_candidate, 0.0, brain.scores[best]
     for at in range(size):
-        brain.odds[at] = math.exp((brain.scores[at] - top) / temperature)
+        is_banned = brain.candidates[step.first_candidate + at].is_banned
+        brain.odds[at] = 0.0 if is_banned else math.exp((brain.scores[at] - top) / temperature)
         total += brain.odds[at]
     for at in range(size):
         brain.odds[at] /= total

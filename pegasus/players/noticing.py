@@ -5,7 +5,7 @@ It reads only the present state. It rolls no dice and runs no formula, so it can
 
 from pegasus.engine.jit.marks import inlined
 from pegasus.engine.layout.choices import OptionState
-from pegasus.engine.layout.codes import ATTACK, LIFE, MAX_LIFE, NONE, ChoiceKind, Encounter, OptionKind, PathTarget
+from pegasus.engine.layout.codes import LIFE, MAX_LIFE, NONE, ChoiceKind, Encounter, OptionKind, PathTarget
 from pegasus.engine.layout.game import Game
 from pegasus.engine.layout.level import ExitRow
 from pegasus.engine.layout.rows import Span
@@ -85,7 +85,9 @@ def notice_state(game: Game, brain: Brain) -> None:
     _number(brain, numbers.visits, game.place_states[run.here].visits)
     _number(brain, numbers.places, run.places)
     _number(brain, numbers.retries, run.retries)
-    if not run.in_turn:
+    if run.in_turn:
+        _number(brain, numbers.turn, run.turn)
+    else:
         _number(brain, numbers.idle, run.places - run.last_news)
     for at in range(run.touched_items):
         item = game.touched_items[at]
@@ -111,20 +113,18 @@ def _notice_heroes(game: Game, brain: Brain) -> None:
 @inlined
 def _notice_foes(game: Game, brain: Brain) -> None:
     """Foes of one kind are summed up: how many they are, their life together, and the first one's other attributes."""
-    run, numbers, life, attack = game.run, brain.layout.numbers, 0.0, 0.0
+    run, numbers, life = game.run, brain.layout.numbers, 0.0
     for slot in range(run.heroes_alive, run.alive):
         foe = game.living[slot]
         kind = game.fighters[foe].character
         brain.kind_counts[kind] += 1
         brain.kind_lives[kind] += value_of(game, foe, LIFE)
         life += value_of(game, foe, LIFE)
-        attack += value_of(game, foe, ATTACK)
         _statuses(game, brain, brain.layout.flags.foe_status, foe)
         _cooldowns(game, brain, foe)
-    _number(brain, numbers.foes, run.alive - run.heroes_alive)
+    if run.alive - run.heroes_alive > 1:
+        _number(brain, numbers.foes, run.alive - run.heroes_alive)
     _number(brain, numbers.foes_life, life)
-    if brain.layout.sees_attack:
-        _number(brain, numbers.foes_attack, attack)
     for slot in range(run.heroes_alive, run.alive):
         foe = game.living[slot]
         kind = game.fighters[foe].character
@@ -136,24 +136,19 @@ def _notice_foes(game: Game, brain: Brain) -> None:
 
 
 @inlined
-def notice_options(game: Game, brain: Brain, step: Step, ban: int) -> None:
-    """Makes a candidate of each option but the banned one."""
+def notice_options(game: Game, brain: Brain, step: Step) -> None:
     choice, mind, flags = game.choice, brain.mind, brain.layout.flags
     scripts = choice.scripts if brain.layout.heeds_script else NONE
     if choice.kind == ChoiceKind.EXIT and brain.layout.heeds_script:
         plan_paths(game, PathTarget.GOAL, NONE)
         plan_paths(game, PathTarget.UNVISITED, NONE)
     for at in range(choice.size):
-        option = game.options[at]
-        if option.id != ban:
-            is_alike = (
-                scripts != NONE and option.row == game.options[scripts].row and option.id == game.options[scripts].id
-            )
-            candidate = brain.candidates[mind.candidates]
-            mind.candidates += 1
-            candidate.at, candidate.option = at, flags.option + option.id
-            candidate.manner = flags.manner + 3 * option.free + int(is_alike) + int(at == scripts)
-            candidate.part = _part_for(game, brain, step, option)
+        option, candidate = game.options[at], brain.candidates[mind.candidates + at]
+        is_alike = scripts != NONE and option.row == game.options[scripts].row and option.id == game.options[scripts].id
+        candidate.option, candidate.is_banned = flags.option + option.id, option.id == step.ban
+        candidate.manner = flags.manner + 3 * option.free + int(is_alike) + int(at == scripts)
+        candidate.part = _part_for(game, brain, step, option)
+    mind.candidates += choice.size
 
 
 @inlined
@@ -180,10 +175,12 @@ def _part_for(game: Game, brain: Brain, step: Step, option: OptionState) -> int:
 @inlined
 def _notice_target(game: Game, brain: Brain, target: int) -> None:
     flags, character, life = brain.layout.flags, game.fighters[target].character, value_of(game, target, LIFE)
-    is_weakest, start = True, side_start(game, is_hero(game, target))
-    for slot in range(start, start + side_size(game, is_hero(game, target))):
-        is_weakest = is_weakest and life <= value_of(game, game.living[slot], LIFE)
+    is_weakest, start, size = True, side_start(game, is_hero(game, target)), side_size(game, is_hero(game, target))
     _note(brain, flags.target + character, 1.0)
+    if size == 1:  # the state has told all about it already
+        return
+    for slot in range(start, start + size):
+        is_weakest = is_weakest and life <= value_of(game, game.living[slot], LIFE)
     _flag(brain, flags.target_is_me, target == game.choice.actor)
     _flag(brain, flags.target_is_weakest, is_weakest)
     _number(brain, brain.layout.numbers.target_health, life / max(value_of(game, target, MAX_LIFE), life, 1e-9))

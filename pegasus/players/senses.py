@@ -15,10 +15,11 @@ from pegasus.engine.layout.build import Tables
 from pegasus.engine.layout.choices import most_options
 from pegasus.engine.layout.codes import ChoiceKind, words
 from pegasus.engine.layout.rows import LANES, Array, Span, dtype, new_tables
-from pegasus.players.brain import KNOTS, MANNERS, ROWS_PER_NUMBER, Brain, Flags, Layout, Numbers, Watched
+from pegasus.players.brain import KNOTS, MANNERS, ROWS_PER_NUMBER, Brain, Flags, Layout, Numbers, Watched, new_vectors
 from pegasus.players.noticing import PLACES_RECALLED, TURNS_TOLD_APART
 from pegasus.players.secrets import hidden_attributes, script_knows_secrets
 from pegasus.world.model import World
+from pegasus.world.names import key
 from pegasus.world.policy import Policy
 
 _COUNTED = ("held", "foes", "kind_count", "cooldown")
@@ -65,8 +66,6 @@ class Senses:
             critic=inputs + self.tags,
             critic_output=2 * inputs + self.tags,
             cooldowns=len(cooldowns),
-            first_exit=sum(not id.startswith("exit.") for id in names.options),
-            sees_attack="attack" not in hidden_attributes(world),
             heeds_script=not script_knows_secrets(world),
         )
 
@@ -93,9 +92,6 @@ class Senses:
         """For each number, whether it goes unnoted at 0, as the count of an item that the party lacks does."""
         return np.array([name.split()[0] in _COUNTED for name in self.numbers])
 
-    def is_share(self, number: int) -> bool:
-        return number == self.layout.numbers.target_health
-
     def knot_rows(self, number: int, knots: int) -> slice:
         first = self.layout.number_rows + ROWS_PER_NUMBER * number + 1
         return slice(first, first + knots)
@@ -110,7 +106,7 @@ class Senses:
 
     def knowledge(self, policy: Policy | None, learns: bool = False) -> dict[str, Array]:
         """Returns the tables that playing does not change. What the policy has no weights for gets 0."""
-        known = new_tables(Brain, weights=self.layout.critic_output + 1, scales=len(self.numbers))
+        known = new_tables(Brain, scales=len(self.numbers)) | {"weights": new_vectors(self.layout.critic_output + 1)}
         if policy:
             self.load(policy, known["weights"], known["scales"])
         # In play there is no need to read an attribute that never varied.
@@ -126,8 +122,15 @@ class Senses:
         return known | {
             "layout": np.array([self.layout], dtype(Layout)),
             "watched": np.array(watched, dtype(Watched)),
+            "scarce": np.array([self._is_scarce(id) for id in self.tables.names.options]),
             "goal_distances": np.array(_goal_distances(self.world), np.int64),
         }
+
+    def _is_scarce(self, option: str) -> bool:
+        kind, _, id = option.partition(".")
+        if kind == "action":
+            return bool(self.world.actions[key(id)].costs or self.world.actions[key(id)].cooldown)
+        return kind not in ("done", "exit")
 
     def load(self, policy: Policy, weights: Array, scales: Array) -> None:
         for number, name in enumerate(self.numbers):
@@ -159,10 +162,13 @@ class Senses:
             candidates=features // 4 + options,
             kind_counts=len(self.world.characters),
             kind_lives=len(self.world.characters),
-            **dict.fromkeys(("part_sums", "part_slopes", "hidden", "scores", "odds"), options),
+            **dict.fromkeys(("scores", "odds"), options),
             lesson=1,
-            **dict.fromkeys(("order", "used_in", "slopes", "means", "squares", "touched_in", "touched"), 0),
+            **dict.fromkeys(
+                ("order", "used_in", "ban_gains", "slopes", "means", "squares", "touched_in", "touched"), 0
+            ),
         )
+        space |= {name: new_vectors(options) for name in ("part_sums", "part_slopes", "hidden")}
         space["mind"]["patience"], space["mind"]["ban"] = _IDLE_MOVES + len(names.places), -1
         space["mind"]["most_features"] = features
         return space

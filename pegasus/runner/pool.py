@@ -79,12 +79,13 @@ class WorkerPool:
         [(_, result)] = self.in_order([task])
         return result
 
-    def with_policies(self, worlds: Sequence[World]) -> list[World]:
+    def with_policies(self, worlds: Sequence[World], loyal: bool = False) -> list[World]:
         """Returns the worlds, each with its policy if the expert plays it. Those that need one learn side by side.
 
         The methods below do this for you. Call it yourself on a base world, so that its variants start from its policy.
+        `loyal` keeps that policy for a variant unless another is better beyond all noise.
         """
-        return self._policies.attach(worlds)
+        return self._policies.attach(worlds, loyal)
 
     def with_policy(self, world: World) -> World:
         return self.with_policies([world])[0]

@@ -24,7 +24,7 @@ _MOST_BYTES = 2**30  # unpacked, since the file may come from a stranger
 class Policy:
     """With no weights, the expert plays as the script does."""
 
-    world: str  # a digest of the world that it was chosen for, and of all else that shaped that choice
+    world: str = ""  # a digest of the world that it was chosen for
     # The weights of each flag, of each knot of each number, and of each tag's output: see `players/senses.py`.
     rows: tuple[str, ...] = ()
     weights: NDArray[np.float16] = field(default_factory=lambda: np.zeros((0, 0), np.float16))
