@@ -21,6 +21,7 @@ from pegasus.cli import BAD_INPUT, options, output
 @options.seed
 @click.option("--scenario", metavar="ID", help="Play this scenario.")
 @options.overrides
+@click.option("--from-baseline", is_flag=True, help="The expert starts from its baseline's policy, as in check.")
 @options.root
 @options.workers
 @options.scheduler

@@ -1,4 +1,4 @@
-"""Picks the expert's policy for one world from among its candidates: the script, the base's policy, and the learnt ones.
+"""Picks the expert's policy for one world from its candidates: the script, the base's policy, and the learnt ones.
 
 They are tried out on dice of their own. So the winner's luck in this contest does not flatter the figures reported.
 """

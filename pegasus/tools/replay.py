@@ -25,13 +25,14 @@ from pegasus.results.metrics import find_metric, metrics_of, own_figures
 from pegasus.runner import Progress
 from pegasus.strategies import plugins
 from pegasus.tools import PathLike
+from pegasus.tools.check.baseline import baseline_path, entry_name, read_baselines, with_baseline_policy
 from pegasus.tools.load import load
 from pegasus.tools.result import Result, contents_of
 from pegasus.tools.run import check_workers
 from pegasus.version import FORMAT, VERSION
 from pegasus.world import limits
 from pegasus.world.load import SEARCH_METRIC, with_sample, with_search
-from pegasus.world.model import World
+from pegasus.world.model import EXPERT, World
 from pegasus.world.names import is_id, key, keyword, suggest
 from pegasus.world.schema import OUTCOMES, RUN_TOTALS
 
@@ -62,6 +63,7 @@ def replay(
     find: str | None = None,
     runs: int | None = None,
     seed: int | None = None,
+    from_baseline: bool = False,
     workers: int | None = None,
     scheduler: str | None = None,
     progress: Progress | None = None,
@@ -75,6 +77,7 @@ def replay(
             several of these joined by `and`. The first run that matches is replayed.
         runs: How many runs `find` searches. By default, as many as the world or the result has.
         seed: Another seed gives other dice. By default, the world's setting. A result takes no seed but its own.
+        from_baseline: Whether the expert starts from the policy in the world's baseline, as it does in `check`.
         workers: How many threads `find` uses. By default, one for each core.
         scheduler: The address of a Dask cluster for `find` to use, in place of threads.
         progress: A function of `(done, runs)`, which is called as the search goes on.
@@ -101,6 +104,8 @@ def replay(
     if isinstance(source, Result):
         _check_result(source, run, seed)
     world = with_sample(source.world if isinstance(source, Result) else source, runs, seed)
+    if world.settings.player == EXPERT:
+        world = _with_policy(world, from_baseline, workers, scheduler)
     if find is not None:
         run = _first_match(world, find, workers, scheduler, progress)
     run = limits.require_whole("run", run, 1, limits.RUNS)
@@ -152,6 +157,20 @@ class Replay:
     def __str__(self) -> str:
         heroes = RowCursor([self._tables["heroes"]])
         return printable("\n".join(log.detailed(Labels(self._world), self.run, self._row, self._events(), heroes)))
+
+
+def _with_policy(world: World, from_baseline: bool, workers: int | None, scheduler: str | None) -> World:
+    if from_baseline:
+        path = baseline_path(Path(world.source.file))
+        baseline = {key(name): each for name, each in read_baselines(path).items()}.get(key(entry_name(world)))
+        if not (baseline and baseline.policy):
+            raise PegasusError(f"{path}: this holds no policy for {entry_name(world)}; leave out --from-baseline")
+        world = with_baseline_policy(world, baseline)
+
+    from pegasus.runner.pool import WorkerPool
+
+    with WorkerPool(workers, scheduler) as pool:
+        return pool.with_policies([world], loyal=True)[0]
 
 
 def _check_result(result: Result, run: int | None, seed: int | None) -> None:

@@ -202,6 +202,19 @@ def judge(band: Band, seen: SampleStats, extremes: tuple[float, float], look: Lo
     return _judge_by_interval(band, seen, look, risks)
 
 
+def allow_for_learning(judgement: Judgement, band: Band, noise: float) -> Judgement:
+    """Takes back a failure that could be only the expert learning differently, which moves a figure by up to `noise`."""
+    if judgement.verdict != FAIL:
+        return judgement
+    if judgement.bounds is None:  # the expert goes another way, so that no run observes the metric
+        is_explained = band.old is not None
+    else:
+        least = band.old_bounds[0] if band.metric == "victory" and not judgement.value and band.old else band.edges[0]
+        is_explained = judgement.bounds[0] - noise <= band.edges[1] and least <= judgement.bounds[1] + noise
+    reason = f"{judgement.reason}, but within the noise of learning"
+    return judgement._replace(verdict=BORDERLINE, reason=reason) if is_explained else judgement
+
+
 def _judge_unobserved(band: Band, look: Look, risks: Risks) -> Judgement:
     if not band.old:
         return Judgement(FAIL if look.is_last else BORDERLINE, "no run observed it")

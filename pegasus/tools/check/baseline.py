@@ -1,9 +1,10 @@
 """`<stem>.baseline.json`: how each scenario played when the designer last approved it."""
 
+import base64
 import json
 import math
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +16,12 @@ from pegasus.version import VERSION
 from pegasus.world import limits, outside
 from pegasus.world.model import World
 from pegasus.world.names import key
+from pegasus.world.policy import Policy
 
 FORMAT = 1
 SUFFIX = ".baseline.json"
 _TURNS = "turns"
+_PLAYED_BY = " --player "
 OVERALL = (*OUTCOMES, _TURNS)  # the metrics of a baseline that every run counts for, unlike the lethalities
 
 
@@ -33,10 +36,30 @@ class Baseline:
     runs: int
     seed: int
     metrics: dict[str, SampleStats]
+    policy: Policy | None = None  # how the expert played, if it did
 
 
 def baseline_path(world_file: Path) -> Path:
     return world_file.with_name(f"{world_file.stem}{SUFFIX}")
+
+
+def entry_name(world: World) -> str:
+    """What the baseline's file calls this scenario. A player that `--player` names has entries of its own."""
+    is_named = any(map(names_a_player, world.origin.overrides))
+    return world.origin.scenario + (f"{_PLAYED_BY}{world.settings.player}" if is_named else "")
+
+
+def names_a_player(override: str) -> bool:
+    return key(override).replace(" ", "").startswith("settings.player=")
+
+
+def player_of(entry: str) -> str:
+    """The player that an entry is for, or "" for the scenario's own."""
+    return key(entry).partition(_PLAYED_BY)[2]
+
+
+def with_baseline_policy(world: World, baseline: Baseline | None) -> World:
+    return replace(world, base_policy=baseline.policy) if baseline and baseline.policy else world
 
 
 def baseline_metrics(world: World) -> list[str]:
@@ -79,13 +102,22 @@ def _read_scenario(name: str, stored: Any) -> Baseline:
     where = f"scenario {name}"
     try:
         runs = _read_number(stored, "runs", 1, limits.RUNS, whole=True)
-        baseline = Baseline(runs, _read_number(stored, "seed", 0, limits.SEED, whole=True), {})
+        baseline = Baseline(runs, _read_number(stored, "seed", 0, limits.SEED, whole=True), {}, _read_policy(stored))
         for metric in dict.fromkeys([*OVERALL, *_read_object(stored, "metrics")]):
             where = f"{metric} of scenario {name}"
             baseline.metrics[metric] = _read_metric(metric, _read_object(stored["metrics"], metric), runs)
     except ValueError as error:
         raise ValueError(f"in {where}, {error}") from None
     return baseline
+
+
+def _read_policy(stored: dict[str, Any]) -> Policy | None:
+    if "policy" not in stored:
+        return None
+    try:
+        return Policy.from_bytes(base64.b64decode(str(stored["policy"])), "")
+    except (PegasusError, ValueError):
+        raise ValueError('"policy" is not one that Pegasus can read') from None
 
 
 def _read_metric(metric: str, stored: dict[str, Any], all_runs: int) -> SampleStats:
@@ -144,6 +176,7 @@ def _format_scenario(scenario: str, baseline: Baseline) -> str:
         f"    {json.dumps(scenario, ensure_ascii=False)}: {{",
         f'      "runs": {baseline.runs},',
         f'      "seed": {baseline.seed},',
+        *(f'      "policy": "{base64.b64encode(it.to_bytes()).decode()}",' for it in [baseline.policy] if it),
         '      "metrics": {',
         ",\n".join(line(metric, seen) for metric, seen in baseline.metrics.items()),
         "      }",

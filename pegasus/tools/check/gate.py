@@ -12,7 +12,7 @@ from pegasus.runner import Progress
 from pegasus.saving import refuse_link
 from pegasus.tools import PathLike
 from pegasus.tools.check.bands import Band, Tolerance, expectations_of
-from pegasus.tools.check.baseline import Baseline, DamagedBaselineError, baseline_path, read_baselines, write_baselines
+from pegasus.tools.check.baseline import Baseline, DamagedBaselineError, baseline_path, entry_name, names_a_player, player_of, read_baselines, write_baselines
 from pegasus.tools.check.scenario import ScenarioChecker, ScenarioPlan, missing_from_world
 from pegasus.tools.check.verdicts import Check, CheckResults, Unchecked
 from pegasus.tools.load import file_of, identity_of, is_example, is_too_large, load, worlds_in
@@ -96,12 +96,12 @@ def _plan_world(source: World | str, options: CheckOptions, notes: list[str]) ->
 
     stored = read_baselines(path)
     by_key = {key(name): baseline for name, baseline in stored.items()}
-    scenarios = [ScenarioPlan(world, bands, by_key.get(key(world.origin.scenario)), path) for world, bands in loaded]
-    present = {key(scenario.name) for scenario in scenarios}
+    scenarios = [ScenarioPlan(world, bands, by_key.get(key(entry_name(world))), path) for world, bands in loaded]
+    present = {key(entry_name(scenario.world)) for scenario in scenarios}
     missing = [
         missing_from_world("scenario", file, name, "victory", baseline.metrics["victory"], path)
         for name, baseline in stored.items()
-        if is_whole_file and key(name) not in present
+        if is_whole_file and key(name) not in present and player_of(name) == player_of(entry_name(first))
     ]
 
     if idle := [scenario.name for scenario in scenarios if not scenario.check_count]:
@@ -139,7 +139,7 @@ def _load_scenarios(source: World | str, options: CheckOptions) -> list[tuple[Wo
 
 def _baselines_to_keep(world: World, path: Path, is_whole_file: bool) -> dict[str, Baseline]:
     """The stored baselines that an update starts from. Raises if this world's baseline must not be written."""
-    if world.origin.overrides:
+    if not all(map(names_a_player, world.origin.overrides)):
         raise PegasusError(f"{world.origin.file}: a baseline is of the world as it is written; leave out --set")
     if is_example(world.origin.file):
         raise PegasusError(f"{world.origin.file}: an example keeps no baseline; copy it first, with pegasus init")
@@ -147,7 +147,8 @@ def _baselines_to_keep(world: World, path: Path, is_whole_file: bool) -> dict[st
     if not is_whole_file:
         return read_baselines(path)
     with suppress(DamagedBaselineError):
-        read_baselines(path)  # a damaged file may be written over, but one in a newer format raises
+        stored = read_baselines(path)  # a damaged file may be written over, but one in a newer format raises
+        return {name: baseline for name, baseline in stored.items() if player_of(name) != player_of(entry_name(world))}
     return {}
 
 
@@ -165,7 +166,7 @@ def _check_world(
         try:
             results.checks += checker.decide()
             if options.update:
-                new_baselines[scenario.name] = checker.make_baseline()
+                new_baselines[entry_name(scenario.world)] = checker.make_baseline()
         except PegasusError as error:
             results.errors.append(Unchecked(scenario.world.origin.file, scenario.name, str(error)))
         results.checks += checker.missing

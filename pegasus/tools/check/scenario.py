@@ -19,8 +19,8 @@ from pegasus.reporting.wording import Labels, title_of
 from pegasus.results.metrics import MetricSpec, metrics_of, own_figures, rate_sums
 from pegasus.runner import Progress
 from pegasus.stats import MetricKind, SampleStats
-from pegasus.tools.check.bands import Band, Judgement, Look, Risks, Tolerance, baseline_band, judge
-from pegasus.tools.check.baseline import OVERALL, Baseline, baseline_metrics, lethality_of
+from pegasus.tools.check.bands import Band, Judgement, Look, Risks, Tolerance, allow_for_learning, baseline_band, judge
+from pegasus.tools.check.baseline import OVERALL, Baseline, baseline_metrics, lethality_of, with_baseline_policy
 from pegasus.tools.check.verdicts import BORDERLINE, FAIL, PASS, Check, Lethality
 from pegasus.world.model import World
 from pegasus.world.names import join_some, key
@@ -80,6 +80,8 @@ class ScenarioChecker:
 
     def decide(self) -> list[Check]:
         """Plays from look to look, until every check is decided or the runs are used up."""
+        if self._bands:
+            (self._world,) = self._pool.with_policies([with_baseline_policy(self._world, self._plan.baseline)], loyal=True)
         for runs in self._looks:
             if len(self._decided) == len(self._bands):
                 break
@@ -89,9 +91,10 @@ class ScenarioChecker:
 
     def make_baseline(self) -> Baseline:
         """Plays the rest of the runs, since a baseline takes them all."""
+        self._world = self._pool.with_policy(self._world)
         self._play_until(self._looks[-1])
         metrics = {name: self._stats.of(name) for name in baseline_metrics(self._world)}
-        return Baseline(self._stats.runs, self._world.settings.seed, metrics)
+        return Baseline(self._stats.runs, self._world.settings.seed, metrics, self._world.policy)
 
     def notes(self) -> Iterator[str]:
         """What went unchecked, and each "never" or "always" that passed but was broken by a later run."""
@@ -103,12 +106,14 @@ class ScenarioChecker:
             if check.verdict == PASS and band.allows_no_exception(self._stats.metrics[band.metric].kind):
                 too_high = band.side_crossed(self._stats.extremes(band.metric))
                 if too_high is not None:
-                    replay = self._world.replay_command(self._stats.extreme_run(band.metric, too_high) or 1)
+                    replay = self._replay_command(self._stats.extreme_run(band.metric, too_high) or 1)
                     notes.append((f"{band.metric} held in the world's runs, but not in a later one", [replay]))
         title = title_of(self._world.origin.file, self._plan.name)
         for text, names in notes:
             if names:
                 yield f"{title}: {text}: {join_some(names, _NAMES_IN_A_NOTE)}"
+        if self._world.policy and self._world.policy.is_rough:
+            yield f"{title}: this world is too large for the expert to learn well, so its figures are rough"
 
     def _add_baseline_bands(self, baseline: Baseline, tolerance: Tolerance) -> None:
         """Adds a band for each metric that both the baseline and the world have, and accounts for the rest."""
@@ -153,6 +158,8 @@ class ScenarioChecker:
         diagnosis = None
         for band in [band for band in self._bands if band not in self._decided]:
             judgement = judge(band, self._stats.of(band.metric), self._stats.extremes(band.metric), look, self._risks)
+            if (noise := self._learning_noise(band)) is not None:
+                judgement = allow_for_learning(judgement, band, noise)
             if judgement.verdict == PASS:
                 if band.is_loose and band.metric in OVERALL:
                     reason = "the baseline has too few runs for this tolerance; update it with a higher --max-runs"
@@ -162,14 +169,27 @@ class ScenarioChecker:
                 self._undecided_places.append(band.metric)
             elif look.is_last or judgement.verdict == FAIL:
                 diagnosis = diagnosis or Diagnosis(self._world, self._stats, self._plan.baseline)
-                replay = self._world.replay_command(diagnosis.run_to_replay(band.metric, judgement.too_high) or 1)
+                replay = self._replay_command(diagnosis.run_to_replay(band.metric, judgement.too_high) or 1)
                 self._decided[band] = replace(self._as_check(band, judgement), replay=replay, places=diagnosis.places)
+
+    def _learning_noise(self, band: Band) -> float | None:
+        """`None` if learning plays no part: there is no expert, or it plays just as it did for the baseline."""
+        now, before = self._world.policy, self._world.base_policy if band.old else None
+        if now is None or not now.has_choices or (before and before.digest == now.digest):
+            return None
+        return max(policy.noise.get(band.metric, 0.0) for policy in (now, before) if policy)
+
+    def _replay_command(self, run: int) -> str:
+        starts_from_baseline = self._world.policy and self._world.base_policy
+        return self._world.replay_command(run) + " --from-baseline" * bool(starts_from_baseline)
 
     def _as_check(self, band: Band, judgement: Judgement) -> Check:
         low, high = (bound if math.isfinite(bound) else None for bound in judgement.bounds or (math.nan, math.nan))
         return Check(
             file=self._world.origin.file,
             scenario=self._plan.name,
+            player=self._world.settings.player,
+            skill=self._world.settings.skill,
             metric=band.metric,
             is_share=self._stats.metrics[band.metric].kind.is_share,
             source=band.source,

@@ -24,6 +24,8 @@ class Check:
 
     file: str
     scenario: str
+    player: str | None = None  # `None` if the scenario was not played
+    skill: float | None = None
     metric: str
     is_share: bool
     source: Source  # the <expect>, or the baseline's file
@@ -41,7 +43,7 @@ class Check:
     places: tuple[Lethality, ...] = ()
 
     def to_json(self) -> dict[str, Any]:
-        keys = "file scenario metric value low high min max runs verdict replay reason against baseline"
+        keys = "file scenario player skill metric value low high min max runs verdict replay reason against baseline"
         return {name: getattr(self, name) for name in keys.split()} | {
             "source": {"file": self.source.file, "line": self.source.line},
             "places": [{"place": it.place, "lethality": it.value, "baseline": it.baseline} for it in self.places],
