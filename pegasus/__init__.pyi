@@ -29,6 +29,8 @@ from .tools.explain import Explanation as Explanation
 from .tools.explain import explain as explain
 from .tools.init import init as init
 from .tools.load import load as load
+from .tools.options import OptionVerdicts as OptionVerdicts
+from .tools.options import options as options
 from .tools.plugins import Strategy as Strategy
 from .tools.plugins import list_strategies as list_strategies
 from .tools.plugins import load_plugin as load_plugin
@@ -37,6 +39,8 @@ from .tools.replay import replay as replay
 from .tools.report import report as report
 from .tools.result import Result as Result
 from .tools.run import run as run
+from .tools.skill import SkillCurve as SkillCurve
+from .tools.skill import skill as skill
 from .tools.sweep import Sweep as Sweep
 from .tools.sweep import sweep as sweep
 from .tools.tune import Tuning as Tuning

@@ -16,18 +16,37 @@ from pegasus.cli.check import check
 from pegasus.cli.compare import compare
 from pegasus.cli.explain import explain
 from pegasus.cli.init import init
+from pegasus.cli.play import play
 from pegasus.cli.replay import replay
 from pegasus.cli.report import report
 from pegasus.cli.run import run
 from pegasus.cli.schema import schema
+from pegasus.cli.skill import skill
 from pegasus.cli.strategies import strategies
 from pegasus.cli.sweep import sweep
 from pegasus.cli.tune import tune
 from pegasus.cli.validate import validate
+from pegasus.cli.weigh_options import weigh_options
 from pegasus.errors import NoSuchRunError, PegasusError
 from pegasus.version import VERSION
 
-_COMMANDS = [check, compare, explain, init, replay, report, run, schema, strategies, sweep, tune, validate]
+_COMMANDS = [
+    check,
+    compare,
+    explain,
+    init,
+    play,
+    replay,
+    report,
+    run,
+    schema,
+    skill,
+    strategies,
+    sweep,
+    tune,
+    validate,
+    weigh_options,
+]
 _EXAMPLE = re.compile(r"^( *)(pegasus .*'.*)$", re.MULTILINE)
 
 

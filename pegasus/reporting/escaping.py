@@ -17,11 +17,11 @@ def printable(text: str) -> str:
 def as_csv(rows: Iterable[Iterable[object]]) -> bytes:
     """Pass numbers as numbers, and `None` for an empty cell. Excel needs the byte order mark to read UTF-8."""
     text = io.StringIO()
-    csv.writer(text).writerows(map(_cell, row) for row in rows)
+    csv.writer(text).writerows(map(as_cell, row) for row in rows)
     return text.getvalue().encode("utf-8-sig", "backslashreplace")
 
 
-def _cell(value: object) -> object:
+def as_cell(value: object) -> object:
     if not isinstance(value, str):
         return value
     looks_like_formula = value.lstrip().startswith(("=", "+", "-", "@"))

@@ -32,7 +32,7 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals |= {"version": VERSION, "palette": palette}
+    environment.globals |= {"version": VERSION, "palette": palette, "the_player": wording.the_player}
     for name in ("average", "percent", "plural", "share_interval"):
         environment.filters[name] = getattr(wording, name)
     environment.filters["with_anchors"] = _with_anchors

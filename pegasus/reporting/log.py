@@ -42,9 +42,12 @@ def brief(labels: Labels, run: Any, visits: RowCursor, finds: RowCursor) -> Iter
     return _abridge(lines) if run.places > _MAX_QUIET_VISITS else lines
 
 
-def detailed(labels: Labels, ordinal: int, run: Any | None, events: Iterable[Any], heroes: RowCursor) -> Iterator[str]:
+def detailed(
+    labels: Labels, ordinal: int, run: Any | None, events: Iterable[Any], heroes: RowCursor, abridged: bool = True
+) -> Iterator[str]:
     """The lines of the detailed log of run number `ordinal`. Its row, `run`, is `None` if an error cut it short."""
-    return _abridge(_detailed_lines(labels, ordinal, run, events, heroes))
+    lines = _detailed_lines(labels, ordinal, run, events, heroes)
+    return _abridge(lines) if abridged else lines
 
 
 class _QuietVisit(str):

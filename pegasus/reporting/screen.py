@@ -10,14 +10,24 @@ from pegasus import shell
 from pegasus.reporting import danger, pacing, tables
 from pegasus.reporting.escaping import printable
 from pegasus.reporting.reader import ResultReader
-from pegasus.reporting.wording import NO_FIGURE, average, percent, plural, share_interval, title_of
+from pegasus.reporting.wording import (
+    NO_FIGURE,
+    average,
+    other_overrides,
+    percent,
+    player_name,
+    plural,
+    share_interval,
+    the_player,
+    title_of,
+)
 from pegasus.results.manifest import Manifest
 from pegasus.results.summary import Summary
 from pegasus.world.model import BASE, World
 
 _MAX_PLACES, _MAX_METRICS, _MAX_ROUTES, _MAX_STEPS = 12, 12, 3, 14
 _PLACE_WIDTH, _METRIC_WIDTH = 28, 48  # a longer name is cut
-_BATCH_HEADER = ("World", "Runs", "Victory", "95% interval", "Was", "Deadliest place", "Files")
+_BATCH_HEADER = ("World", "Player", "Runs", "Victory", "95% interval", "Was", "Deadliest place", "Files")
 _UNFINISHED = {
     "stuck": "got stuck: movement offered no step. Look for a one-way exit or a lock without its key.",
     "lost": "got lost: {moves} without reaching a goal. Look for a goal out of reach, or raise max-moves.",
@@ -62,9 +72,11 @@ def figures(result: ResultReader, earlier: Earlier | None = None) -> Iterator[Te
     yield Text.assemble((printable(summary.world), "bold"), printable(f" ({', '.join(how_played(summary, manifest))})"))
     yield Text()
     was = printable(f", was {earlier.victory(manifest)}") if earlier else ""
+    who = printable(f" for {the_player(summary.player, summary.skill)}")
     yield Text.assemble(
-        (f"Victory {percent(victory.value)}", "bold"), f" (95% interval: {share_interval(victory)}){was}"
+        (f"Victory {percent(victory.value)}", "bold"), f"{who} (95% interval: {share_interval(victory)}){was}"
     )
+    yield from (Text(note) for note in map(printable, summary.notes))
     if retries := summary.value("retries"):
         yield Text(f"Retries after a wipe: {average(retries)} in a mean run")
     if minutes := pacing.mean_minutes(result):
@@ -100,7 +112,13 @@ def _section(lines: Iterator[str]) -> Iterator[Text]:
 def how_played(summary: Summary, manifest: Manifest) -> list[str]:
     """The file, scenario, overrides, runs and seed, for a heading."""
     scenario = [f"scenario {summary.scenario}"] if summary.scenario != BASE else []
-    return [summary.file, *scenario, *manifest.overrides, plural(summary.runs, "run"), f"seed {summary.seed}"]
+    return [
+        summary.file,
+        *scenario,
+        *other_overrides(manifest.overrides),
+        plural(summary.runs, "run"),
+        f"seed {summary.seed}",
+    ]
 
 
 def plugin_files(manifest: Manifest) -> list[str]:
@@ -137,18 +155,28 @@ def batch_table(rows: Sequence[tables.Row]) -> Iterator[str]:
     if all(row[was] == NO_FIGURE for row in rows):
         table = [(*row[:was], *row[was + 1 :]) for row in table]
     last = len(table[0]) - 1
-    return tables.aligned(table, names=(0, last - 1, last))
+    return tables.aligned(table, names=(0, 1, last - 1, last))
 
 
 def batch_row(result: ResultReader, folder: Path, earlier: Earlier | None = None) -> tables.Row:
     summary, deadliest = result.summary, deadliest_place(result) or NO_FIGURE
     victory, name = summary.metrics["victory"], title_of(summary.file, summary.scenario)
     was = earlier.victory(result.manifest) if earlier else NO_FIGURE
-    return name, f"{summary.runs:,}", percent(victory.value), share_interval(victory), was, deadliest, str(folder)
+    player = player_name(summary.player, summary.skill)
+    return (
+        name,
+        player,
+        f"{summary.runs:,}",
+        percent(victory.value),
+        share_interval(victory),
+        was,
+        deadliest,
+        str(folder),
+    )
 
 
 def broken_row(file: str, scenario: str) -> tables.Row:
-    return title_of(file, scenario), NO_FIGURE, "broken", NO_FIGURE, NO_FIGURE, NO_FIGURE, NO_FIGURE
+    return title_of(file, scenario), NO_FIGURE, NO_FIGURE, "broken", NO_FIGURE, NO_FIGURE, NO_FIGURE, NO_FIGURE
 
 
 def deadliest_place(result: ResultReader) -> str | None:

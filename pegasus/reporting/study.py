@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from pegasus.reporting import tables
 from pegasus.reporting.escaping import printable
-from pegasus.reporting.wording import NO_FIGURE, average, percent, plural, share_interval
+from pegasus.reporting.wording import NO_FIGURE, average, other_overrides, percent, player_name, plural, share_interval
 from pegasus.results.metrics import Measure
 from pegasus.results.summary import SampleInfo
 from pegasus.stats import Estimate
@@ -56,15 +56,18 @@ def shorten(formula: str, width: int) -> str:
     return line if len(line) <= width else line[: width - 3] + "..."
 
 
-def describe_sample(sample: SampleInfo, with_runs: bool = True) -> str:
-    """What was played, as in `level.xml, scenario easy, 500 runs each, seed 0`."""
+def describe_sample(sample: SampleInfo, with_runs: bool = True, with_player: bool = True) -> str:
+    """What was played, as in `level.xml, scenario easy, player script, 500 runs each, seed 0`."""
     scenario = [] if sample.scenario == BASE else [f"scenario {sample.scenario}"]
     runs = [f"{plural(sample.runs, 'run')} each"] if with_runs else []
-    return ", ".join([sample.file, *scenario, *sample.overrides, *runs, f"seed {sample.seed}"])
+    player = [f"player {player_name(sample.player, sample.skill)}"] if with_player else []
+    return ", ".join(
+        [sample.file, *scenario, *other_overrides(sample.overrides), *player, *runs, f"seed {sample.seed}"]
+    )
 
 
-def heading(sample: SampleInfo, with_runs: bool = True) -> str:
-    return printable(f"{sample.world} ({describe_sample(sample, with_runs)})")
+def heading(sample: SampleInfo, with_runs: bool = True, with_player: bool = True) -> str:
+    return printable(f"{sample.world} ({describe_sample(sample, with_runs, with_player)})")
 
 
 def section(rows: Sequence[tables.Row], names: Sequence[int] = (0,)) -> Iterator[str]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from pegasus.results.summary import Route
 from pegasus.stats import Estimate
-from pegasus.world.model import BASE, World
+from pegasus.world.model import BASE, EXPERT, RANDOM, SCRIPT, World
 from pegasus.world.names import key, with_number
 
 NO_FIGURE = "-"  # stands where there is no figure to show
@@ -137,6 +137,23 @@ def _loops(stays: Sequence[tuple[str, int]]) -> Iterator[tuple[str, int]]:
 def _repeated(place: str, counts: Sequence[int]) -> str:
     least, most = min(counts), max(counts)
     return place if most == 1 else f"{place} x{most:,}" if least == most else f"{place} x{least:,}-{most:,}"
+
+
+def player_name(player: str, skill: float) -> str:
+    """`expert`, or `expert at 75% skill`."""
+    return player if skill == 1 else f"{player} at {skill * 100:g}% skill"
+
+
+def the_player(player: str, skill: float) -> str:
+    """The same for a sentence: `the expert at 75% skill`, `random play` or `the player hoarder`."""
+    if player == RANDOM:
+        return "random play"
+    return f"the {'' if player in (SCRIPT, EXPERT) else 'player '}{player_name(player, skill)}"
+
+
+def other_overrides(overrides: Iterable[str]) -> list[str]:
+    """Those that a heading must list besides the player, whom it names anyway."""
+    return [override for override in overrides if not override.startswith(("settings.player=", "settings.skill="))]
 
 
 def title_of(file: str, scenario: str) -> str:

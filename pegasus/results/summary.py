@@ -81,3 +81,5 @@ class SampleInfo:
     overrides: tuple[str, ...]
     runs: int
     seed: int
+    player: str
+    skill: float

@@ -22,6 +22,7 @@ import pyarrow as pa
 from pegasus.engine.layout.rows import Array
 from pegasus.errors import PegasusError, RunError
 from pegasus.results import metrics
+from pegasus.results.choices import ChoiceTally, tally_choices
 from pegasus.results.store import TABLES
 from pegasus.results.summary import ROUTES_KEPT, Route, Summary
 from pegasus.results.totals import Totals
@@ -33,6 +34,7 @@ from pegasus.world import limits
 from pegasus.world.model import EXPERT, World
 
 T = TypeVar("T")
+_RUNS_STUDIED, _OPTIONS_STUDIED = 1_000, 500_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,6 +109,12 @@ class WorkerPool:
 
         return ((task.tag, values) for task, values in self.in_order(tasks(), progress))
 
+    def choices(self, worlds: Iterable[World]) -> list[ChoiceTally]:
+        """Tallies what each world's player chooses, in its first runs."""
+        simulators = (Simulator(self.with_policy(world), lists_options=True) for world in worlds)
+        tasks = (Task(_tally_choices, it, Chunk(1, min(it.world.settings.runs, _RUNS_STUDIED))) for it in simulators)
+        return [tally for _, tally in self.in_order(tasks)]
+
     def summaries(self, worlds: Iterable[World], progress: RunsDone | None = None) -> Generator[Summary, None, None]:
         """Yields, for each world in order, the summary that `run` gives with the world's own runs and seed."""
         return self._close_on_exit(self._summaries(worlds, progress))
@@ -167,6 +175,10 @@ def _connect(address: str) -> Workers:
 def _observe(simulator: Simulator, chunk: Chunk, wanted: list[metrics.MetricSpec]) -> Array:
     result = simulator.play(chunk, watched=metrics.tallies_to_watch(wanted))
     return metrics.values_per_run(wanted, result.observations)
+
+
+def _tally_choices(simulator: Simulator, chunk: Chunk) -> ChoiceTally:
+    return tally_choices(simulator.world, simulator.choices(chunk, _OPTIONS_STUDIED))
 
 
 def add_chunk(totals: Totals, result: ChunkResult) -> None:

@@ -124,8 +124,9 @@ def with_search(world: World, formula: str) -> World:
 def with_player(world: World, player: str, skill: float = 1.0) -> World:
     """The same world, played by a built-in player. Its document does not say so, so it cannot be stored as a result."""
     strategies = {named: file for named, file in world.strategies.items() if named[0] != "player"}
-    overrides = (*world.origin.overrides, f"settings.player={player}")
-    overrides += (f"settings.skill={skill:g}",) if skill != world.settings.skill else ()
+    changes = {"player": player} if player != world.settings.player else {}
+    changes |= {"skill": f"{skill:g}"} if skill != world.settings.skill else {}
+    overrides = (*world.origin.overrides, *(f"settings.{name}={value}" for name, value in changes.items()))
     return replace(
         world,
         settings=replace(world.settings, player=player, skill=skill),

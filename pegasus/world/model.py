@@ -566,7 +566,9 @@ class World:
         origin = self.origin
         words = ["pegasus", "replay", origin.file]
         words += ["--scenario", origin.scenario] if origin.scenario != BASE else []
-        words += [word for override in origin.overrides for word in ("--set", override)]
+        for override in origin.overrides:
+            path, _, value = override.partition("=")
+            words += ["--player", value] if path == "settings.player" else ["--set", override]
         words += [word for file in dict.fromkeys(self.strategies.values()) if file for word in ("--plugin", file)]
         words += ["--seed", str(origin.seed)] if origin.seed is not None else []
         return shell.join([*words, "--run", str(run)])

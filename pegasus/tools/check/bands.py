@@ -203,7 +203,7 @@ def judge(band: Band, seen: SampleStats, extremes: tuple[float, float], look: Lo
 
 
 def allow_for_learning(judgement: Judgement, band: Band, noise: float) -> Judgement:
-    """Takes back a failure that could be only the expert learning differently, which moves a figure by up to `noise`."""
+    """Takes back a failure that could be only the expert learning differently, which can move a figure by `noise`."""
     if judgement.verdict != FAIL:
         return judgement
     if judgement.bounds is None:  # the expert goes another way, so that no run observes the metric

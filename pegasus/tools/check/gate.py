@@ -12,7 +12,16 @@ from pegasus.runner import Progress
 from pegasus.saving import refuse_link
 from pegasus.tools import PathLike
 from pegasus.tools.check.bands import Band, Tolerance, expectations_of
-from pegasus.tools.check.baseline import Baseline, DamagedBaselineError, baseline_path, entry_name, names_a_player, player_of, read_baselines, write_baselines
+from pegasus.tools.check.baseline import (
+    Baseline,
+    DamagedBaselineError,
+    baseline_path,
+    entry_name,
+    names_a_player,
+    player_of,
+    read_baselines,
+    write_baselines,
+)
 from pegasus.tools.check.scenario import ScenarioChecker, ScenarioPlan, missing_from_world
 from pegasus.tools.check.verdicts import Check, CheckResults, Unchecked
 from pegasus.tools.load import file_of, identity_of, is_example, is_too_large, load, worlds_in

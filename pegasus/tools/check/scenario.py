@@ -81,7 +81,9 @@ class ScenarioChecker:
     def decide(self) -> list[Check]:
         """Plays from look to look, until every check is decided or the runs are used up."""
         if self._bands:
-            (self._world,) = self._pool.with_policies([with_baseline_policy(self._world, self._plan.baseline)], loyal=True)
+            (self._world,) = self._pool.with_policies(
+                [with_baseline_policy(self._world, self._plan.baseline)], loyal=True
+            )
         for runs in self._looks:
             if len(self._decided) == len(self._bands):
                 break

@@ -7,6 +7,7 @@ import numpy as np
 
 from pegasus.engine.layout.rows import Array
 from pegasus.errors import PegasusError, RunError, WorldError
+from pegasus.results.choices import ChoiceTally
 from pegasus.results.summary import SampleInfo, Summary
 from pegasus.runner import Progress
 from pegasus.strategies.registry import vocabulary
@@ -40,7 +41,16 @@ def find_scenario(world: World, typed: str) -> str:
 
 def sample_info(world: World) -> SampleInfo:
     origin, settings = world.origin, world.settings
-    return SampleInfo(world.name, origin.file, origin.scenario, origin.overrides, settings.runs, settings.seed)
+    return SampleInfo(
+        world.name,
+        origin.file,
+        origin.scenario,
+        origin.overrides,
+        settings.runs,
+        settings.seed,
+        settings.player,
+        settings.skill,
+    )
 
 
 class Sampler:
@@ -50,9 +60,12 @@ class Sampler:
         self._pool, self._progress = pool, progress
         self._runs_done = self.expected_runs = 0
 
-    def with_policy(self, world: World) -> World:
-        """The world with its policy, if the expert plays it. Its variants then learn from there, which is quicker."""
-        return self._pool.with_policy(world)
+    def with_policies(self, worlds: Sequence[World]) -> list[World]:
+        """Has the expert learn those that it plays. Do so for a base world first, and its variants start from there."""
+        return self._pool.with_policies(worlds)
+
+    def choices(self, worlds: Iterable[World]) -> list[ChoiceTally]:
+        return self._pool.choices(worlds)
 
     def summaries(self, worlds: Iterable[World]) -> Iterator[Summary]:
         return self._pool.summaries(worlds, self._counter())
