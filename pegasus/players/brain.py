@@ -113,7 +113,8 @@ class Step:
     first_candidate: int
     end_candidate: int
     chosen: int  # counted from the first candidate
-    ban: int  # the option that it could not choose, or `NONE`
+    in_battle: bool
+    ban: int  # the one that was in force, or `NONE`
     odds: float  # with which it was chosen
     aim: float  # what the aim stood at then
     value: float  # what the critic then expected of the rest of the run
@@ -137,8 +138,8 @@ class Mind:
     temperature: float
     learns: bool
     patience: int  # how many moves it may make without fighting or finding a new place
-    ban: int  # an option that it does without for now, or `NONE`
-    ban_measure: int  # an index into what `expert.progress` gives
+    ban: int  # see `bans.py`
+    ban_measure: int
     ban_until: int
 
 
@@ -151,6 +152,7 @@ class Lesson:
     discount: float
     rate: float
     curiosity: float  # the weight of entropy
+    curiosity_in_battle: float
     consolation: float  # the most that a lost run earns for getting far
     trains_actor: bool
     aim_is_share: bool
@@ -200,8 +202,8 @@ class Brain:
     # These are empty unless it is learning.
     lesson: Lesson
     order: Table[int]  # of the steps, shuffled
-    used_in: Table[int]  # by option: the latest run that took it
-    ban_gains: Table[float]  # by option: a running average of how much better runs go when it is banned
+    used_in: Table[int]  # by ban: the latest run after which it was among those to draw from
+    ban_gains: Table[float]  # by ban: a running average of how much better runs go under it
     slopes: Table[Vector]  # by row of `weights`, as are the next three
     means: Table[Vector]  # Adam's two running averages
     squares: Table[Vector]

@@ -14,7 +14,7 @@ from pegasus.players.senses import Senses
 from pegasus.strategies.compiler import LinkedEngine, compiled_engine, load_once
 from pegasus.world.model import EXPERT, World
 
-_COMPILED_FILES = ("brain", "noticing", "net", "expert", "practice")
+_COMPILED_FILES = ("brain", "bans", "noticing", "net", "expert", "practice")
 
 
 class Expert:

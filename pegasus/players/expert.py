@@ -9,6 +9,7 @@ from pegasus.engine.rules.choice_views import Choice, Option, Options
 from pegasus.engine.rules.dice import player_fraction
 from pegasus.engine.rules.fighters import leader
 from pegasus.engine.rules.formulas import evaluate
+from pegasus.players.bans import ban_in_force
 from pegasus.players.brain import Brain, Step, brain_at
 from pegasus.players.net import judge, score_options, work_out_odds
 from pegasus.players.noticing import notice_options, notice_state
@@ -34,6 +35,7 @@ def choose(choice: Choice, options: Options) -> Option | None:
     has_room = mind.features <= mind.most_features and 4 * mind.candidates <= mind.most_features
     if mind.learns and has_room and mind.steps + 1 < len(brain.steps):
         step.chosen, step.odds, step.value = chosen, brain.odds[chosen], judge(brain, step)
+        step.in_battle = run.in_turn
         step.aim = 0.0 if brain.lesson.aim_is_share else aim_so_far(game)
         mind.steps += 1
     else:
@@ -46,27 +48,10 @@ def _notice(game: Game, brain: Brain) -> Step:
     mind, step = brain.mind, brain.steps[brain.mind.steps]
     step.first_feature, step.first_part, step.first_candidate = mind.features, mind.parts, mind.candidates
     notice_state(game, brain)
-    step.ban = _ban_in_force(game, brain)
+    step.ban = ban_in_force(game, brain)
     notice_options(game, brain, step)
     step.end_part, step.end_candidate = mind.parts, mind.candidates
     return step
-
-
-@inlined
-def _ban_in_force(game: Game, brain: Brain) -> int:
-    """Returns the option that practice must now do without, unless that would leave it none."""
-    mind = brain.mind
-    if mind.ban != NONE and progress(game)[mind.ban_measure] < mind.ban_until:
-        for at in range(game.choice.size):
-            if game.options[at].id != mind.ban:
-                return mind.ban
-    return NONE
-
-
-@inlined
-def progress(game: Game) -> tuple[int, int, int]:
-    """Three measures of how far a run has come: its different places, all its places, and its choices."""
-    return game.run.entered_places, game.run.places, game.run.choices
 
 
 @inlined

@@ -31,7 +31,9 @@ _FEWEST_BATCHES = 200
 _ENOUGH_RUNS = 5_000  # a world whose runs are so long that the budget holds fewer is too large to learn well
 
 # The rate, the curiosity and the impatience all fade to nothing as the budget is spent.
-_RATE, _CURIOSITY = 0.004, 0.02
+_RATE = 0.004
+# What to buy or where to go is chosen seldom and matters for long, so it needs much more trying out than a turn does.
+_CURIOSITY, _CURIOSITY_IN_BATTLE = 0.3, 0.02
 _IMPATIENCE = 0.1  # how much of a win is discounted over a run, which stops the expert from dawdling
 _CRITIC_ALONE = 0.03  # the share of the budget in which the actor waits for the critic to make sense
 _BAN_ODDS, _BANS_FADE, _BANS_END = 0.9, 0.5, 0.7
@@ -54,10 +56,10 @@ class Learner:
         # These tables last through all its learning. The others are made anew if the game has to grow.
         self._lasting = self._senses.knowledge(None, learns=True)
         self._weights, self._scales = self._lasting["weights"], self._lasting["scales"]
-        rows, options = len(self._weights), len(tables.names.options)
+        rows, bans = len(self._weights), 2 * len(tables.names.options)
         self._lasting |= {name: new_vectors(rows) for name in ("slopes", "means", "squares")}
         self._lasting |= new_tables(
-            Brain, lesson=1, order=_STEPS, used_in=options, ban_gains=options, touched_in=rows, touched=rows
+            Brain, lesson=1, order=_STEPS, used_in=bans, ban_gains=bans, touched_in=rows, touched=rows
         )
         (self._lesson,) = self._lasting["lesson"]
         self._open = ExitStack()
@@ -145,7 +147,8 @@ class Learner:
         budget = min(max(_CHOICES_PER_CHOICE * length, _FEWEST_CHOICES), _MOST_CHOICES)
         while spent < 1:
             left = (1 - spent) * eagerness
-            lesson["rate"], lesson["curiosity"] = _RATE * max(left, 0.02), _CURIOSITY * left
+            lesson["rate"] = _RATE * max(left, 0.02)
+            lesson["curiosity"], lesson["curiosity_in_battle"] = _CURIOSITY * left**2, _CURIOSITY_IN_BATTLE * left
             lesson["discount"] = 1 - _IMPATIENCE * left / max(length, 20)
             lesson["ban_odds"] = _BAN_ODDS * _fading(spent, _BANS_FADE, _BANS_END)
             lesson["consolation"] = _CONSOLATION * _fading(success, 0, _RARE) * _fading(spent, 0, _CONSOLATION_ENDS)

@@ -11,6 +11,7 @@ from pegasus.engine.layout.level import ExitRow
 from pegasus.engine.layout.rows import Span
 from pegasus.engine.rules.fighters import is_hero, side_size, side_start, value_of
 from pegasus.engine.rules.paths import is_first_step, is_shut, plan_paths
+from pegasus.players.bans import forbids
 from pegasus.players.brain import ROWS_PER_NUMBER, Brain, Step
 
 PLACES_RECALLED = 48  # the latest of those visited; a long campaign would otherwise slow every choice down
@@ -145,7 +146,7 @@ def notice_options(game: Game, brain: Brain, step: Step) -> None:
     for at in range(choice.size):
         option, candidate = game.options[at], brain.candidates[mind.candidates + at]
         is_alike = scripts != NONE and option.row == game.options[scripts].row and option.id == game.options[scripts].id
-        candidate.option, candidate.is_banned = flags.option + option.id, option.id == step.ban
+        candidate.option, candidate.is_banned = flags.option + option.id, forbids(step.ban, option.id)
         candidate.manner = flags.manner + 3 * option.free + int(is_alike) + int(at == scripts)
         candidate.part = _part_for(game, brain, step, option)
     mind.candidates += choice.size

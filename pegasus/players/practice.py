@@ -14,16 +14,13 @@ from pegasus.engine.rules.fighters import leader
 from pegasus.engine.rules.formulas import evaluate
 from pegasus.engine.rules.run import play_run
 from pegasus.players.brain import Brain, Step, brain_at
-from pegasus.players.expert import progress
+from pegasus.players.bans import draw_ban, urge_to_keep, weigh_ban
 from pegasus.players.net import correct_actor, correct_critic, follow_slopes, score_options, work_out_odds
 
 BATCH = 4096  # choices, rounded up to whole runs
 _MINIBATCH = 256
 _EPOCHS = 2
-_FORGETTING = 0.03  # the weight of the latest run in a running average
 _REACH = 0.85  # how much of a later surprise a choice is credited with, for each choice between
-_HEED = 2.0  # how hard a ban that pays is pressed on the actor
-_CHANCE_GAIN = 0.05  # what a ban may seem to gain by luck alone
 _CLIP = 0.2  # how far one batch may move the odds of a choice
 _WORK_OF_A_TURN = 10  # in features, which take about a tenth as long to learn from as a turn or a move does to play
 
@@ -42,8 +39,8 @@ def play_batch(game: Game) -> None:
         aim = evaluate(game, game.rules.aim, leader(game), leader(game))
         reward = _reward(game, brain, aim)
         _give_credit(brain, first, reward)
-        _weigh_ban(brain, reward / lesson.aim_unit)
-        _draw_ban(game, brain, first)
+        weigh_ban(brain, reward / lesson.aim_unit)
+        draw_ban(game, brain, first)
         lesson.runs += 1
         lesson.turns += game.run.turns
         lesson.work += mind.features - features + _WORK_OF_A_TURN * (game.run.turns + game.run.places)
@@ -80,44 +77,6 @@ def _give_credit(brain: Brain, first: int, reward: float) -> None:
         later_aim, later_value, discount = step.aim, step.value, lesson.discount
 
 
-@inlined
-def _weigh_ban(brain: Brain, reward: float) -> None:
-    lesson, ban = brain.lesson, brain.mind.ban
-    if ban == NONE:
-        lesson.usual_reward += (reward - lesson.usual_reward) * _FORGETTING
-    else:
-        brain.ban_gains[ban] += (reward - lesson.usual_reward - brain.ban_gains[ban]) * _FORGETTING
-
-
-@inlined
-def _draw_ban(game: Game, brain: Brain, first: int) -> None:
-    """Perhaps has the next run do without something that this one used, until some way through it.
-
-    Without this the learner never sees what a bomb is worth at the boss, since some earlier turn always spends it.
-    """
-    mind, lesson, run = brain.mind, brain.lesson, game.run
-    mind.ban, lesson.most_entered = NONE, max(lesson.most_entered, run.entered_places)
-    if mind.steps == first or player_fraction(game) >= brain.lesson.ban_odds:
-        return
-    # Each option that was used is as likely as another, however often it was: the one bomb as the hundred strikes.
-    used = 0
-    for at in range(first, mind.steps):
-        step = brain.steps[at]
-        option = brain.candidates[step.first_candidate + step.chosen].option - brain.layout.flags.option
-        if brain.scarce[option] and brain.used_in[option] != run.number:
-            brain.used_in[option] = run.number
-            used += 1
-            mind.ban = option if player_fraction(game) * used < 1 else mind.ban
-    # A ban that only loses runs teaches little and misleads the critic, so it is seldom tried again.
-    if mind.ban != NONE and player_fraction(game) >= min(max(0.5 + 4 * brain.ban_gains[mind.ban], 0.1), 1.0):
-        mind.ban = NONE
-    # Half the bans last until some new place, since the boss's room may be only one of a long walk's hundreds of steps.
-    draw = player_fraction(game)
-    mind.ban_measure = 2 if lesson.most_entered == 1 or draw < 0.2 else 1 if draw < 0.5 else 0
-    farthest = lesson.most_entered if mind.ban_measure == 0 else progress(game)[mind.ban_measure]
-    mind.ban_until = 2 + int(player_fraction(game) * max(farthest - 1, 0))
-
-
 def improve(game: Game) -> None:
     """Learns from the batch that was just played."""
     brain = brain_at(game.request.player)
@@ -149,10 +108,8 @@ def _reinforce(brain: Brain, step: Step, advantage: float) -> None:
     ratio = brain.odds[step.chosen] / step.odds
     has_moved_enough = ratio > 1 + _CLIP if advantage > 0 else ratio < 1 - _CLIP
     pull = 0.0 if has_moved_enough else advantage * min(ratio, 3.0)
-    # Where a ban has been paying, the actor also learns to keep it by itself. A habit that it never breaks would
-    # otherwise get no correction, since only what is tried is judged.
-    heed = 0.0 if step.ban == NONE else _HEED * max(brain.ban_gains[step.ban] - _CHANCE_GAIN, 0.0)
-    pushed = 0.0
+    heed = urge_to_keep(brain, step.ban)
+    pushed, curiosity = 0.0, brain.lesson.curiosity_in_battle if step.in_battle else brain.lesson.curiosity
     for at in range(size):
         log_odds = brain.scores[at] - offset
         if brain.candidates[step.first_candidate + at].is_banned:
@@ -160,7 +117,7 @@ def _reinforce(brain: Brain, step: Step, advantage: float) -> None:
             pushed -= brain.scores[at]
         else:
             evening = -brain.odds[at] * (log_odds + entropy)
-            brain.scores[at] = pull * ((at == step.chosen) - brain.odds[at]) + brain.lesson.curiosity * evening
+            brain.scores[at] = pull * ((at == step.chosen) - brain.odds[at]) + curiosity * evening
     for at in range(size if pushed else 0):
         brain.scores[at] += pushed * brain.odds[at]
     correct_actor(brain, step)
