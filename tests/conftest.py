@@ -42,3 +42,13 @@ def _no_plugins(monkeypatch):
 @pytest.fixture(autouse=True)
 def _no_charts_unless_named(monkeypatch):
     monkeypatch.setattr("pegasus.reporting.charts.choice.DEFAULT", ())
+
+
+@pytest.fixture
+def quick_learning(monkeypatch, tmp_path):
+    """A tenth of the practice, which is plenty for a tiny world. What it learns stays out of the shared cache."""
+    monkeypatch.setattr("pegasus.players.learner._CHOICES_PER_CHOICE", 5_000)
+    monkeypatch.setattr("pegasus.players.learner._FEWEST_CHOICES", 80_000)
+    monkeypatch.setattr("pegasus.players.learner._MOST_WORK", 20_000_000)
+    monkeypatch.setattr("pegasus.players.learner._ENOUGH_RUNS", 500)
+    monkeypatch.setattr("pegasus.runner.policies.cache_folder", lambda: tmp_path / "cache")

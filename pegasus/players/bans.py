@@ -87,7 +87,10 @@ def _any_ban(game: Game, brain: Brain, first_step: int) -> int:
         taken = brain.candidates[step.first_candidate + step.chosen].option - brain.layout.flags.option
         for candidate in range(step.first_candidate, step.end_candidate):
             option = brain.candidates[candidate].option - brain.layout.flags.option
-            ban, will_do = 2 * option + on_rivals, option != taken if on_rivals else option == taken and brain.scarce[option]
+            ban, will_do = (
+                2 * option + on_rivals,
+                option != taken if on_rivals else option == taken and brain.scarce[option],
+            )
             if will_do and brain.used_in[ban] != game.run.number:
                 brain.used_in[ban] = game.run.number
                 found += 1

@@ -13,8 +13,8 @@ from pegasus.engine.rules.dice import player_fraction
 from pegasus.engine.rules.fighters import leader
 from pegasus.engine.rules.formulas import evaluate
 from pegasus.engine.rules.run import play_run
-from pegasus.players.brain import Brain, Step, brain_at
 from pegasus.players.bans import draw_ban, urge_to_keep, weigh_ban
+from pegasus.players.brain import Brain, Step, brain_at
 from pegasus.players.net import correct_actor, correct_critic, follow_slopes, score_options, work_out_odds
 
 BATCH = 4096  # choices, rounded up to whole runs

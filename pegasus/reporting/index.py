@@ -34,6 +34,8 @@ _COLUMNS = (
     "deadliest_place",
     "folder",
     "error",
+    "player",
+    "skill",
 )
 # A file with these bytes near its top is one that Pegasus wrote, and so may replace.
 _SIGNATURES = {PAGE: b'<meta name="generator" content="Pegasus ', TABLE: ",".join(_COLUMNS[:8]).encode()}
@@ -51,6 +53,8 @@ class IndexEntry:
     world: str | None = None
     runs: int | None = None
     seed: int | None = None
+    player: str | None = None
+    skill: float | None = None
     metrics: dict[str, Estimate] = field(default_factory=dict)
     deadliest_place: str | None = None
     danger: str | None = None  # what that place does to parties, in words
@@ -83,6 +87,8 @@ def entry_for(result: ResultReader, folder: Path, index: Path) -> IndexEntry:
         world=summary.world,
         runs=summary.runs,
         seed=summary.seed,
+        player=summary.player,
+        skill=summary.skill,
         metrics={name: summary.metrics[name] for name in _METRICS},
         deadliest_place=screen.deadliest_place(result),
         danger=danger.by_place(result)[deadliest].sentence if deadliest else None,

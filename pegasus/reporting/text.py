@@ -13,7 +13,7 @@ from typing import Any
 from pegasus.reporting import log, tables
 from pegasus.reporting.escaping import printable
 from pegasus.reporting.reader import ResultReader, RowCursor, find_events, iter_rows
-from pegasus.reporting.wording import percent, plural, route, share_interval, with_interval
+from pegasus.reporting.wording import percent, player_name, plural, route, share_interval, with_interval
 
 _AVERAGES = {
     "places": "Places visited per run",
@@ -87,6 +87,8 @@ def _consolidated_results(result: ResultReader) -> Iterator[str]:
     labels, summary = result.labels, result.summary
     victory, won, commonest = summary.metrics["victory"], summary.count("victory"), summary.routes[0]
     yield f"Consolidated results of {plural(summary.runs, 'run')} (95% intervals in brackets)"
+    yield f"  Player: {player_name(summary.player, summary.skill)}"
+    yield from (f"    {note}" for note in summary.notes)
     yield f"  Successes: {won:,}, or {percent(victory.value)} ({share_interval(victory)})"
     yield f"  Failures: {summary.runs - won:,}, or {percent((summary.runs - won) / summary.runs)}"
     yield from (f"  {label}: {with_interval(summary.metrics[name])}" for name, label in _AVERAGES.items())

@@ -10,6 +10,7 @@ import pegasus
 
 # Of the public classes, users construct only this one. Pegasus makes the others and hands them over.
 CONSTRUCTED = {"Result"}
+LEARNING = {"skill", "SkillCurve", "options", "OptionVerdicts"}
 
 
 @pytest.mark.parametrize("name", [name for name in pegasus.__all__ if name.islower() or name in CONSTRUCTED])
@@ -20,7 +21,11 @@ def test_each_argument_is_documented(name):
     assert documented == list(inspect.signature(public).parameters)
 
 
-@pytest.mark.parametrize("name", ["pegasus", *pegasus.__all__])
+@pytest.mark.usefixtures("quick_learning")
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(name, marks=[pytest.mark.slow] * (name in LEARNING)) for name in ("pegasus", *pegasus.__all__)],
+)
 def test_the_example_runs(name):
     public = getattr(pegasus, name, pegasus)
     example = doctest.DocTestParser().get_doctest(public.__doc__, {"pegasus": pegasus, "__name__": "x"}, name, None, 0)

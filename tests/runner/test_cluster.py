@@ -11,6 +11,7 @@ import pytest
 from support.clusters import Cluster, end, until
 from support.commands import command, document
 from support.jobs import coin, plugin, script, stored
+from support.players import SOLVED
 from support.worlds import battle, contents, play, write
 
 import pegasus
@@ -231,3 +232,12 @@ def test_a_worker_tells_a_client_of_any_other_version_which_one_it_has():
     """These pickles name the functions as every client does, so they must never need editing."""
     assert pickle.loads(b"cpegasus.runner.source_version\nsource_version\n(tR.") == source_version()
     assert pickle.loads(b"cpegasus.runner.source_version\nperform\n(V0.0.1\nC\0C\0tR.") == (source_version(), None)
+
+
+@pytest.mark.slow
+def test_the_expert_learns_the_same(cluster, tmp_path, monkeypatch):
+    for name, flags in (("here", ""), ("there", f"--scheduler {cluster.address}")):
+        monkeypatch.setattr("pegasus.runner.policies.cache_folder", lambda name=name: tmp_path / f"cache-{name}")
+        command(f"run {SOLVED / 'gamble.xml'} --player expert -n 500 --no-reports --out {name} {flags}")
+    here, there = contents("here"), contents("there")
+    assert (here["policy.zip"], here["summary.json"]) == (there["policy.zip"], there["summary.json"])

@@ -130,7 +130,7 @@ def _markdown_table(results: CheckResults, grouped: Failures) -> str:
     for (file, scenario), checks in results.by_scenario().items():
         for verdict, metric, *figures in rows(checks, grouped):
             verdict = verdict if verdict == PASS else f"**{verdict}**"
-            lines.append([_code(title_of(file, scenario)), verdict, _code(metric), *figures])
+            lines.append([_code(title_of(file, scenario)) + checks[0].played_by, verdict, _code(metric), *figures])
     table = "\n".join("| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |" for cells in lines)
     return f"<details><summary>All checks</summary>\n\n{table}\n\n</details>"
 

@@ -21,7 +21,7 @@ def screen(results: CheckResults) -> Iterator[Text]:
     """A table for each scenario, and then the failures, where the end of a log shows them."""
     grouped = failures(results)
     for (file, scenario), checks in results.by_scenario().items():
-        yield Text(printable(title_of(file, scenario)), "bold")
+        yield Text(printable(title_of(file, scenario) + checks[0].played_by), "bold")
         yield from _table(list(rows(checks, grouped)))
         yield Text()
     for check, others in grouped.items():

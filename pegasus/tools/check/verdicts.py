@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from pegasus.reporting.wording import the_player
 from pegasus.version import FORMAT
 from pegasus.world.problems import Source
 
@@ -41,6 +42,11 @@ class Check:
     high: float | None = None
     replay: str | None = None
     places: tuple[Lethality, ...] = ()
+
+    @property
+    def played_by(self) -> str:
+        """Words to follow the scenario's title, such as ", for the expert"."""
+        return f", for {the_player(self.player, self.skill)}" if self.player and self.skill is not None else ""
 
     def to_json(self) -> dict[str, Any]:
         keys = "file scenario player skill metric value low high min max runs verdict replay reason against baseline"

@@ -1,0 +1,68 @@
+"""`pegasus play`, with its answers typed in."""
+
+import shlex
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from support.players import SOLVED, fork, trapped_doors
+from support.worlds import write
+
+from pegasus.cli.group import pegasus
+
+
+def typed(line, *answers, status=0):
+    keys = "".join(f"{answer}\n" for answer in answers)
+    result = CliRunner().invoke(pegasus, ["play", *shlex.split(line)], keys, catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return result.output
+
+
+def test_a_shop_and_a_fight():
+    screen = typed(f"{SOLVED / 'shop.xml'} --set hero.gold=10 --set champion.life=1", "banana", 7, 4, 1, 2)
+    assert "   4. Buy gauntlets for 7 gold\n   5. Leave the shop\n" in screen
+    assert screen.count("Type a number from 1 to 5") == 2
+    assert "  hero: life 24 of 24, attack 5, agility 1, wears gauntlets\n  The party: gold 3\n" in screen
+    assert screen.count("The party buys gauntlets") == 1
+    assert "Outcome: victory" in screen
+
+
+def test_attempts_are_logged_but_not_one_that_is_left():
+    level = fork('<place id="right" extends="true"><when event="enter"><damage amount="99"/></when></place>')
+    for answer in (1, "q", 2):
+        typed(f"{level} --run 5 --log tests.csv", answer)
+    assert Path("tests.csv").read_text("utf-8-sig").splitlines() == [
+        "outcome,ended_at,turns,world,scenario,seed,run,hints",
+        "victory,out,0,level,base,0,5,no",
+        "defeat,right,0,level,base,0,5,no",
+    ]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_table_that_a_spreadsheet_saved_keeps_its_form(encoding):
+    before = "Tester;Ended at;Outcome\r\nZoë;left;defeat"
+    write("tests.csv", before.encode(encoding))
+    typed(f"{fork()} --log tests.csv", 1)
+    assert Path("tests.csv").read_bytes().decode(encoding) == f"{before}\r\n;out;victory\r\n"
+
+
+def test_another_table_is_refused_before_the_game():
+    write("foes.csv", "id,life\nrat,3\n")
+    screen = typed(f"{fork()} --log foes.csv", 1, status=2)
+    assert screen == "foes.csv: this is no table of playtests, since it lacks the columns outcome and ended_at\n"
+
+
+@pytest.mark.parametrize("secret", [True, False])
+def test_a_secret_is_not_shown(secret):
+    assert ("trap" in typed(str(trapped_doors(secret=secret)), 1)) != secret
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("quick_learning")
+def test_following_the_hints_wins():
+    level = trapped_doors(secret=False)
+    screens = [typed(f"{level} --hint --run {run}", "") for run in range(1, 9)]
+    assert all("Outcome: victory" in screen for screen in screens)
+    assert all(
+        any(f"Go to {side}   <- the expert's choice" in screen for screen in screens) for side in ("left", "right")
+    )
