@@ -133,7 +133,8 @@ def policed(seed):
 
     actions, cans = zip(*map(action, ("jab", "hex", "zap")), strict=True)
     return world(
-        '<attribute id="breaches" shared="true"/><attribute id="clock" shared="true"/><attribute id="gold" shared="true"/>',
+        '<attribute id="breaches" shared="true"/><attribute id="clock" shared="true"/>'
+        '<attribute id="gold" shared="true"/>',
         '<attribute id="mana"/><item id="key"/><when event="battle-won"><change attribute="clock" by="1"/></when>',
         *actions,
         *map(item, ("tea", "jam")),

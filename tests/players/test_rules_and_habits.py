@@ -138,7 +138,8 @@ def test_rank_is_a_habit_and_pieces_are_not_passed_round_for_ever():
     )
     level = world(
         *pieces,
-        '<character id="ada" life="1"/><character id="bo" life="1"/><party><member ref="ada"/><member ref="bo"/></party>',
+        '<character id="ada" life="1"/><character id="bo" life="1"/>'
+        '<party><member ref="ada"/><member ref="bo"/></party>',
         '<place id="shed"><loot ref="axe"/><loot ref="club"/></place>',
         item_recipient="first",
     )

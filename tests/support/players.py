@@ -29,7 +29,8 @@ def duel(*cans, content="", foe_life=1000, hero="", **settings):
     """Ada has these `<can>`s, and by default one turn against a post that does nothing."""
     return world(
         content,
-        f'<character id="ada" life="10" attack="1" {hero}>{"".join(cans)}</character><party><member ref="ada"/></party>',
+        f'<character id="ada" life="10" attack="1" {hero}>{"".join(cans)}</character>'
+        '<party><member ref="ada"/></party>',
         tag("character", id="post", life=foe_life),
         '<place id="yard"><foe ref="post"/></place>',
         **{"max_turns": 1} | settings,

@@ -97,7 +97,8 @@ class Candidates:
         self._columns: dict[str | None, list[int]] = {}  # the positions of each scenario's targets
         for at, target in enumerate(targets):
             self._columns.setdefault(target.scenario, []).append(at)
-        self._policies = {each: sampler.with_policy(make_variant(world, [], each)).policy for each in self._columns}
+        bases = sampler.with_policies([make_variant(world, [], scenario) for scenario in self._columns])
+        self._policies = {scenario: base.policy for scenario, base in zip(self._columns, bases, strict=True)}
         self._by_design: dict[Design, Candidate] = {}
 
     def __contains__(self, design: Design) -> bool:
