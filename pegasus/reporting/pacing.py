@@ -57,7 +57,7 @@ def is_long_game(result: ResultReader) -> bool:
 def _visit_times(result: ResultReader) -> Iterator[tuple[Array, Any, Array, Array]]:
     """Yields the sample's visits as `read_sample` does, and the run's time as each visit began and as it ended."""
     last_run, so_far = -1, 0.0
-    for runs, batch in result.read_sample("visits", "visit", "place", "entry", unit(result)):
+    for runs, batch in result.read_sample("visits", "visit", "place", unit(result)):
         total = np.append(0, np.cumsum(to_numpy(batch[unit(result)]), dtype=float))
         start = total[np.searchsorted(runs, runs)] - so_far * (runs == last_run)
         began, ended = total[:-1] - start, total[1:] - start
@@ -79,8 +79,8 @@ def timeline(result: ResultReader) -> Timeline:
     for runs, batch, began, ended in _visit_times(result):
         np.maximum.at(visits, (runs, np.searchsorted(moments, ended)), to_numpy(batch["visit"]).astype(np.int64))
         place = positions(batch["place"], places)
-        first = (to_numpy(batch["entry"]) == 1) & (place != NOT_LISTED)
-        arrivals[place[first], runs[first]] = began[first]
+        listed = place != NOT_LISTED
+        np.fmin.at(arrivals, (place[listed], runs[listed]), began[listed])
     # A run that has won stays as it ended. Without the winners, the curve would bend towards the slow parties.
     counts = (moments <= lengths[:, None]) | result.sample_ended_in("victory", result.place_ids)[:, None]
     visits = np.where(counts, np.maximum.accumulate(visits[:, :-1], axis=1), 0)

@@ -172,6 +172,19 @@ def test_shared_gold_counts_once_and_a_foes_not_at_all():
     assert (words(axes.get_yticklabels()), widths(axes.patches)) == (["spoils"], [7])
 
 
+def test_a_restore_undoes_neither_attempts_nor_the_first_arrival():
+    """Each try at the boss takes two minutes, and Ada loses the first two."""
+    level = world(
+        ADA,
+        '<character id="ogre" life="1"/><when event="wiped"><restore/></when>',
+        '<place id="camp" seconds="60"><exit to="lair"/></place><place id="lair" seconds="60"><foe ref="ogre"/>',
+        '<when event="enter" if="2 > retries"><damage amount="99"/></when></place>',
+    )
+    result = play(level, 2)
+    assert words(plot(result, "attempts").texts) == ["mean 3.0, p90 3"]
+    assert labelled(plot(result, "timeline", "life").lines)["at lair"].get_xdata()[0] == 1
+
+
 def danger_from_the_tables(result):
     battles = result.visits[result.visits.battle].place.value_counts()
     return (result.events.query("event == 'wipe'").place.value_counts() / battles).dropna()

@@ -51,7 +51,7 @@ def test_the_paper_tells_its_story():
     assert [(line.split()[0], line.split()[-1]) for line in lines[4:7]] == [
         (name, "easier") for name in ("refined", "novice", "expert")
     ]
-    assert any(line.startswith("place.5.lethality") for line in lines)
+    assert any(line.startswith("Den (place.5.lethality)") for line in lines)
     assert lines[-1] == f"Page: {Path('reports/paper-compare/report.html')}"
     base, refined, novice, expert = json.loads(Path("reports/paper-compare/compare.json").read_bytes())["results"]
     assert "differences" not in base

@@ -12,6 +12,7 @@ from pegasus.reporting.charts.heroes import NEVER_A_VALUE, heroes_to_draw
 from pegasus.reporting.charts.parts import Drawing, NothingToDraw
 from pegasus.reporting.reader import ResultReader
 from pegasus.reporting.wording import average, number, rough_percent
+from pegasus.world.model import Restore
 
 _MAX_ROWS, _MAX_SOURCES = 16, 12
 _ATTEMPTS = {"1": 1, "2": 2, "3 to 4": 3, "5 to 9": 5, "10 or more": 10}  # each group, and the fewest that it holds
@@ -145,6 +146,8 @@ def draw_gold(result: ResultReader) -> Drawing:
         for side, sources in shown.items()
     )
     caption = "What is lost counts as spent. Give a <when> a name, and it is listed under that and not under its event."
+    if any(isinstance(effect, Restore) for effect in result.world.effects()):
+        caption += " Play that a restore undid still counts, so the totals need not add up to the purse."
     return Drawing(figure, f"Bar chart of {name} by source. {' '.join(alt)}", caption)
 
 

@@ -30,7 +30,7 @@ def render(comparison: ComparisonData) -> Page:
     sections = [
         (
             variant,
-            [screen.CHANGED_VALUES_HEADER, *screen.changed_value_rows(variant, _MAX_CHANGED_VALUES)],
+            [screen.CHANGED_VALUES_HEADER, *screen.changed_value_rows(comparison, variant, _MAX_CHANGED_VALUES)],
             screen.metric_table(comparison, variant, _MAX_PLACES),
         )
         for variant in others

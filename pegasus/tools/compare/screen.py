@@ -33,7 +33,7 @@ def lines(comparison: ComparisonData) -> Iterator[str]:
     if rows := [
         ("" if at else variant.label, path, shorten(before, _FORMULA_WIDTH), shorten(after, _FORMULA_WIDTH))
         for variant in comparison.variants
-        for at, (path, before, after) in enumerate(changed_value_rows(variant, _MAX_CHANGED_VALUES))
+        for at, (path, before, after) in enumerate(changed_value_rows(comparison, variant, _MAX_CHANGED_VALUES))
     ]:
         yield from section([("Variant", *CHANGED_VALUES_HEADER), *rows], names=range(4))
     for variant in comparison.variants[1:]:
@@ -65,10 +65,10 @@ def verdict_table(comparison: ComparisonData) -> list[Row]:
     return [("Variant", "Victory", INTERVAL, "Change", INTERVAL, "Verdict"), *map(row, comparison.variants)]
 
 
-def changed_value_rows(variant: VariantResult, at_most: int) -> list[Row]:
-    changes = variant.changed_values
+def changed_value_rows(comparison: ComparisonData, variant: VariantResult, at_most: int) -> list[Row]:
+    changes: list[Row] = [(comparison.places.beside(path), *values) for path, *values in variant.changed_values]
     if len(changes) <= at_most:
-        return list(changes)
+        return changes
     return [*changes[: at_most - 1], (f"and {len(changes) - at_most + 1:,} more", "", "")]
 
 
@@ -79,7 +79,7 @@ def metric_table(comparison: ComparisonData, variant: VariantResult, max_places:
         # An interval of "0 to 0" would promise that no run ever differs, when only these runs did not.
         unmoved = difference == (0, 0, 0) and name not in comparison.percentiles
         interval = "no run differed" if unmoved else format_change_interval(measure, difference)
-        return name, *sides, format_change(measure, difference.value), interval
+        return comparison.places.beside(name), *sides, format_change(measure, difference.value), interval
 
     header = variant.label, "Before", "After", "Change", INTERVAL
     return [header, *map(row, _metrics_to_show(comparison, variant.differences, max_places))]

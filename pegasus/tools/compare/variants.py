@@ -27,6 +27,7 @@ from pegasus.stats import (
     paired_difference,
     unpaired_difference,
 )
+from pegasus.tools.study.places import PlaceNames
 from pegasus.tools.study.sampler import Sampler
 from pegasus.world.model import World
 from pegasus.world.values import ValueChange, changed_values, scenario_note
@@ -75,6 +76,7 @@ class ComparisonData:
     variants: tuple[VariantResult, ...]
     shares: frozenset[str]  # the metrics that are shown as percentages
     place_names: dict[str, str]  # by id
+    places: PlaceNames
     requested: tuple[str, ...]  # the metrics to show whether they moved or not
     percentiles: tuple[str, ...]  # the world's own metrics that are never paired
     overrides: tuple[str, ...]  # those applied to every variant that is not a stored result
@@ -123,7 +125,8 @@ def compare_variants(
     place_names = {id: name for world in reversed(worlds) for id, name in Labels(world).places.items()}
     percentiles = tuple(name for name in base.metrics if kinds.get(name) in _UNPAIRED)
     has_stored = any(variant.stored for variant in variants)
-    return ComparisonData(tuple(results), shares, place_names, requested, percentiles, overrides, has_stored)
+    places = PlaceNames(*worlds)
+    return ComparisonData(tuple(results), shares, place_names, places, requested, percentiles, overrides, has_stored)
 
 
 def _is_share(name: str, kinds: dict[str, MetricKind]) -> bool:

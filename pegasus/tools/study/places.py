@@ -7,8 +7,10 @@ from pegasus.world.names import key
 class PlaceNames:
     """A path or metric that is in no place, or in one without a name of its own, is left as it is."""
 
-    def __init__(self, world: World) -> None:
-        self._names = {id: place.name for id, place in world.places.items() if key(place.name) != id}
+    def __init__(self, *worlds: World) -> None:
+        """Where the worlds name a place differently, the earliest one's name is kept."""
+        places = (each for world in reversed(worlds) for each in world.places.items())
+        self._names = {id: place.name for id, place in places if key(place.name) != id}
 
     def beside(self, path: str) -> str:
         """`Lair (place.7.lethality)`, for a table, from which the designer may want to copy the path."""
