@@ -40,6 +40,7 @@ def measure(subject: str) -> bool:
 
 def main(subjects: list[str]) -> int:
     print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}; medians (least to most)")
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an install has its bytecode, without which each start is slow
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         missed = not subjects and show(cold_start())

@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from statistics import median
 
 import pegasus
@@ -35,10 +36,10 @@ class Figure:
         return f"{self.name:<44}{median(self.samples):8.2f} {self.unit:<3}{spread:<20}{target}".rstrip()
 
 
-def command(*words: str) -> tuple[float, float]:
+def command(*words: str, folder: Path | None = None) -> tuple[float, float]:
     """The seconds and peak megabytes of one whole `pegasus` command."""
     started = time.perf_counter()
-    with subprocess.Popen([*PEGASUS, *words, "--quiet"], stdout=subprocess.DEVNULL) as process:
+    with subprocess.Popen([*PEGASUS, *words, "--quiet"], stdout=subprocess.DEVNULL, cwd=folder) as process:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"pegasus {' '.join(words)} failed")
