@@ -100,3 +100,10 @@ class Policy:
             is_rough=bool(facts["is_rough"]),
             noise={metric: float(margin) for metric, margin in facts["noise"].items()},
         )
+
+
+def noise_between(one: Policy | None, other: Policy | None, metric: str) -> float:
+    """How much of a difference in the metric learning alone could explain. `None` stands for any other player."""
+    if one and other and one.digest == other.digest:
+        return 0.0
+    return max((policy.noise.get(metric, 0.0) for policy in (one, other) if policy), default=0.0)

@@ -24,6 +24,7 @@ from pegasus.tools.check.baseline import OVERALL, Baseline, baseline_metrics, le
 from pegasus.tools.check.verdicts import BORDERLINE, FAIL, PASS, Check, Lethality
 from pegasus.world.model import World
 from pegasus.world.names import join_some, key
+from pegasus.world.policy import noise_between
 from pegasus.world.problems import Source
 
 if TYPE_CHECKING:
@@ -179,7 +180,7 @@ class ScenarioChecker:
         now, before = self._world.policy, self._world.base_policy if band.old else None
         if now is None or not now.has_choices or (before and before.digest == now.digest):
             return None
-        return max(policy.noise.get(band.metric, 0.0) for policy in (now, before) if policy)
+        return noise_between(now, before, band.metric)
 
     def _replay_command(self, run: int) -> str:
         starts_from_baseline = self._world.policy and self._world.base_policy

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pegasus.errors import PegasusError
+from pegasus.reporting.wording import other_overrides
 from pegasus.results.manifest import is_result
 from pegasus.results.metrics import match_metric_name, metrics_of
 from pegasus.runner import Progress
@@ -150,7 +151,7 @@ def _expand(sources: Iterable[World | Result | PathLike]) -> Iterator[World | Re
 def _choose_variants(
     sources: Sequence[World | Result | str], scenarios: list[str], overrides: tuple[str, ...]
 ) -> tuple[list[Variant], tuple[str, ...]]:
-    """Returns the variants, each with a label of its own, and the overrides that were applied to all their worlds."""
+    """Returns the variants, each with a label of its own, and the changes that were made to all their worlds."""
     one_source = len(sources) == 1
     if scenarios and not any(isinstance(source, str) for source in sources):
         raise PegasusError("a scenario can be chosen only for a world's file, and these are played or loaded already")
@@ -160,7 +161,12 @@ def _choose_variants(
     if len(variants) == 1 and overrides:
         [before] = variants
         world = sources[0].world if isinstance(sources[0], Result) else before.world
-        return [before, Variant(", ".join(overrides), world and make_variant(world, overrides))], ()
+        # Beside other overrides, a player says who plays both sides. By itself, it is the change.
+        changes = other_overrides(overrides) or overrides
+        if before.world and not before.stored:
+            before.world = make_variant(before.world, [each for each in overrides if each not in changes])
+        label = ", ".join(overrides if before.stored else changes)
+        return [before, Variant(label, world and make_variant(world, overrides))], ()
     if len(variants) < 2:
         raise PegasusError("there is nothing to compare with; name a second world or result, a --scenario or a --set")
     if overrides and all(variant.stored for variant in variants):
@@ -172,7 +178,7 @@ def _choose_variants(
         if variant.label in labels:
             variant.label += f" ({position})"
         labels.add(variant.label)
-    return variants, overrides
+    return variants, tuple(other_overrides(overrides))
 
 
 def _variants_of(source: World | Result | str, scenarios: Sequence[str], one_source: bool) -> Iterator[Variant]:

@@ -41,6 +41,7 @@ def render(comparison: ComparisonData) -> Page:
         subtitle=screen.subtitle(comparison),
         first=first.label,
         verdicts=screen.verdict_table(comparison),
+        verdict_text_columns=screen.VERDICT_TEXT_COLUMNS,
         notes=list(screen.notes(comparison)),
         sections=sections,
         pictures=charts,

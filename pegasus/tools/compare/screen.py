@@ -15,12 +15,14 @@ from pegasus.reporting.study import (
     shorten,
 )
 from pegasus.reporting.tables import Row
-from pegasus.reporting.wording import percent, plural
+from pegasus.reporting.wording import percent, player_name, plural
 from pegasus.results.metrics import Measure
 from pegasus.stats import RISK, Estimate, is_clear
 from pegasus.tools.compare.variants import ComparisonData, VariantResult
+from pegasus.tools.study.players import expert_notes
 
 CHANGED_VALUES_HEADER = ("Differs in", "Before", "After")
+VERDICT_TEXT_COLUMNS = (0, 5, 6)
 _VICTORY = Measure("victory", True)
 _ALWAYS_SHOWN = ("turns", "places", "items")
 _UNFINISHED = ("stuck", "stalemate", "lost")
@@ -29,7 +31,7 @@ _MAX_PLACES, _MAX_CHANGED_VALUES, _FORMULA_WIDTH = 3, 6, 30
 
 def lines(comparison: ComparisonData) -> Iterator[str]:
     yield printable(f"{title(comparison)} ({subtitle(comparison)})")
-    yield from section(verdict_table(comparison), names=(0, 5))
+    yield from section(verdict_table(comparison), names=VERDICT_TEXT_COLUMNS)
     if rows := [
         ("" if at else variant.label, path, shorten(before, _FORMULA_WIDTH), shorten(after, _FORMULA_WIDTH))
         for variant in comparison.variants
@@ -51,7 +53,14 @@ def subtitle(comparison: ComparisonData) -> str:
     files = {summary.file for summary in summaries}
     runs = " or ".join(dict.fromkeys(plural(summary.runs, "run") for summary in summaries))
     seeds = " or ".join(dict.fromkeys(str(summary.seed) for summary in summaries))
-    return ", ".join([*(files if len(files) == 1 else ()), *comparison.overrides, f"{runs} each", f"seed {seeds}"])
+    players = set(_players(comparison))
+    shared = [*(files if len(files) == 1 else ()), *comparison.overrides]
+    shared += [f"player {player}" for player in players if len(players) == 1]
+    return ", ".join([*shared, f"{runs} each", f"seed {seeds}"])
+
+
+def _players(comparison: ComparisonData) -> list[str]:
+    return [player_name(variant.summary.player, variant.summary.skill) for variant in comparison.variants]
 
 
 def verdict_table(comparison: ComparisonData) -> list[Row]:
@@ -62,7 +71,11 @@ def verdict_table(comparison: ComparisonData) -> list[Row]:
             return *own, "", "", ""
         return *own, format_change(_VICTORY, change.value), format_change_interval(_VICTORY, change), variant.verdict
 
-    return [("Variant", "Victory", INTERVAL, "Change", INTERVAL, "Verdict"), *map(row, comparison.variants)]
+    rows = [("Variant", "Victory", INTERVAL, "Change", INTERVAL, "Verdict"), *map(row, comparison.variants)]
+    players = _players(comparison)
+    if len(set(players)) == 1:
+        return rows
+    return [(*cells, player) for cells, player in zip(rows, ["Player", *players], strict=True)]
 
 
 def changed_value_rows(comparison: ComparisonData, variant: VariantResult, at_most: int) -> list[Row]:
@@ -127,6 +140,7 @@ def notes(comparison: ComparisonData) -> Iterator[str]:
             f"{', '.join(comparison.overrides)} applies to every world{but}. "
             "To compare that change alone, give one world and --scenario base."
         )
+    yield from expert_notes(comparison.policy, [_VICTORY], "The intervals of the changes allow for that.")
     if comparison.percentiles and not all(variant.identical or variant.why_unpaired for variant in others):
         yield f"Percentiles and deviations are not paired, so are less sure: {', '.join(comparison.percentiles)}."
     for variant in comparison.variants:

@@ -6,7 +6,7 @@ for run, which narrows the intervals. docs/statistics.md gives the method.
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -26,10 +26,12 @@ from pegasus.stats import (
     is_clear,
     paired_difference,
     unpaired_difference,
+    widened,
 )
 from pegasus.tools.study.places import PlaceNames
 from pegasus.tools.study.sampler import Sampler
-from pegasus.world.model import World
+from pegasus.world.model import EXPERT, World
+from pegasus.world.policy import Policy, noise_between
 from pegasus.world.values import ValueChange, changed_values, scenario_note
 
 Verdict = Literal["easier", "harder", "no clear change"]
@@ -47,6 +49,10 @@ class Variant:
     world: World | None
     stored: Summary | None = None
     why_unplayable: str | None = None  # why playing a stored result again cannot be trusted to give the same runs
+
+    @property
+    def policy(self) -> Policy | None:
+        return self.world.policy if self.world else None
 
 
 @dataclass(frozen=True)
@@ -81,6 +87,7 @@ class ComparisonData:
     percentiles: tuple[str, ...]  # the world's own metrics that are never paired
     overrides: tuple[str, ...]  # those applied to every variant that is not a stored result
     has_stored: bool
+    policy: Policy | None  # that of the first variant that the expert plays
 
     def measure(self, name: str) -> Measure:
         return Measure(name, name in self.shares)
@@ -89,6 +96,7 @@ class ComparisonData:
 def compare_variants(
     variants: Sequence[Variant], requested: tuple[str, ...], overrides: tuple[str, ...], sampler: Sampler
 ) -> ComparisonData:
+    _learn(variants, sampler)
     worlds = [variant.world for variant in variants if variant.world]
     unplayed = [variant.world for variant in variants if variant.world and not variant.stored]
     sampler.expected_runs = sum(world.settings.runs for world in (*unplayed, *worlds))
@@ -113,7 +121,11 @@ def compare_variants(
             reason = "the same world and dice gave other figures when it was stored"
         identical = not reason and at not in to_pair
         differences = {
-            name: _difference(base.metrics[name], after, identical, spreads.get(name), name in shares)
+            name: widened(
+                _difference(base.metrics[name], after, identical, spreads.get(name), name in shares),
+                noise_between(first.policy, variant.policy, name),
+                *((-1, 1) if name in shares else ()),
+            )
             for name, after in summary.metrics.items()
             if name in base.metrics
         }
@@ -126,7 +138,19 @@ def compare_variants(
     percentiles = tuple(name for name in base.metrics if kinds.get(name) in _UNPAIRED)
     has_stored = any(variant.stored for variant in variants)
     places = PlaceNames(*worlds)
-    return ComparisonData(tuple(results), shares, place_names, places, requested, percentiles, overrides, has_stored)
+    policy = next((variant.policy for variant in variants if variant.policy), None)
+    return ComparisonData(tuple(results), shares, place_names, places, requested, percentiles, overrides, has_stored, policy)
+
+
+def _learn(variants: Sequence[Variant], sampler: Sampler) -> None:
+    """Gives a policy to each world that the expert plays. Those named like the first of them start from its policy."""
+    played = [(it, it.world) for it in variants if it.world and it.world.settings.player == EXPERT]
+    if not played:
+        return
+    base = sampler.with_policy(played[0][1])
+    others = [replace(it, base_policy=base.policy) if it.name == base.name else it for _, it in played[1:]]
+    for (variant, _), world in zip(played, [base, *sampler.with_policies(others)], strict=True):
+        variant.world = world
 
 
 def _is_share(name: str, kinds: dict[str, MetricKind]) -> bool:
@@ -147,6 +171,7 @@ def _play_alike(one: World, other: World) -> bool:
     a, b = build(one), build(other)
     return (
         (one.settings.runs, metrics_of(one), a.strategies) == (other.settings.runs, metrics_of(other), b.strategies)
+        and (one.policy and one.policy.digest) == (other.policy and other.policy.digest)
         and np.array_equal(a.cells, b.cells, equal_nan=True)
         and all(np.array_equal(rows, b.level[name]) for name, rows in a.level.items())
     )

@@ -11,7 +11,7 @@ from pegasus.engine.layout.rows import Array
 from pegasus.errors import PegasusError, RunError
 from pegasus.results.metrics import Measure, MetricSpec, difference_from_values, estimate_from_values, metrics_of
 from pegasus.results.summary import SampleInfo
-from pegasus.stats import NO_CHANGE, RISK, Estimate, is_clear
+from pegasus.stats import NO_CHANGE, RISK, Estimate, is_clear, widened
 from pegasus.strategies.registry import vocabulary
 from pegasus.tools.explain.nudges import NudgedKnob
 from pegasus.tools.study.places import PlaceNames
@@ -19,6 +19,7 @@ from pegasus.tools.study.sampler import Sampler, make_variant, sample_info
 from pegasus.world.in_play import unused_definitions
 from pegasus.world.load import without_definitions
 from pegasus.world.model import World
+from pegasus.world.policy import Policy, noise_between
 from pegasus.world.values import Setting, as_setting
 
 _TESTS_PER_KNOB = 3  # down, up, and from one to the other
@@ -60,6 +61,7 @@ class ExplanationData:
     skipped: dict[str, str]  # the overrides that could not be played, and why
     left_out: tuple[NudgedKnob, ...]  # the habits and bookkeeping, which were not tried
     paired: bool
+    policy: Policy | None
 
     @property
     def numbers(self) -> list[KnobEffect]:
@@ -72,10 +74,11 @@ class ExplanationData:
 
 
 class _Side(NamedTuple):
-    """One end of a knob's step: its formula, and the metric's value in each run."""
+    """One end of a knob's step: its formula, the metric's value in each run, and the policy if the expert played it."""
 
     text: str
     values: Array
+    policy: Policy | None
 
 
 def rank_knobs(
@@ -85,7 +88,7 @@ def rank_knobs(
     from pegasus.runner.pool import Sample  # imports Numba
 
     # Each nudge builds the world again, which must not take longer for all the rows of a table that it never meets.
-    world = without_definitions(world, unused_definitions(world, name), vocabulary())
+    world = sampler.with_policy(without_definitions(world, unused_definitions(world, name), vocabulary()))
     metric, runs = metrics_of(world)[name], world.settings.runs
     overrides = [f"{knob.path}={text}" for knob in knobs for text in (knob.down, knob.up) if text]
     skipped = {override: cause for override in overrides if (cause := _why_unplayable(world, override, name))}
@@ -96,8 +99,12 @@ def rank_knobs(
     if present.value is None:
         raise PegasusError(f"none of the {runs:,} runs observed {name}, so nothing can be said of it")
 
+    policies: dict[str, Policy | None] = {}
+
     def sample(override: str) -> Sample:
-        return Sample(make_variant(world, [override]), (name,), runs)
+        variant = sampler.with_policy(make_variant(world, [override]))
+        policies[override] = variant.policy
+        return Sample(variant, (name,), runs)
 
     outcomes = sampler.values_or_errors([partial(sample, each) for each in overrides if each not in skipped])
 
@@ -111,19 +118,27 @@ def rank_knobs(
             elif np.isnan(outcome).all():
                 skipped[override] = f"no run observed {name}"
             else:
-                return _Side(text, outcome[:, 0])
-        return _Side(knob.now, base)
+                return _Side(text, outcome[:, 0], policies[override])
+        return _Side(knob.now, base, world.policy)
 
     risk = RISK / (_TESTS_PER_KNOB * max(len(knobs), 1))
     effects = []
     for knob in knobs:
         down, up = next_side(knob, knob.down), next_side(knob, knob.up)
         if down.values is not base or up.values is not base:
-            effects.append(_measure_effect(knob, metric, risk, base, down, up))
+            effects.append(_measure_effect(knob, name, metric, risk, _Side(knob.now, base, world.policy), down, up))
     effects.sort(key=lambda effect: (-abs(effect.change.value or 0), effect.inert))
     measure, paired = Measure(name, metric.kind.is_share), metric.kind.is_mean
     return ExplanationData(
-        sample_info(world), PlaceNames(world), measure, present, tuple(effects), skipped, tuple(left_out), paired
+        sample_info(world),
+        PlaceNames(world),
+        measure,
+        present,
+        tuple(effects),
+        skipped,
+        tuple(left_out),
+        paired,
+        world.policy,
     )
 
 
@@ -135,12 +150,17 @@ def _why_unplayable(world: World, override: str, metric: str) -> str | None:
 
 
 def _measure_effect(
-    knob: NudgedKnob, metric: MetricSpec, risk: float, base: Array, down: _Side, up: _Side
+    knob: NudgedKnob, name: str, metric: MetricSpec, risk: float, base: _Side, down: _Side, up: _Side
 ) -> KnobEffect:
     """The intervals are plain 95% ones, but whether a step is clear is tested at `risk`."""
-    steps = [(base, down.values), (base, up.values), (down.values, up.values)]
-    lower, higher, change = (NO_CHANGE if a is b else difference_from_values(metric, a, b) for a, b in steps)
-    clear = [is_clear(difference_from_values(metric, a, b, risk)) for a, b in steps]
+
+    def difference(before: _Side, after: _Side, risk: float = RISK) -> Estimate:
+        by_the_dice = difference_from_values(metric, before.values, after.values, risk)
+        return widened(by_the_dice, noise_between(before.policy, after.policy, name))
+
+    steps = [(base, down), (base, up), (down, up)]
+    lower, higher, change = (NO_CHANGE if a.values is b.values else difference(a, b) for a, b in steps)
+    clear = [is_clear(difference(a, b, risk)) for a, b in steps]
     return KnobEffect(
         knob.path,
         knob.is_lone_foe,
@@ -149,6 +169,6 @@ def _measure_effect(
         Nudge(as_setting(up.text), higher),
         change,
         clear=any(clear),
-        inert=all(np.array_equal(base, side.values, equal_nan=True) for side in (down, up)),
+        inert=all(np.array_equal(base.values, side.values, equal_nan=True) for side in (down, up)),
         same_way=all(clear[:2]) and (lower.value or 0) * (higher.value or 0) > 0,
     )

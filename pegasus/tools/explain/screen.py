@@ -18,6 +18,7 @@ from pegasus.reporting.study import (
 from pegasus.reporting.tables import Row
 from pegasus.reporting.wording import plural
 from pegasus.tools.explain.effects import ExplanationData, KnobEffect, Nudge
+from pegasus.tools.study.players import expert_notes
 from pegasus.world.in_play import Role
 from pegasus.world.names import join_some
 
@@ -99,6 +100,7 @@ def cautions(explanation: ExplanationData, max_named: int) -> Iterator[str]:
         yield f"Down and up go the same way, so down to up understates these: {join_some(entries, max_named)}."
     if not explanation.paired:
         yield "A percentile, a deviation or a danger is not paired, so its intervals are wider."
+    yield from expert_notes(explanation.policy, [measure], "The intervals of the changes allow for that.")
 
 
 def left_out(explanation: ExplanationData) -> dict[str, list[str]]:

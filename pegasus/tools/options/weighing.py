@@ -58,7 +58,7 @@ class _Variant:
 
 def weigh_options(world: World, sampler: Sampler) -> OptionsData:
     measured, measure = with_measure(with_player(world, EXPERT))
-    (base,) = sampler.with_policies([measured])
+    base = sampler.with_policy(measured)
     assert base.policy
     # The expert may never come near some options, which other players do meet.
     tally, *others = sampler.choices([base, with_player(base, SCRIPT), with_player(base, RANDOM)])

@@ -68,7 +68,7 @@ class SkillData:
 
 def play_curve(world: World, sampler: Sampler) -> SkillData:
     measured, measure = with_measure(world)
-    (expert,) = sampler.with_policies([with_player(measured, EXPERT)])
+    expert = sampler.with_policy(with_player(measured, EXPERT))
     assert expert.policy
     script, own = with_player(measured, SCRIPT), [] if world.settings.player in (SCRIPT, EXPERT, RANDOM) else [measured]
     curve = [replace(with_player(measured, EXPERT, skill), policy=expert.policy) for skill in SKILLS]

@@ -64,6 +64,9 @@ class Sampler:
         """Has the expert learn those that it plays. Do so for a base world first, and its variants start from there."""
         return self._pool.with_policies(worlds)
 
+    def with_policy(self, world: World) -> World:
+        return self._pool.with_policy(world)
+
     def choices(self, worlds: Iterable[World]) -> list[ChoiceTally]:
         return self._pool.choices(worlds)
 

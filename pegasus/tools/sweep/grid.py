@@ -10,11 +10,13 @@ import numpy as np
 
 from pegasus.engine.layout.rows import Array
 from pegasus.errors import PegasusError
+from pegasus.reporting.wording import player_name
 from pegasus.results.metrics import Measure, find_metric
 from pegasus.results.summary import SampleInfo, Summary
 from pegasus.stats import UNKNOWN, Estimate
 from pegasus.strategies.registry import vocabulary
 from pegasus.tools.study.places import PlaceNames
+from pegasus.tools.study.players import expert_notes
 from pegasus.tools.study.sampler import Sampler, find_scenario, make_variant, sample_info
 from pegasus.tools.study.vary import Vary, read_varied_paths
 from pegasus.world.load import load
@@ -34,6 +36,7 @@ class SweepData:
     axes: dict[str, tuple[str, ...]]  # the values of each path, which is spelt with its operator
     measures: tuple[Measure, ...]  # the chosen metrics
     figures: Array  # for each variant and chosen metric: value, low and high, with NaN for what is unknown
+    notes: tuple[str, ...]
 
     @property
     def columns(self) -> list[tuple[str, tuple[str, ...]]]:
@@ -69,6 +72,7 @@ class VariantGrid:
 
     def play(self, sampler: Sampler, on_summary: Callable[[dict[str, Setting], Summary], None]) -> SweepData:
         """Hands each variant's settings and whole summary to `on_summary`, and keeps only the chosen metrics."""
+        self._scenarios = sampler.with_policies(self._scenarios)  # from which the expert starts on each variant
         first = self._scenarios[0]
         sampler.expected_runs = self._size * first.settings.runs
         figures = np.empty((self._size, len(self._measures), 3))
@@ -79,7 +83,14 @@ class VariantGrid:
             on_summary({label: as_setting(text) for label, text in texts.items()}, summary)
         scenarios = tuple(world.origin.scenario for world in self._scenarios)
         sample = replace(sample_info(first), scenario=BASE) if len(scenarios) > 1 else sample_info(first)
-        return SweepData(sample, PlaceNames(first), scenarios, self._axes, self._measures, figures)
+        players = [player_name(world.settings.player, world.settings.skill) for world in self._scenarios]
+        notes = []
+        if len(set(players)) > 1:
+            sample = replace(sample, player="by scenario", skill=1.0)
+            notes.append(f"Players: {', '.join(f'{who} in {it}' for it, who in zip(scenarios, players, strict=True))}.")
+        policy = next((world.policy for world in self._scenarios if world.policy), None)
+        notes += expert_notes(policy, self._measures, "The intervals leave that out.")
+        return SweepData(sample, PlaceNames(first), scenarios, self._axes, self._measures, figures, tuple(notes))
 
     def _combinations(self) -> Iterator[tuple[World, dict[str, str]]]:
         for world in self._scenarios:

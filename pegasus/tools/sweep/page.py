@@ -39,7 +39,7 @@ def render(sweep: SweepData) -> Page:
         subtitle=describe_sample(sweep.sample),
         rows=rows,
         paths=range(len(sweep.columns)),
-        notes=screen.omission_notes(sweep, len(rows) - 1),
+        notes=[*screen.omission_notes(sweep, len(rows) - 1), *sweep.notes],
         pictures=charts,
     )
     return page, charts

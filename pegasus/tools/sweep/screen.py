@@ -27,6 +27,7 @@ def lines(sweep: SweepData) -> Iterator[str]:
         table = variant_table(sweep, _MAX_ROWS)
         yield from section(table, names=range(len(sweep.columns)))
         yield from paragraph(*omission_notes(sweep, len(table) - 1))
+    yield from paragraph(*sweep.notes)
 
 
 def variant_table(sweep: SweepData, at_most: int) -> list[Row]:

@@ -3,7 +3,7 @@
 import logging
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,9 +11,11 @@ import numpy as np
 from pegasus import stats
 from pegasus.errors import PegasusError
 from pegasus.reporting.study import format_value
+from pegasus.reporting.wording import player_name
 from pegasus.results.summary import SampleInfo, Summary
 from pegasus.stats import Estimate
 from pegasus.tools.study.places import PlaceNames
+from pegasus.tools.study.players import expert_notes
 from pegasus.tools.study.sampler import Sampler, make_variant, sample_info
 from pegasus.tools.tune.candidates import NARROW, NARROWEST, Candidate, Candidates
 from pegasus.tools.tune.design import ChangedValue, Design, Knob, changed_values
@@ -60,6 +62,7 @@ class TuningData:
     changes: tuple[ChangedValue, ...]
     summary: Summary  # of the chosen design on fresh dice, in the first target's scenario
     obstacles: tuple[str, ...]
+    notes: tuple[str, ...]  # on the players
     tried: tuple[CandidateSummary, ...]
     chosen: CandidateSummary
     scenario: str  # the chosen design as XML
@@ -110,8 +113,9 @@ def find_answer(
         obstacles = ["The search's dice met the targets, but fresh ones did not. Try another --seed."]
 
     moved_by = (tuple(np.argsort(-sizes)[: np.count_nonzero(sizes)].tolist()) for sizes in influence.sizes)
+    sample, notes = _who_played(candidates)
     return TuningData(
-        sample=sample_info(world),
+        sample=sample,
         places=PlaceNames(world),
         knobs=tuple(knobs),
         results=tuple(map(TargetResult, targets, before, after, moved_by)),
@@ -119,6 +123,7 @@ def find_answer(
         changes=tuple(changed_values(world, make_variant(world, chosen.overrides), knobs, chosen.design)),
         summary=fresh,
         obstacles=tuple(obstacles),
+        notes=notes,
         tried=tuple(_summarise(candidate) for candidate in candidates.all() if candidate.runs),
         chosen=_summarise(chosen),
         scenario=as_scenario(world, chosen.overrides, "tuned"),
@@ -135,6 +140,18 @@ def _play(
     scenarios = list(dict.fromkeys(target.scenario for target in targets))
     summaries = list(sampler.summaries(with_sample(candidates.variant(overrides, it), runs, seed) for it in scenarios))
     return summaries[0], [summaries[scenarios.index(each.scenario)].metrics[each.measure.name] for each in targets]
+
+
+def _who_played(candidates: Candidates) -> tuple[SampleInfo, tuple[str, ...]]:
+    """The heading names the world's player. If a target's scenario has another, a note names each target's."""
+    sample, targets, notes = sample_info(candidates.world), candidates.targets, []
+    if {candidates.player_for(target) for target in targets} != {player_name(sample.player, sample.skill)}:
+        sample = replace(sample, player="by scenario", skill=1.0)
+        notes.append(f"Players: {', '.join(f'{candidates.player_for(it)} for {it.name}' for it in targets)}.")
+    if learnt := [target for target in targets if candidates.policy_for(target)]:
+        measures = dict.fromkeys(target.measure for target in learnt)
+        notes += expert_notes(candidates.policy_for(learnt[0]), measures, "For After, it learnt on fresh dice.")
+    return sample, tuple(notes)
 
 
 def _report_errors(candidates: Candidates) -> None:

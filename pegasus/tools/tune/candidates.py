@@ -11,11 +11,13 @@ import numpy as np
 from pegasus import stats
 from pegasus.engine.layout.rows import Array
 from pegasus.errors import PegasusError, RunError
+from pegasus.reporting.wording import player_name
 from pegasus.results.metrics import difference_from_values, estimate_from_values, metrics_of
 from pegasus.tools.study.sampler import Sampler, make_variant
 from pegasus.tools.tune.design import Design, Knob, change_size, overrides_of, with_value
 from pegasus.tools.tune.targets import Target, total_miss
 from pegasus.world.model import World
+from pegasus.world.policy import Policy
 
 if TYPE_CHECKING:
     from pegasus.runner.pool import Sample
@@ -98,7 +100,7 @@ class Candidates:
         for at, target in enumerate(targets):
             self._columns.setdefault(target.scenario, []).append(at)
         bases = sampler.with_policies([make_variant(world, [], scenario) for scenario in self._columns])
-        self._policies = {scenario: base.policy for scenario, base in zip(self._columns, bases, strict=True)}
+        self._bases = dict(zip(self._columns, bases, strict=True))
         self._by_design: dict[Design, Candidate] = {}
 
     def __contains__(self, design: Design) -> bool:
@@ -107,11 +109,19 @@ class Candidates:
     @property
     def must_learn(self) -> bool:
         """Whether the expert plays in some scenario, and so has to learn each design before its first run."""
-        return any(self._policies.values())
+        return any(base.policy for base in self._bases.values())
+
+    def policy_for(self, target: Target) -> Policy | None:
+        """The expert's for the world as it is, if the expert plays in the target's scenario."""
+        return self._bases[target.scenario].policy
+
+    def player_for(self, target: Target) -> str:
+        settings = self._bases[target.scenario].settings
+        return player_name(settings.player, settings.skill)
 
     def variant(self, overrides: Sequence[str], scenario: str | None) -> World:
         """A design's world in one scenario. The expert learns it from what it knows of that scenario as it is."""
-        return replace(make_variant(self.world, overrides, scenario), base_policy=self._policies[scenario])
+        return replace(make_variant(self.world, overrides, scenario), base_policy=self._bases[scenario].policy)
 
     def all(self) -> list[Candidate]:
         return list(self._by_design.values())
@@ -172,7 +182,9 @@ class Candidates:
         before, after = one.values[:runs, target], other.values[:runs, target]
         risk = _RISK / (len(self.knobs) * len(self.targets))
         difference = difference_from_values(self.targets[target].metric, before, after, risk)
-        return int(np.sign(difference.value or 0)) if stats.is_clear(difference) else 0
+        policy = self.policy_for(self.targets[target])
+        noise = policy.noise.get(self.targets[target].measure.name, 0.0) if policy else 0.0
+        return int(np.sign(difference.value or 0)) if stats.is_clear(stats.widened(difference, noise)) else 0
 
     def _choose_best(self) -> None:
         self.best = next(iter(_smallest_first(each for each in self.all() if each.meets_targets)), None)

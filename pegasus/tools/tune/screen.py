@@ -51,6 +51,7 @@ def notes(tuning: TuningData) -> Iterator[str]:
             yield f"{best}{beside} was {format_value(target.measure, target.value)}."
         if tuning.reached and not target.is_surely_met(after):
             yield f"The interval of {target.name} reaches past its target, so the true figure may lie outside."
+    yield from tuning.notes
 
 
 def fraction_notes(tuning: TuningData) -> list[str]:
