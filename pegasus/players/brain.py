@@ -27,6 +27,9 @@ class Flags(NamedTuple):
     place: int
     visited: int
     dead: int  # by hero
+    gone: int
+    due: int
+    planned: int  # by option: another hero has declared it for this round
     hero_status: int  # by hero and status
     worn: int  # by hero and item
     foe_status: int
@@ -52,12 +55,19 @@ class Numbers(NamedTuple):
     kind_count: int  # by character
     kind_life: int
     cooldown: int  # by side and column of `State.cooldowns`
+    stacks: int  # by side and status
+    lasts: int  # the same: how many turns or rounds are left
+    summoned: int
+    summoned_life: int
     turn: int
+    round: int
+    seconds: int
     visits: int
     places: int
     idle: int
     retries: int
     target_health: int
+    aimed_at: int  # how many heroes have declared something for the target
     price: int
     to_visits: int
 

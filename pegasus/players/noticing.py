@@ -1,16 +1,27 @@
 """Writes down what the expert notices of a choice, as features: rows of weights, each with a strength.
 
-It reads only the present state. It rolls no dice and runs no formula, so it cannot learn of a roll that is to come.
+It reads only the present state. It rolls none of the world's dice, so it cannot learn of a roll that is to come.
 """
 
-from pegasus.engine.jit.marks import inlined
+from pegasus.engine.jit.marks import compiled, inlined
 from pegasus.engine.layout.choices import OptionState
-from pegasus.engine.layout.codes import LIFE, MAX_LIFE, NONE, ChoiceKind, Encounter, OptionKind, PathTarget
+from pegasus.engine.layout.codes import (
+    LIFE,
+    MAX_LIFE,
+    NONE,
+    ChoiceKind,
+    Duration,
+    Encounter,
+    OptionKind,
+    PathTarget,
+    Use,
+)
 from pegasus.engine.layout.game import Game
 from pegasus.engine.layout.level import ExitRow
 from pegasus.engine.layout.rows import Span
 from pegasus.engine.rules.fighters import is_hero, side_size, side_start, value_of
 from pegasus.engine.rules.paths import is_first_step, is_shut, plan_paths
+from pegasus.engine.rules.recording import read_for_output
 from pegasus.players.bans import forbids
 from pegasus.players.brain import ROWS_PER_NUMBER, Brain, Step
 
@@ -55,14 +66,33 @@ def _number(brain: Brain, number: int, value: float) -> None:
 
 @inlined
 def _attributes(game: Game, brain: Brain, watched: Span, fighter: int) -> None:
+    """Live attributes are slow to work out, and follow from the others. So it notes only what has been done to them."""
     for each in brain.watched[watched]:
-        _number(brain, each.number, value_of(game, fighter, each.attribute))
+        value = value_of(game, fighter, each.attribute)
+        if game.attributes[each.attribute].modified:
+            modifiers = game.modifiers[fighter, each.attribute]
+            if modifiers.factors or modifiers.zeros:  # the 1 lets a factor show on a cell that holds 0
+                value = (value + 1) * (0.0 if modifiers.zeros else modifiers.product) - 1
+        _number(brain, each.number, value)
 
 
 @inlined
 def _statuses(game: Game, brain: Brain, first_row: int, fighter: int) -> None:
     for status in range(len(game.statuses) if game.fighters[fighter].statuses else 0):
-        _flag(brain, first_row + status, game.status_states[fighter, status].stacks > 0)
+        if game.status_states[fighter, status].stacks:
+            _status(game, brain, first_row, fighter, status)
+
+
+@compiled
+def _status(game: Game, brain: Brain, first_row: int, fighter: int, status: int) -> None:
+    kind, state, numbers = game.statuses[status], game.status_states[fighter, status], brain.layout.numbers
+    column = status + len(game.statuses) * is_hero(game, fighter)
+    _note(brain, first_row + status, 1.0)
+    if kind.stacks > 1:
+        _number(brain, numbers.stacks + column, state.stacks)
+    elif kind.durations & (Duration.TURNS | Duration.ROUNDS):
+        stack = game.stack_states[fighter, kind.first_stack]
+        _number(brain, numbers.lasts + column, stack.turns if kind.durations & Duration.TURNS else stack.rounds)
 
 
 @inlined
@@ -86,6 +116,10 @@ def notice_state(game: Game, brain: Brain) -> None:
     _number(brain, numbers.visits, game.place_states[run.here].visits)
     _number(brain, numbers.places, run.places)
     _number(brain, numbers.retries, run.retries)
+    if run.seconds:
+        _number(brain, numbers.seconds, run.seconds)
+    if run.battle_round:
+        _number(brain, numbers.round, run.battle_round)
     if run.in_turn:
         _number(brain, numbers.turn, run.turn)
     else:
@@ -95,6 +129,8 @@ def notice_state(game: Game, brain: Brain) -> None:
         if game.item_states[item].held:
             _number(brain, numbers.held + item, game.item_states[item].held)
     _notice_heroes(game, brain)
+    if run.party_end > game.rules.members:
+        _notice_summoned(game, brain)
     if run.alive > run.heroes_alive:
         _notice_foes(game, brain)
 
@@ -103,12 +139,36 @@ def notice_state(game: Game, brain: Brain) -> None:
 def _notice_heroes(game: Game, brain: Brain) -> None:
     flags = brain.layout.flags
     for hero in range(game.rules.heroes):
+        if game.fighters[hero].gone:
+            _note(brain, flags.gone + hero, 1.0)
+            continue
         _flag(brain, flags.dead + hero, not game.fighters[hero].alive)
+        _flag(brain, flags.due + hero, game.run.battle_round > 0 and game.fighters[hero].due)
+        if _has_declared(game, hero):
+            _note(brain, flags.planned + game.cans[game.plans[hero].can].option, 1.0)
         _attributes(game, brain, brain.of_hero[hero], hero)
         _statuses(game, brain, flags.hero_status + hero * len(game.statuses), hero)
         _cooldowns(game, brain, hero)
         for slot in range(game.rules.slots):
             _flag(brain, flags.worn + hero * len(game.items) + game.worn[hero, slot], game.worn[hero, slot] != NONE)
+
+
+@inlined
+def _has_declared(game: Game, hero: int) -> bool:
+    """Whether the hero has chosen for this round, before the one who is now doing so."""
+    is_declaring = game.run.in_turn and game.run.battle_round > 0 and game.progress.occasions == Use.DECLARED
+    return is_declaring and hero < game.choice.actor and game.fighters[hero].alive and game.plans[hero].can != NONE
+
+
+@inlined
+def _notice_summoned(game: Game, brain: Brain) -> None:
+    count, life = 0, 0.0
+    for fighter in range(game.rules.members, game.run.party_end):
+        if game.fighters[fighter].alive:
+            count, life = count + 1, life + value_of(game, fighter, LIFE)
+    if count:
+        _number(brain, brain.layout.numbers.summoned, count)
+        _number(brain, brain.layout.numbers.summoned_life, life)
 
 
 @inlined
@@ -178,13 +238,19 @@ def _notice_target(game: Game, brain: Brain, target: int) -> None:
     flags, character, life = brain.layout.flags, game.fighters[target].character, value_of(game, target, LIFE)
     is_weakest, start, size = True, side_start(game, is_hero(game, target)), side_size(game, is_hero(game, target))
     _note(brain, flags.target + character, 1.0)
+    aimed_at = 0
+    for hero in range(game.choice.actor if game.run.battle_round else 0):
+        aimed_at += _has_declared(game, hero) and game.plans[hero].target == target
+    if aimed_at:
+        _number(brain, brain.layout.numbers.aimed_at, aimed_at)
     if size == 1:  # the state has told all about it already
         return
     for slot in range(start, start + size):
         is_weakest = is_weakest and life <= value_of(game, game.living[slot], LIFE)
     _flag(brain, flags.target_is_me, target == game.choice.actor)
     _flag(brain, flags.target_is_weakest, is_weakest)
-    _number(brain, brain.layout.numbers.target_health, life / max(value_of(game, target, MAX_LIFE), life, 1e-9))
+    most = read_for_output(game, target, MAX_LIFE)
+    _number(brain, brain.layout.numbers.target_health, life / most if most > max(life, 0) else 1.0)
     _attributes(game, brain, brain.of_target[character], target)
     _statuses(game, brain, flags.target_status, target)
 

@@ -22,7 +22,7 @@ from pegasus.world.model import World
 from pegasus.world.names import key
 from pegasus.world.policy import Policy
 
-_COUNTED = ("held", "foes", "kind_count", "cooldown")
+_COUNTED = ("held", "foes", "kind_count", "cooldown", "stacks", "lasts", "summoned", "summoned_life", "aimed_at")
 _IDLE_MOVES = 10  # that the expert may make, besides one for each place, before it counts as going in circles
 
 
@@ -40,6 +40,9 @@ class Senses:
             "place": names.places,
             "visited": names.places,
             "dead": heroes,
+            "gone": heroes,
+            "due": heroes,
+            "planned": names.options,
             "hero_status": _pairs(heroes, names.statuses),
             "worn": _pairs(heroes, names.items),
             "foe_status": names.statuses,
@@ -51,6 +54,8 @@ class Senses:
             "kind_count": characters,
             "kind_life": characters,
             "cooldown": _pairs(("foe", "hero"), cooldowns),
+            "stacks": _pairs(("foe", "hero"), names.statuses),
+            "lasts": _pairs(("foe", "hero"), names.statuses),
         }
         self.flags, flag_starts = _lay_out(Flags._fields, flag_families)
         self.numbers, number_starts = _lay_out(Numbers._fields, number_families)
@@ -149,7 +154,7 @@ class Senses:
         """
         names, fighters, options = tables.names, tables.capacity.fighters, most_options(tables)
         # A fighter's facts are noted at most twice, in the state and as a target; a number takes three features.
-        of_a_fighter = 3 * (len(names.attributes) + self.layout.cooldowns + 3) + len(names.statuses) + 4
+        of_a_fighter = 3 * (len(names.attributes) + self.layout.cooldowns + 4) + 7 * len(names.statuses) + 6
         of_a_fighter += tables.widths["worn"]
         of_a_step = 2 * fighters * of_a_fighter + 3 * len(names.items) + PLACES_RECALLED + 3 * len(Numbers._fields) + 8
         of_a_step += 12 * max(len(tables.level["exits"]), len(tables.level["offers"]))

@@ -154,14 +154,14 @@ class Simulator:
 
         Returns the game as it then stands. `game["failure"]` is `PAUSED` at a choice, with the player's own as its `a`.
         """
-        chunk, given = Chunk(run, 1), {"given": np.array(answers, np.int64)}
+        chunk = Chunk(run, 1)
         chunk.request["pauses"] = True
-        return self._run(
-            lambda tables: allocate(tables, 1, ()) | given,
-            chunk,
-            run,
-            lambda records: sink(self._converter.tables(records)),
-        )
+
+        def new_game(tables: Tables) -> dict[str, Array]:
+            game = allocate(tables, 1, ())
+            return game | {"given": np.array(answers, np.int64), "readings": np.zeros_like(game["cells"])}
+
+        return self._run(new_game, chunk, run, lambda records: sink(self._converter.tables(records)))
 
     def _run(self, new_game: _NewGame, chunk: Chunk, record_until: int, keep: _Keep) -> tuple[Tables, dict[str, Array]]:
         """Plays the chunk in a new game, or again in a larger one if a run outgrows it. Returns the last game."""

@@ -70,6 +70,7 @@ def _attribute_row(out: Writer, name: str, live: list[str]) -> level.AttributeRo
         shared=name in world.shared,
         modified=name in out.modified,
         bounded=name in world.bounds and name not in world.live,
+        rolls=name in out.rolling,
         has_fixed_bounds=low.constant is not None and high.constant is not None,
         low=out.code(low if name in out.modified else None),
         high=out.code(high if name in out.modified else None),

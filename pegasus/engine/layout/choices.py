@@ -79,6 +79,7 @@ class Choices:
     dressed_in: Table[int]  # by hero: the stamp of the latest handing down of pieces in which it took one
     offer_states: Table[OfferState]
     given: Table[int]  # answers to a run's first choices, which a person gave
+    readings: Table[float]  # laid out as `State.cells`: each attribute as it reads, for a person who is being asked
     option_records: Table[OptionRecord]
 
 
@@ -110,5 +111,6 @@ def new_choices(tables: Tables) -> dict[str, Array]:
         dressed_in=wanted * len(level["party"]),
         offer_states=wanted * len(level["offers"]),
         given=0,
+        readings=0,
         option_records=0,
     )

@@ -51,6 +51,7 @@ class AttributeRow(NamedTuple):
     shared: bool
     modified: bool  # whether it has bounds, or may have factors
     bounded: bool  # whether its cell is kept within those bounds too, which a live one's cannot be
+    rolls: bool  # whether reading it may roll dice
     has_fixed_bounds: bool
     low: Code
     high: Code

@@ -34,10 +34,10 @@ class Writer:
         self.strategies: list[tuple[str, str]] = []
         self.widths = Counter[str]()
         self._zero, self._one = (self.assembler.assemble(Formula(Number(n), world.source, "the world")) for n in (0, 1))
-        self._rolling: set[str] = set()  # the live attributes that roll dice for some character
+        self.rolling: set[str] = set()  # the live attributes that roll dice for some character
         values = [value for character in world.characters.values() for value in character.values]
-        while more := {name for name, value in values if name in world.live - self._rolling and self.rolls(value)}:
-            self._rolling |= more
+        while more := {name for name, value in values if name in world.live - self.rolling and self.rolls(value)}:
+            self.rolling |= more
 
     def add(self, table: str, rows: Iterable[Any]) -> Span:
         """Appends rows to a table of the level, and returns where they lie."""
@@ -85,7 +85,7 @@ class Writer:
         return term is not None and any(
             isinstance(part, Pool)
             or (isinstance(part, Call) and part.function in ROLLS)
-            or (isinstance(part, Read) and part.attribute in self._rolling)
+            or (isinstance(part, Read) and part.attribute in self.rolling)
             for part in walk_terms(term)
         )
 

@@ -16,7 +16,7 @@ from pegasus.engine.rules.battle_views import Fighter, Fighters, Turn
 from pegasus.engine.rules.causes import ANYWHERE, halt, halt_if_stopped, new_stamp
 from pegasus.engine.rules.choice_views import Choice, Option, Options
 from pegasus.engine.rules.dice import player_fraction
-from pegasus.engine.rules.fighters import follows_script, list_start, value_of
+from pegasus.engine.rules.fighters import cell, follows_script, list_start, value_of
 from pegasus.engine.rules.map_views import Exit, Exits, Place, exits_listed_since
 from pegasus.engine.rules.recording import read_for_output
 
@@ -112,11 +112,21 @@ def decide(game: Game) -> int:
         answer = ask_player(_address_of(game, rules.player), Choice(game), Options(game))
         chosen, choice.by_script = choice.scripts if answer is None else answer._at, answer is None
     if game.request.pauses and run.choices >= len(game.given):
-        halt(game, HaltReason.PAUSED, ANYWHERE, chosen, 0)
+        _pause(game, chosen)
     if len(game.option_records):
         _record_options(game, chosen)
     run.choices += 1
     return chosen
+
+
+@compiled
+def _pause(game: Game, hint: int) -> None:
+    """Stops the run so that a person can be asked. An attribute that is rolled at each reading has no value to show."""
+    for fighter in range(game.run.fighters):
+        for attribute in range(game.rules.attributes if game.fighters[fighter].alive else 0):
+            value = math.nan if game.attributes[attribute].rolls else read_for_output(game, fighter, attribute)
+            game.readings[cell(game, fighter, attribute)] = value
+    halt(game, HaltReason.PAUSED, ANYWHERE, hint, 0)
 
 
 @inlined

@@ -73,13 +73,9 @@ def weigh_options(world: World, sampler: Sampler) -> OptionsData:
     def verdict(id: str) -> str:
         if variants[id].is_worse:
             return _verdict_on_a_loss(id, tally, variants, trials.figure if measure.is_share else None)
-        return (
-            REPLACEABLE
-            if id in in_good_play
-            else NOT_TAKEN
-            if base.policy and base.policy.is_rough
-            else NEVER_WORTH_TAKING
-        )
+        if id in in_good_play:
+            return REPLACEABLE
+        return NOT_TAKEN if base.policy and base.policy.is_rough else NEVER_WORTH_TAKING
 
     weighed = [
         WeighedOption(

@@ -1,5 +1,6 @@
 """What a person sees at one choice: the party, the foes, the bag, and the numbered options."""
 
+import math
 from collections.abc import Iterator, Mapping
 
 from pegasus.engine.layout.build import Tables
@@ -41,13 +42,15 @@ class Scene:
         return self._texts.index(self.options[answer - 1])
 
     def lines(self, with_hint: bool) -> Iterator[str]:
-        fighters, members = self._game["fighters"], len(self._world.party)
-        yield from (f"  {self._fighter(hero)}" for hero in range(len(self._world.heroes)))
-        if shared := self._attributes(0, self._world.shared):
+        fighters, first_foe = self._game["fighters"], len(self._game["party"])
+        heroes = [hero for hero in range(len(self._world.heroes)) if not fighters["gone"][hero]]
+        summoned = [it for it in range(len(self._world.party), self._run["party_end"]) if fighters["alive"][it]]
+        yield from (f"  {self._fighter(fighter)}" for fighter in (*heroes, *summoned))
+        if shared := self._attributes(self._choice["actor"], self._world.shared):
             yield f"  The party: {', '.join(shared)}"
         if bag := self._bag():
             yield f"  Bag: {bag}"
-        for at, foe in enumerate(foe for foe in range(members, self._run["fighters"]) if fighters["alive"][foe]):
+        for at, foe in enumerate(foe for foe in range(first_foe, self._run["fighters"]) if fighters["alive"][foe]):
             yield f"  {'' if at else 'Foes:':5} {self._fighter(foe)}"
         question = _QUESTIONS.get(self._choice["kind"], "What does the party choose?")
         yield question.format(actor=self._name(self._choice["actor"]))
@@ -59,16 +62,16 @@ class Scene:
 
     def _value(self, fighter: int, attribute: str) -> float:
         attributes = self._world.attributes
-        return float(self._game["cells"][fighter * len(attributes) + attributes.index(attribute)])
+        return float(self._game["readings"][fighter * len(attributes) + attributes.index(attribute)])
 
     def _attributes(self, fighter: int, wanted: frozenset[str]) -> list[str]:
-        """Leaves out the live ones, which cannot be read without rolling dice, and the hidden ones."""
-        shown = wanted - self._world.live - self._world.quiet_attributes
+        """Leaves out those that are rolled at each reading, and the hidden ones."""
+        shown = wanted - self._world.quiet_attributes
         values = ((name, self._value(fighter, name)) for name in self._world.attributes if name in shown)
         return [
             f"{self._labels.attributes[name]} {number(value)}"
             for name, value in values
-            if value or name in self._world.shared
+            if not math.isnan(value) and (value or name in self._world.shared)
         ]
 
     def _fighter(self, fighter: int) -> str:
@@ -76,13 +79,11 @@ class Scene:
         if not game["fighters"]["alive"][fighter]:
             return f"{self._name(fighter)}: dead"
         own = frozenset(world.attributes) - world.shared - {"life", "max_life"}
-        facts = [f"life {number(self._value(fighter, 'life'))} of {number(self._value(fighter, 'max_life'))}"]
+        life, most = self._value(fighter, "life"), self._value(fighter, "max_life")
+        facts = [f"life {number(life)}" + ("" if math.isnan(most) else f" of {number(most)}")]
         facts += self._attributes(fighter, own)
-        facts += [
-            self._labels.statuses[id]
-            for at, id in enumerate(names.statuses)
-            if game["status_states"]["active"][fighter, at]
-        ]
+        stacks = dict(zip(names.statuses, game["status_states"]["stacks"][fighter].tolist(), strict=True))
+        facts += [item_list([(self._labels.statuses[id], count)]) for id, count in stacks.items() if count]
         facts += [f"wears {self._labels.items[names.items[item]]}" for item in game["worn"][fighter] if item != NONE]
         return f"{self._name(fighter)}: {', '.join(facts)}"
 
@@ -103,13 +104,8 @@ class Scene:
                 action = world.actions[key(id.partition(".")[2])]
                 costs = [f"{number(it.amount.constant)} {it.attribute}" for it in action.costs if it.amount.constant]
                 remarks = ", ".join([*costs, *["free"] * bool(option["free"])])
-                on = (
-                    ""
-                    if action.target == "self" or not target
-                    else f" {target}"
-                    if action.name == "attack"
-                    else f" on {target}"
-                )
+                on = f" {target}" if action.name == "attack" else f" on {target}"
+                on = on if target and action.target != "self" else ""
                 return f"{action.name[:1].upper()}{action.name[1:]}{on}" + (f" ({remarks})" if remarks else "")
             case OptionKind.ITEM:
                 item = world.items[key(id.partition(".")[2])]
@@ -119,8 +115,7 @@ class Scene:
                 return f"Buy {item.name} for {number(float(option['price']))} {world.settings.currency}"
             case OptionKind.EXIT:
                 return self._describe_exit(int(option["row"]))
-        name = option_name(world, id)
-        return f"Take {name}"
+        return f"Take {option_name(world, id)}"
 
     def _describe_exit(self, row: int) -> str:
         game, here = self._game, self._run["here"]

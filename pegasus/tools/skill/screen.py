@@ -14,10 +14,8 @@ from pegasus.world.names import key
 
 _UNFINISHED = ("stuck", "lost", "stalemate")
 _SLIGHT = 0.1  # a gain in victory, below which skill is said to matter little
-_FORGIVING, _HARSH = (
-    0.2,
-    0.5,
-)  # the share of the expert's lead over random play that slipping on one choice in ten costs
+# Shares of the expert's lead over random play, which slipping on one choice in ten may cost.
+_FORGIVING, _HARSH = 0.2, 0.5
 
 
 def lines(data: SkillData) -> Iterator[str]:
@@ -96,9 +94,8 @@ def _standing_of_the_script(data: SkillData) -> str:
     if not is_clear(data.gain(data.script, data.expert)):
         return "The script does as well as the expert."
     figure = data.figure(data.script).value or 0
-    points = [(it.skill, data.figure(it).value or 0) for it in data.curve] + [
-        (0.0, data.figure(data.random).value or 0)
-    ]
+    points = [(it.skill, data.figure(it).value or 0) for it in data.curve]
+    points.append((0.0, data.figure(data.random).value or 0))
     if is_clear(data.gain(data.random, data.script)):
         if figure > points[0][1]:
             return "The script does better than the expert, since its habits read a secret."

@@ -37,15 +37,12 @@ def option_name(world: World, option: str) -> str:
     kind, *ids = map(key, option.split("."))
     match kind:
         case "action":
-            return (
-                "the plain attack"
-                if ids == ["attack"] and world.actions["attack"].name == "attack"
-                else world.actions[ids[0]].name
-            )
+            name = world.actions[ids[0]].name
+            return "the plain attack" if ids == ["attack"] and name == "attack" else name
         case "item":
             return world.items[ids[0]].name
         case "offer":
             return f"the offer of {world.items[ids[0]].name}"
         case "exit":
             return f"the way from {world.places[ids[0]].name} to {world.places[ids[1]].name}"
-    return f"the option {option.partition('.')[2]}"
+    return next(each.trigger.name for each in world.options() if key(each.id) == ids[0])
