@@ -66,6 +66,21 @@ def test_a_roll_that_it_has_seen_tells_it_nothing_of_the_next():
 
 
 @quick
+def test_it_counts_stacks():
+    """The foe starts with one stack or two. One blow kills it under an odd number of them, and the other under an even."""
+    blows = "".join(
+        tag("action", f"""<damage amount="9 * (mod(target.has('mark'), 2) = {rest})"/>""", id=id)
+        for id, rest in (("odd", 1), ("even", 0))
+    )
+    marks = (
+        '<status id="mark" stacks="4"/><character id="post" extends="true">'
+        '<when event="battle-start"><apply status="mark"/><apply status="mark" chance="50%"/></when></character>'
+    )
+    level = duel('<can action="odd"/><can action="even"/>', content=blows + marks, foe_life=9)
+    assert [means(level, player, "victory") for player in ("script", "expert")] == [about(0.5, 2000), 1]
+
+
+@quick
 def test_it_follows_another_aim():
     """Both ways win. The left one has a fight of 19 turns, and the right one of 5."""
     fights = (

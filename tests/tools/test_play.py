@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
-from support.players import SOLVED, fork, trapped_doors
+from support.players import SOLVED, duel, fork, trapped_doors
 from support.worlds import write
 
 from pegasus.cli.group import pegasus
@@ -25,6 +25,20 @@ def test_a_shop_and_a_fight():
     assert "  hero: life 24 of 24, attack 5, agility 1, wears gauntlets\n  The party: gold 3\n" in screen
     assert screen.count("The party buys gauntlets") == 1
     assert "Outcome: victory" in screen
+
+
+def test_it_shows_attributes_as_they_read_with_stacks_and_the_summoned():
+    content = (
+        '<attribute id="level" default="3"/><attribute id="might" live="true" default="self.level * 2"/>'
+        '<attribute id="whim" live="true" default="d6"/><character id="imp" life="4"/>'
+        '<status id="rage" stacks="5"><change attribute="attack" multiply="3"/></status>'
+        '<action id="shout" target="self"><heal amount="1"/></action>'
+        '<character id="ada" extends="true"><when event="battle-start">'
+        '<apply status="rage"/><apply status="rage"/><summon ref="imp"/></when></character>'
+    )
+    screen = typed(str(duel('<can action="shout"/>', content=content)), 1)
+    assert "  ada: life 10 of 10, attack 9, agility 1, level 3, might 6, rage x2\n  imp: life 4 of 4," in screen
+    assert "  Foes: post: life 1,000 of 1,000," in screen
 
 
 def test_attempts_are_logged_but_not_one_that_is_left():
