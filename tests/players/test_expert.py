@@ -67,7 +67,7 @@ def test_a_roll_that_it_has_seen_tells_it_nothing_of_the_next():
 
 @quick
 def test_it_counts_stacks():
-    """The foe starts with one stack or two. One blow kills it under an odd number of them, and the other under an even."""
+    """The foe starts with one stack or two. One blow kills it under an odd number, the other under an even."""
     blows = "".join(
         tag("action", f"""<damage amount="9 * (mod(target.has('mark'), 2) = {rest})"/>""", id=id)
         for id, rest in (("odd", 1), ("even", 0))

@@ -38,7 +38,7 @@ def test_by_itself_the_player_is_the_change():
 
 
 def test_a_change_that_learning_could_explain_is_not_clear():
-    """The best road is now the other one, and a point safer. So many runs would call that clear for any other player."""
+    """The best road is now the other one, and a point safer. So many runs would call that clear for a script."""
     line = f"compare {two_roads()} -n 400000 --player expert --set left_danger=0.39 --set right_danger=0.9"
     _, after = document(line)["results"]
     assert after["differences"]["victory"]["value"] == pytest.approx(0.01, abs=0.004)

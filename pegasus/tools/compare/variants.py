@@ -139,7 +139,9 @@ def compare_variants(
     has_stored = any(variant.stored for variant in variants)
     places = PlaceNames(*worlds)
     policy = next((variant.policy for variant in variants if variant.policy), None)
-    return ComparisonData(tuple(results), shares, place_names, places, requested, percentiles, overrides, has_stored, policy)
+    return ComparisonData(
+        tuple(results), shares, place_names, places, requested, percentiles, overrides, has_stored, policy
+    )
 
 
 def _learn(variants: Sequence[Variant], sampler: Sampler) -> None:
