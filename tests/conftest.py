@@ -42,6 +42,7 @@ def _no_plugins(monkeypatch):
 @pytest.fixture(autouse=True)
 def _no_charts_unless_named(monkeypatch):
     monkeypatch.setattr("pegasus.reporting.charts.choice.DEFAULT", ())
+    monkeypatch.setattr("pegasus.cli.options.cores", lambda: 1)  # a second process for them would be slow to start
 
 
 @pytest.fixture

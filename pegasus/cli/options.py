@@ -8,6 +8,8 @@ from typing import Any
 
 import click
 
+from pegasus.runner import cores
+
 
 class Count(click.ParamType):  # type: ignore[type-arg]  # before click 8.4, it takes no type
     """A whole number as people type one: 10000, 10_000, 10,000 or 1e4."""
@@ -105,6 +107,14 @@ def charts(command: Callable[..., None]) -> Callable[..., None]:
     for option in reversed(_CHART_OPTIONS):
         decorated = option(decorated)
     return decorated
+
+
+def share_charts(charts: tuple[str, ...] | bool | None) -> None:
+    """Starts a second process for the command's charts, unless it draws none. Call this before any slow import."""
+    from pegasus.reporting.charts.second_process import sharing_charts
+
+    if charts not in (False, ("none",)) and cores() > 1:
+        click.get_current_context().with_resource(sharing_charts())
 
 
 def overrides(command: Callable[..., None]) -> Callable[..., None]:

@@ -4,8 +4,8 @@ import json
 import logging
 import sys
 import time
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
@@ -69,13 +69,33 @@ def show_study(study: "Comparison | Sweep | Explanation | Tuning | SkillCurve | 
         print_text(f"{study}\n\nPage: {study.folder and study.folder / 'report.html'}")
 
 
-def show_result(result: "Result", as_json: bool) -> None:
+@contextmanager
+def figures_first(as_json: bool) -> Iterator[Callable[["Result"], None]]:
+    """Prints a job's figures as soon as they are known. Yields a function that shows the rest of its result."""
+    from pegasus.tools.run import show_figures
+
+    is_shown = False
+
+    def show(lines: "Iterable[Text]") -> None:
+        nonlocal is_shown
+        with suppress(OSError):  # a closed pipe must not cost the result, and will be met again once that is stored
+            print_styled(lines)
+            is_shown = True
+
+    token = show_figures.set(None if as_json else show)
+    try:
+        yield lambda result: show_result(result, as_json, with_figures=not is_shown)
+    finally:
+        show_figures.reset(token)
+
+
+def show_result(result: "Result", as_json: bool, with_figures: bool = True) -> None:
     from pegasus.tools.run import result_screen
 
     if as_json:
         print_json(result.to_json())
     else:
-        print_styled(result_screen(result))
+        print_styled(result_screen(result, with_figures))
     warn_of_unfinished_runs(result, result.folder)
 
 

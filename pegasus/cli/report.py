@@ -22,4 +22,5 @@ def report(result: str, as_json: bool, quiet: bool, **arguments: Any) -> None:
     pegasus report reports/paper --detail 100
     pegasus report reports/paper --charts map,box --attributes life --svg
     """
+    options.share_charts(arguments["charts"])
     output.show_result(pegasus.report(result, **arguments), as_json)

@@ -52,6 +52,9 @@ def run(
     pegasus run levels/ -n 1000 --set 'foe.*.life*=1.2'
     pegasus run world.xml --watch --precision 1%
     """
+    if not (no_reports or watch or arguments["workers"] == 1):
+        options.share_charts(arguments["charts"])
+
     from pegasus.tools.batch import batch_folder, default_folder
     from pegasus.tools.load import is_folder
 
@@ -69,8 +72,9 @@ def run(
             return
         world = pegasus.load(worlds[0], scenario=scenarios[0], overrides=overrides)
         _warn_of_design_faults(world)
-        result = pegasus.run(world, out=out or default_folder(world), **arguments)
-    output.show_result(result, as_json)
+        with output.figures_first(as_json) as show_the_rest:
+            result = pegasus.run(world, out=out or default_folder(world), **arguments)
+    show_the_rest(result)
 
 
 def _watch(source: str, out: str | None, as_json: bool, **arguments: Any) -> None:

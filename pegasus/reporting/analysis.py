@@ -10,7 +10,7 @@ import numpy as np
 
 from pegasus import stats
 from pegasus.engine.layout.rows import Array
-from pegasus.reporting.reader import NOT_LISTED, ResultReader, cached, is_one_of, positions, to_numpy
+from pegasus.reporting.reader import LANDMARKS, NOT_LISTED, ResultReader, cached, is_one_of, positions, to_numpy
 from pegasus.results.summary import Route, Summary
 
 MAX_ROUTES = 8
@@ -70,7 +70,7 @@ def wins_by_item(result: ResultReader) -> dict[str, tuple[Wins, Wins]]:
     if not items:
         return {}
     found = np.zeros((len(items), result.sample_size), bool)
-    for runs, batch in result.read_sample("events", "event", "item"):
+    for runs, batch in result.read_sample(LANDMARKS, "event", "item"):
         item = positions(batch["item"], items)
         finds = is_one_of(batch["event"], ["find"]) & (item != NOT_LISTED)
         found[item[finds], runs[finds]] = True

@@ -11,14 +11,14 @@ import numpy as np
 
 from pegasus import stats
 from pegasus.engine.layout.rows import Array
-from pegasus.reporting.reader import NOT_LISTED, ResultReader, cached, is_one_of, positions, to_numpy
+from pegasus.reporting.reader import LANDMARKS, NOT_LISTED, ResultReader, cached, is_one_of, positions, to_numpy
 from pegasus.reporting.wording import percent, rough_percent
 from pegasus.results.summary import Summary
 from pegasus.stats import Estimate
 
 CAMPAIGN_BATTLES = 1.5  # a world is a campaign if some place has this many battles in a mean run that enters it
-_LANDMARKS = ["enter", "battle", "won", "wipe", "end"]
-_BATTLE, _WIPE, _END = map(_LANDMARKS.index, ("battle", "wipe", "end"))
+_PHASES = ["enter", "battle", "won", "wipe", "end"]
+_BATTLE, _WIPE, _END = map(_PHASES.index, ("battle", "wipe", "end"))
 
 
 class Danger(NamedTuple):
@@ -136,10 +136,10 @@ def wipes(result: ResultReader) -> Wipes:
     has_events = any(trigger.event == "wiped" for trigger in result.world.triggers)
     defeated = result.sample_ended_in("defeat", result.place_ids)
     found, last = [[np.zeros(0, np.int64)] * 3 + [np.zeros(0, bool)]], NOT_LISTED
-    for runs, batch in result.read_sample("events", "visit", "place", "event"):
-        rows = np.flatnonzero(is_one_of(batch["event"], _LANDMARKS))
-        landmarks = np.append(last, positions(batch["event"], _LANDMARKS)[rows])
-        before, event, last = landmarks[:-1], landmarks[1:], landmarks[-1]
+    for runs, batch in result.read_sample(LANDMARKS, "visit", "place", "event"):
+        rows = np.flatnonzero(is_one_of(batch["event"], _PHASES))
+        phases = np.append(last, positions(batch["event"], _PHASES)[rows])
+        before, event, last = phases[:-1], phases[1:], phases[-1]
         wiped = event == _WIPE if has_events else (event == _END) & defeated[runs[rows]]
         columns = runs, to_numpy(batch["visit"]).astype(np.int64), positions(batch["place"], result.place_ids)
         found.append([*(column[rows[wiped]] for column in columns), before[wiped] == _BATTLE])

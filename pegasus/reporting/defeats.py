@@ -8,7 +8,16 @@ from typing import NamedTuple
 import numpy as np
 
 from pegasus.reporting.analysis import Wins, count_wins
-from pegasus.reporting.reader import NOT_LISTED, ResultReader, filter_rows, is_one_of, iter_rows, positions, to_numpy
+from pegasus.reporting.reader import (
+    LANDMARKS,
+    NOT_LISTED,
+    ResultReader,
+    filter_rows,
+    is_one_of,
+    iter_rows,
+    positions,
+    to_numpy,
+)
 from pegasus.world.formula.tree import Call, Formula, Quoted, walk_terms
 from pegasus.world.model import Go, World
 from pegasus.world.names import key
@@ -128,7 +137,7 @@ def lacks(result: ResultReader, places: Sequence[str]) -> list[Lack]:
     items, asking = (list({suspect[part] for suspect in suspects}) for part in (0, 1))
     never = np.iinfo(np.int64).max
     found, entered = (np.full((len(ids), result.sample_size), never) for ids in (items, asking))
-    for runs, batch in result.read_sample("events", "visit", "place", "event", "item"):
+    for runs, batch in result.read_sample(LANDMARKS, "visit", "place", "event", "item"):
         visits = to_numpy(batch["visit"]).astype(np.int64)
         for firsts, named, events in (
             (found, positions(batch["item"], items), ["carry", "find"]),

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from pegasus.reporting.reader import NOT_LISTED, ResultReader, cached, is_one_of, positions
+from pegasus.reporting.reader import LANDMARKS, NOT_LISTED, ResultReader, cached, is_one_of, positions
 from pegasus.reporting.wording import joined
 from pegasus.world.formula.tree import Number
 from pegasus.world.model import SCRIPT, Exit, Give, Lock, Place, World
@@ -97,7 +97,7 @@ def openings(result: ResultReader) -> dict[str, float]:
     if not ids or not result.sample_size:
         return {}
     pairs = [np.zeros(0, np.int64)]  # a run and a key are coded as one number
-    for runs, batch in result.read_sample("events", "event", "item"):
+    for runs, batch in result.read_sample(LANDMARKS, "event", "item"):
         item = positions(batch["item"], ids)
         pairs.append(np.unique((runs * len(ids) + item)[is_one_of(batch["event"], ["unlock"]) & (item != NOT_LISTED)]))
     counts = np.bincount(np.unique(np.concatenate(pairs)) % len(ids), minlength=len(ids))

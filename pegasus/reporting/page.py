@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pegasus.reporting import danger, findings, html, log, pacing, screen, tables
-from pegasus.reporting.charts.choice import ChartOptions
-from pegasus.reporting.charts.pictures import Gallery
+from pegasus.reporting.charts.orders import ChartOrders
 from pegasus.reporting.locks import Locks
 from pegasus.reporting.reader import ResultReader, RowCursor, find_events, iter_rows
 from pegasus.reporting.wording import share_interval
@@ -42,15 +41,8 @@ class ExampleLog(NamedTuple):
     detailed: str | None
 
 
-def write(result: ResultReader, choice: ChartOptions, folder: Path, into: Path, index_link: str | None) -> None:
+def write(result: ResultReader, charts: ChartOrders, folder: Path, into: Path, index_link: str | None) -> None:
     """Writes the page and its charts `into` a folder. The page names the result's own folder as `folder`."""
-    gallery = Gallery()
-    if choice.charts:
-        from pegasus.reporting.charts.gallery import draw_gallery  # matplotlib and pandas are slow to import
-
-        gallery = draw_gallery(result, choice)
-    for chart in gallery.charts:
-        chart.picture.save(into / _CHARTS_FOLDER)
     labels, summary, manifest = result.labels, result.summary, result.manifest
     examples = _example_runs(result)
     place_ids, which_places = tables.chief_places(result, _OPEN_PLACES)
@@ -65,7 +57,6 @@ def write(result: ResultReader, choice: ChartOptions, folder: Path, into: Path, 
         verdict=findings.verdict(result),
         findings=findings.findings(result),
         warnings=list(screen.unfinished_runs(result.world, summary, replace(manifest, examples=examples))),
-        gallery=gallery,
         minutes=pacing.mean_minutes(result),
         time_unit=pacing.unit(result),
         is_campaign=danger.is_campaign(result),
@@ -82,7 +73,10 @@ def write(result: ResultReader, choice: ChartOptions, folder: Path, into: Path, 
         replay_command=lambda run: screen.replay_command(manifest, folder if names_files else Path(), run),
         replay_names_files=names_files,
         settings=list(_settings(result)),
+        gallery=(gallery := charts.finish()),  # this comes last, to give the second process the most time
     )
+    for chart in gallery.charts:
+        chart.picture.save(into / _CHARTS_FOLDER)
     (into / FILE).write_bytes(html.with_index_link(page, index_link) if index_link else page)
 
 

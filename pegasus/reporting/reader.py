@@ -1,4 +1,4 @@
-"""Reads a stored result's tables a batch of rows at a time, so that memory does not grow with the number of runs.
+"""Reads a stored result's tables: a small one once, and a large one a batch of rows at a time, to bound the memory.
 
 Findings and charts work on a batch's columns as NumPy arrays. Logs go through the tables row by row.
 """
@@ -27,6 +27,11 @@ from pegasus.world.model import World
 # Runs are independent, so the first of them are a fair sample. More runs than this would not change a chart.
 MAX_SAMPLE = 50_000
 NOT_LISTED = -1  # the position of a name that is not among the ids asked for
+# Most events are blows, which few reports need. This is the name of a table of the events that give a run its shape.
+LANDMARKS = "landmarks"
+_LANDMARK_EVENTS = ("carry", "enter", "battle", "won", "wipe", "find", "unlock", "end")
+_LANDMARK_COLUMNS = ("run", "visit", "place", "event", "item", "amount")
+_MAX_HELD_BYTES = 20_000_000  # for each table that is kept in memory
 _Figures = TypeVar("_Figures")
 
 
@@ -38,13 +43,14 @@ class ResultReader:
     """
 
     def __init__(self, world: World, summary: Summary, manifest: Manifest, folder: Path) -> None:
-        self.world, self.summary, self.manifest, self._folder = world, summary, manifest, folder
+        self.world, self.summary, self.manifest, self.folder = world, summary, manifest, folder
         self.labels = Labels(world)
         self.place_ids = list(self.labels.places)
         self.hero_ids = [hero.id for hero in world.heroes]
         self.goal_ids = {world.places[goal].id for goal in world.goals}
         self.sample_size = min(manifest.recorded, MAX_SAMPLE)
         self.cache: dict[object, Any] = {}  # for figures that both a finding and a chart need
+        self._held: dict[str, pa.Table | None] = {"events": None}  # `None` for a table that is too large to hold
 
     @property
     def all_runs_label(self) -> str:
@@ -91,7 +97,17 @@ class ResultReader:
 
     def read_table(self, table: str, *columns: str) -> Iterator[Any]:
         """Yields a table's rows in batches, with these columns, or with every column if none is named."""
-        return store.read_batches(self.manifest.parts(self._folder, table), list(columns) or None)
+        if table not in self._held:
+            self._held[table] = _as_one_batch(self._read_stored(table))
+        if (whole := self._held[table]) is None:
+            return self._read_stored(table, *columns)
+        return iter([whole.select(list(columns)) if columns else whole])
+
+    def _read_stored(self, table: str, *columns: str, from_run: int = 1) -> Iterator[Any]:
+        if table == LANDMARKS:
+            batches = self._read_stored("events", *dict.fromkeys([*(columns or _LANDMARK_COLUMNS), "event"]))
+            return (filter_rows(batch, is_one_of(batch["event"], _LANDMARK_EVENTS)) for batch in batches)
+        return store.read_batches(self.manifest.parts(self.folder, table), list(columns) or None, from_run)
 
     def read_sample(self, table: str, *columns: str) -> Iterator[tuple[Array, Any]]:
         """Yields the sample's rows in batches. With each batch comes the run of each row, counted from 0."""
@@ -104,7 +120,7 @@ class ResultReader:
 
     def read_run(self, table: str, run: int) -> Iterator[Any]:
         """Yields one run's rows in batches."""
-        for batch in self.read_table(table):
+        for batch in self._read_stored(table, from_run=run):
             first, last = np.searchsorted(to_numpy(batch["run"]), [run, run + 1]).tolist()
             if first < last:
                 yield batch.slice(first, last - first)
@@ -153,6 +169,16 @@ class ResultReader:
         return ended
 
 
+def _as_one_batch(batches: Iterator[pa.Table]) -> pa.Table | None:
+    """Joins a table's batches, unless they take too much memory or there are none."""
+    kept, size = [], 0
+    for batch in batches:
+        kept.append(batch)
+        if (size := size + batch.get_total_buffer_size()) > _MAX_HELD_BYTES:
+            return None
+    return pa.concat_tables(kept).combine_chunks() if kept else None
+
+
 def cached(compute: Callable[[ResultReader], _Figures]) -> Callable[[ResultReader], _Figures]:
     """Keeps the figures on the result. `functools.cache` would hold on to every result of a batch."""
 
@@ -171,7 +197,7 @@ def _words(text: str) -> set[str]:
 
 
 def to_numpy(column: Any, null: float = np.nan) -> Array:
-    """A column of numbers or flags as an array. Arrow's own `to_numpy` would import pandas, which only charts need."""
+    """A column of numbers or flags as an array. Arrow's own `to_numpy` would import pandas, which is slow."""
     array = column.combine_chunks() if hasattr(column, "chunks") else column
     if not len(array):
         return np.zeros(0, np.int64)

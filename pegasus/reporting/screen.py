@@ -55,8 +55,11 @@ class Earlier(NamedTuple):
 
 def screen(result: ResultReader, folder: Path, earlier: Earlier | None = None) -> Iterator[Text]:
     """A result's figures, then a command that replays one of its runs, and its files."""
-    manifest = result.manifest
     yield from figures(result, earlier)
+    yield from replay_and_files(result.manifest, folder)
+
+
+def replay_and_files(manifest: Manifest, folder: Path) -> Iterator[Text]:
     yield Text()
     run = manifest.examples.get("defeat", min(manifest.examples.values()))
     yield Text(printable(f"Replay: {replay_command(manifest, folder, run)}"))

@@ -12,9 +12,10 @@ from typing import Any
 
 from pegasus.reporting import log, tables
 from pegasus.reporting.escaping import printable
-from pegasus.reporting.reader import ResultReader, RowCursor, find_events, iter_rows
+from pegasus.reporting.reader import LANDMARKS, ResultReader, RowCursor, find_events, iter_rows
 from pegasus.reporting.wording import percent, player_name, plural, route, share_interval, with_interval
 
+SUMMARY = "summary.txt"
 _AVERAGES = {
     "places": "Places visited per run",
     "items": "Items found per run",
@@ -34,7 +35,7 @@ def write(result: ResultReader, into: Path) -> None:
     consolidated = list(_consolidated_results(result))
     detail = min(manifest.detail, manifest.recorded)
     brief = manifest.recorded if manifest.brief is None else manifest.brief
-    _save(into / "summary.txt", _heading(result, "Summary", brief), _brief_logs(result, brief), consolidated)
+    _save(into / SUMMARY, _heading(result, "Summary", brief), _brief_logs(result, brief), consolidated)
     _save(into / "detailed.txt", _heading(result, "Detailed", detail), _detailed_logs(result, detail), consolidated)
 
 
@@ -70,8 +71,8 @@ def _first_runs(result: ResultReader, how_many: int, file: str) -> Iterator[Any]
 
 def _brief_logs(result: ResultReader, how_many: int) -> Iterator[str]:
     visits = RowCursor(result.read_table("visits"))
-    finds = RowCursor(map(find_events, result.read_table("events", "run", "visit", "event", "item", "amount")))
-    for run in _first_runs(result, how_many, "summary.txt"):
+    finds = RowCursor(map(find_events, result.read_table(LANDMARKS, "run", "visit", "event", "item", "amount")))
+    for run in _first_runs(result, how_many, SUMMARY):
         yield from log.brief(result.labels, run, visits, finds)
         yield ""
 

@@ -1,7 +1,6 @@
 """How every report writes figures, and what it calls the things in a world."""
 
 from bisect import bisect_right
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from itertools import accumulate, groupby
@@ -83,9 +82,9 @@ def joined(names: Sequence[str]) -> str:
 
 def item_list(things: Iterable[tuple[str, int]]) -> str:
     """Adds up names with their counts, and lists them as `key, potion x3`."""
-    counts: Counter[str] = Counter()
+    counts: dict[str, int] = {}
     for name, count in things:
-        counts[name] += count
+        counts[name] = counts.get(name, 0) + count
     return ", ".join(name if count == 1 else f"{name} x{count}" for name, count in counts.items())
 
 

@@ -67,12 +67,13 @@ def read_table(parts: Sequence[Path]) -> pa.Table:
     return pa.concat_tables(tables)
 
 
-def read_batches(parts: Sequence[Path], columns: Sequence[str] | None = None) -> Iterator[Any]:
-    """The rows in order of run, a few at a time."""
-    for part in parts:
+def read_batches(parts: Sequence[Path], columns: Sequence[str] | None = None, from_run: int = 1) -> Iterator[Any]:
+    """The rows in order of run, a few at a time. Parts that end before `from_run` are skipped."""
+    started = sum(part.name <= _part_name(from_run) for part in parts)
+    for part in parts[max(0, started - 1) :]:
         with _reading(part) as file:
             for group in range(file.num_row_groups):
-                yield file.read_row_group(group, columns)
+                yield file.read_row_group(group, columns, use_threads=False)  # a group is too small to share
 
 
 @contextmanager

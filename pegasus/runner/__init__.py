@@ -4,8 +4,14 @@
 slow, so callers import them only after checking their input. This module itself must stay quick to import.
 """
 
+import os
 from collections.abc import Callable
 
 Progress = Callable[[int, int], None]  # takes the runs done so far and the runs expected in all
 # While the expert learns, this logger gets messages at the level INFO, whose two arguments are steps done and in all.
 LEARNING_LOG = "pegasus.progress.learning"
+
+
+def cores() -> int:
+    """How many cores this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -3,7 +3,6 @@
 `cluster.Cluster` is the other kind of `Workers`.
 """
 
-import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -11,6 +10,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any, Generic, Protocol, TypeVar
 
+from pegasus.runner import cores
 from pegasus.runner.chunks import Chunk, Simulator
 from pegasus.strategies.compiler import POLL_SECONDS
 
@@ -103,8 +103,3 @@ class Threads:
 
     def close(self) -> None:
         self._executor.shutdown(cancel_futures=True)
-
-
-def cores() -> int:
-    """How many cores this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -7,6 +7,7 @@ from typing import Literal
 from pegasus.reporting import html, index, page, text
 from pegasus.reporting.charts import choice
 from pegasus.reporting.charts.choice import ChartOptions, Names
+from pegasus.reporting.charts.orders import ChartOrders
 from pegasus.reporting.reader import ResultReader
 from pegasus.results import folder as folders
 from pegasus.results.manifest import Manifest, read_manifest
@@ -79,9 +80,10 @@ def write_reports(
     `shown_as` is the result's folder as the user knows it, for the commands that the page suggests.
     """
     reader = ResultReader(world, summary, manifest, tables or into)
-    text.write(reader, into)
     links = (index.link_back(shown_as, above) for above in shown_as.absolute().parents)
-    page.write(reader, chosen, shown_as, into, next(filter(None, links), None))
+    with ChartOrders(reader, chosen) as charts:
+        text.write(reader, into)
+        page.write(reader, charts, shown_as, into, next(filter(None, links), None))
 
 
 def link_to_index(folder: Path, index_folder: Path) -> None:

@@ -3,7 +3,8 @@
 import logging
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
 from dataclasses import replace
 from functools import partial
 from numbers import Real
@@ -13,12 +14,14 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 
 from pegasus.errors import PegasusError
-from pegasus.reporting import screen
+from pegasus.reporting import screen, text
 from pegasus.reporting.charts import choice
 from pegasus.reporting.charts.choice import ChartOptions, Names
+from pegasus.reporting.reader import ResultReader
 from pegasus.reporting.wording import name_list, percent, plural
 from pegasus.results import folder as folders
 from pegasus.results.manifest import Manifest, is_result
+from pegasus.results.summary import Summary
 from pegasus.runner import Progress
 from pegasus.stats import FINEST_PRECISION, margin
 from pegasus.tools import PathLike
@@ -33,6 +36,8 @@ if TYPE_CHECKING:
     from pegasus.runner.job import JobSpec
 
 _log = logging.getLogger(__name__)
+# `pegasus run` sets this to what prints the figures, so that the user can read them while the reports are written.
+show_figures: ContextVar[Callable[[Iterator[Text]], None] | None] = ContextVar("show_figures", default=None)
 
 
 class _Default(int):
@@ -134,7 +139,7 @@ def run(
                 resume=resume,
                 detail=detail,
                 detail_has_budget=detail_has_budget,
-                write_reports=partial(write_reports, chosen=chosen, shown_as=folder) if reports else None,
+                write_reports=partial(_show_and_write_reports, chosen, folder, earlier) if reports else None,
                 workers=workers,
                 scheduler=scheduler,
                 progress=progress,
@@ -158,8 +163,25 @@ def run(
     return result
 
 
-def result_screen(result: Result) -> Iterator[Text]:
+def _show_and_write_reports(
+    chosen: ChartOptions,
+    folder: Path,
+    earlier: screen.Earlier | None,
+    world: World,
+    summary: Summary,
+    manifest: Manifest,
+    into: Path,
+) -> None:
+    if show := show_figures.get():
+        as_it_will_be = replace(manifest, files=[*manifest.files, text.SUMMARY])
+        show(screen.figures(ResultReader(world, summary, as_it_will_be, into), earlier))
+    write_reports(world, summary, manifest, into, chosen=chosen, shown_as=folder)
+
+
+def result_screen(result: Result, with_figures: bool = True) -> Iterator[Text]:
     """The lines that `run` and `report` print: the figures, a run to replay and the files."""
+    if not with_figures:
+        return screen.replay_and_files(contents_of(result).manifest, result.folder)
     return screen.screen(reader_of(result), result.folder, contents_of(result).earlier)
 
 

@@ -33,6 +33,7 @@ def recorded_routes(result):
 
 def test_every_name_has_a_chart():
     assert sorted(choice.NAMES) == sorted([*gallery.RESULT_CHARTS, *gallery.ATTRIBUTE_CHARTS])
+    assert tuple(gallery.ATTRIBUTE_CHARTS) == choice.FOR_EACH_ATTRIBUTE
 
 
 @pytest.mark.parametrize(("chart", "column"), [("outcomes", "outcome"), ("endings-pie", "ended_at")])
@@ -100,7 +101,7 @@ def test_turns_add_up_a_runs_visits():
 
 
 def test_length(paper, monkeypatch):
-    monkeypatch.setattr("pegasus.reporting.charts.runs._FRAME_ROWS", 1)
+    monkeypatch.setattr("pegasus.reporting.reader._MAX_HELD_BYTES", 0)
     panels = plot(paper, "length").figure.axes
     assert panels[0].get_xlim() == panels[1].get_xlim()
     for axes, (outcome, runs) in zip(panels, paper.runs.groupby("outcome", observed=True), strict=True):

@@ -13,7 +13,7 @@ from support.worlds import ADA, ARENA, battle, play, world
 
 import pegasus
 from pegasus.reporting import pacing
-from pegasus.reporting.charts import choice, heroes, level_map
+from pegasus.reporting.charts import choice, defaults, level_map
 from pegasus.reporting.wording import route
 from pegasus.results import store
 from pegasus.tools.report import reader_of
@@ -51,6 +51,7 @@ def _batches_that_end_in_mid_run(monkeypatch):
             yield from (batch.slice(at, size) for at in range(0, len(batch), size))
 
     monkeypatch.setattr(store, "read_batches", in_pieces)
+    monkeypatch.setattr("pegasus.reporting.reader._MAX_HELD_BYTES", 0)
 
 
 def timed_visits(result, unit):
@@ -119,7 +120,7 @@ def test_the_clock_is_on_the_screen_and_in_the_findings():
 
 
 def test_quiet_attributes_are_not_charted_unless_named(campaign, timed):
-    assert ["secs" in heroes.varying_attributes(reader_of(result)) for result in (campaign, timed)] == [True, False]
+    assert ["secs" in defaults.varying_attributes(reader_of(result)) for result in (campaign, timed)] == [True, False]
 
 
 def test_a_verdict_of_no_change_mentions_the_retries_that_moved():

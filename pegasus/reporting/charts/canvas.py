@@ -27,7 +27,7 @@ from matplotlib.transforms import BboxTransformTo, ScaledTranslation
 from PIL import Image
 
 from pegasus.reporting import palette
-from pegasus.reporting.charts.pictures import Picture
+from pegasus.reporting.charts.pictures import Picture, warn_once
 from pegasus.reporting.escaping import printable
 
 WIDTH, WIDE, MARGIN = 6.4, 11.0, 0.16  # a chart with many columns is WIDE
@@ -39,10 +39,12 @@ _STYLE_LOCK = threading.RLock()  # matplotlib's settings are global, so one thre
 _TICKS = {"labelsize": 9, "major.size": 0, "major.pad": 5, "labelcolor": palette.INK}
 _STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # a $ in a designer's text does not start a formula
+    "text.hinting": "no_hinting",  # at this resolution it gains nothing, and it slows every measuring of a label
     "text.color": palette.INK,
     "font.size": TEXT,
     "axes.titlesize": TEXT,
     "axes.titlelocation": "left",
+    "axes.titley": 1.0,  # or each pair of axes would be measured once more, to find room for a title
     "axes.labelsize": 9,
     "axes.labelcolor": palette.MUTED,
     "axes.edgecolor": palette.GREY,
@@ -116,7 +118,8 @@ def to_picture(figure: Figure, name: str, alt: str, svg: bool = False) -> Pictur
 
 def _in_256_colours(figure: Figure) -> Image.Image:
     """As a PNG, this is a third the size of what `savefig` writes, and takes half the time to compress."""
-    pixels, size = FigureCanvasAgg(figure).print_to_buffer()  # type: ignore[no-untyped-call]
+    assert isinstance(figure.canvas, FigureCanvasAgg)  # this one has measured the text already
+    pixels, size = figure.canvas.print_to_buffer()  # type: ignore[no-untyped-call]
     image = Image.frombytes("RGBA", size, pixels).convert("RGB").quantize(256, Image.Quantize.FASTOCTREE)
     # Quantizing leaves the background a little off white, which would show on the page.
     image.putpalette([255 if level > 252 else level for level in image.getpalette() or ()])
@@ -178,10 +181,10 @@ def _font_families(letters: frozenset[str]) -> tuple[str, ...]:
             chosen.append(family)
             missing = left
     if missing:
-        logging.getLogger(__name__).warning(
-            "No font that matplotlib knows has %s, so the charts show boxes there. Install one that does, such as a "
-            "Noto Sans, and delete matplotlib's fontlist cache.",
-            " ".join(sorted(missing)[:_LETTERS_NAMED]) + (" ..." if len(missing) > _LETTERS_NAMED else ""),
+        named = " ".join(sorted(missing)[:_LETTERS_NAMED]) + (" ..." if len(missing) > _LETTERS_NAMED else "")
+        warn_once(
+            f"No font that matplotlib knows has {named}, so the charts show boxes there. Install one that does, such "
+            "as a Noto Sans, and delete matplotlib's fontlist cache."
         )
     return tuple(chosen)
 

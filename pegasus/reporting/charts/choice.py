@@ -31,6 +31,7 @@ NAMES = (
     "victory-by-route",
     "victory-by-item",
 )
+FOR_EACH_ATTRIBUTE = ("means", "box", "scatter", "timeline")
 DEFAULT: tuple[str, ...] = NAMES  # for a world without a `charts` setting
 
 

@@ -1,9 +1,11 @@
-"""Decides which charts are worth drawing for a result, when neither the user nor the world has named any."""
+"""Decides which charts and attributes are worth drawing for a result, when nobody has named any."""
 
 import numpy as np
 
 from pegasus.reporting import analysis, pacing
 from pegasus.reporting.reader import ResultReader
+from pegasus.world.names import key
+from pegasus.world.schema import ATTRIBUTES
 
 _WHOLE = 0.995  # a pie with a slice this large is a plain ring
 _RARE_ROUTE = 0.01  # if the commonest route is rarer than this, no route stands out
@@ -33,3 +35,31 @@ def pointless_charts(result: ResultReader) -> dict[str, str]:
         for chart in charts if applies else ():
             pointless.setdefault(chart, reason)
     return pointless
+
+
+def attributes_to_draw(result: ResultReader) -> list[str]:
+    """Life, and the attributes that vary."""
+    attributes = list(dict.fromkeys(["life", *varying_attributes(result)]))
+    if pacing.is_long_game(result):  # its heroes' growth says more than their life, which rises and falls
+        attributes.insert(2, attributes.pop(0))
+    return attributes
+
+
+def varying_attributes(result: ResultReader) -> list[str]:
+    """The attributes that differ for some hero between places or between runs, the most informative first."""
+
+    def varies(hero: str, attribute: str) -> bool:
+        # An attribute that differs between runs has an interval whose ends differ from its mean.
+        estimates = [result.place_metric(place, f"{hero}.{attribute}") for place in result.reached_places]
+        estimates.append(result.summary.metrics[f"hero.{hero}.{attribute}"])
+        figures = {figure for estimate in estimates for figure in estimate}
+        return len(figures - {None}) > 1
+
+    def rank(name: str) -> tuple[bool, ...]:
+        # Level and gold lead. The designer's own attributes say more than the built-in ones, and live ones come last,
+        # being often just a roll.
+        return key(name) != "level", name != pacing.money(world), name in world.live, name in ATTRIBUTES
+
+    world = result.world
+    ranked = sorted((name for name in world.attributes if name not in world.quiet_attributes), key=rank)
+    return [name for name in ranked if any(varies(hero, name) for hero in result.hero_ids)]

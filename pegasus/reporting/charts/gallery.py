@@ -1,17 +1,17 @@
-"""Draws the chosen charts of a result, and notes why any of them could not be drawn."""
+"""Draws one of a result's charts, or says why it cannot be drawn. `serve` does that in the second process."""
 
 import logging
+import pickle
+import sys
 from collections.abc import Callable
+from logging.handlers import BufferingHandler
 
 import numpy as np
 
-from pegasus.reporting import pacing
-from pegasus.reporting.charts import canvas, defaults, heroes, level_map, pace, routes, runs
-from pegasus.reporting.charts.choice import ChartOptions
+from pegasus.reporting.charts import canvas, heroes, level_map, pace, routes, runs
 from pegasus.reporting.charts.parts import Drawing, NothingToDraw
-from pegasus.reporting.charts.pictures import Chart, Gallery
-from pegasus.reporting.reader import ResultReader
-from pegasus.reporting.wording import name_list
+from pegasus.reporting.charts.pictures import Chart, Order, Undrawn
+from pegasus.reporting.reader import ResultReader, cached
 
 RESULT_CHARTS: dict[str, Callable[[ResultReader], Drawing]] = {
     "map": level_map.draw_map,
@@ -36,47 +36,39 @@ ATTRIBUTE_CHARTS: dict[str, Callable[[ResultReader, str], Drawing]] = {
     "scatter": heroes.draw_scatter,
     "timeline": pace.draw_timeline,
 }
-_MAX_ATTRIBUTES = 8
-_MAX_STEM = 40  # the most letters of an attribute that go into a file's name
 
 
-def draw_gallery(result: ResultReader, choice: ChartOptions) -> Gallery:
-    gallery = Gallery()
-    pointless = {} if choice.named else defaults.pointless_charts(result)
-    for kind in filter(pointless.__contains__, choice.charts):
-        gallery.left_out.setdefault(pointless[kind], []).append(kind)
-    kinds = [kind for kind in choice.charts if kind not in pointless]
-    attributes = list(choice.attributes or ())
-    if choice.attributes is None and ATTRIBUTE_CHARTS.keys() & kinds:
-        attributes = list(dict.fromkeys(["life", *heroes.varying_attributes(result)]))
-        if pacing.is_long_game(result):  # its heroes' growth says more than their life, which rises and falls
-            attributes.insert(2, attributes.pop(0))
-        if rest := attributes[_MAX_ATTRIBUTES:]:
-            reason = f"only {_MAX_ATTRIBUTES} attributes are drawn unless --attributes names more"
-            gallery.missing[reason] = [name_list(rest)]
-            del attributes[_MAX_ATTRIBUTES:]
-    wanted = [(kind, each) for kind in kinds for each in (attributes if kind in ATTRIBUTE_CHARTS else [None])]
+def draw(result: ResultReader, order: Order) -> Chart | Undrawn:
     with canvas.style(_designers_text(result)), np.errstate(over="raise"):
-        for kind, attribute in wanted:
-            name = kind if attribute is None else f"{kind}-{_stem(result, attribute)}"
-            try:
-                figure, alt, caption = draw_chart(result, kind, attribute)
-                picture = canvas.to_picture(figure, name, alt, choice.svg)
-            except NothingToDraw as nothing:
-                gallery.missing.setdefault(str(nothing), []).append(name)
-            except (ArithmeticError, ValueError) as error:
-                # Values near 1e308 overflow, for example. A chart that fails must not cost the user the result.
-                logging.getLogger(__name__).warning("The chart %s could not be drawn: %s", name, error)
-                gallery.missing.setdefault("these figures could not be plotted", []).append(name)
-            else:
-                gallery.charts.append(Chart(kind, attribute, picture, caption))
-    return gallery
+        try:
+            figure, alt, caption = draw_chart(result, order.kind, order.attribute)
+            return Chart(order.kind, order.attribute, canvas.to_picture(figure, order.name, alt, order.svg), caption)
+        except NothingToDraw as nothing:
+            return Undrawn(str(nothing))
+        except (ArithmeticError, ValueError) as error:
+            # Values near 1e308 overflow, for example. A chart that fails must not cost the user the result.
+            return Undrawn("these figures could not be plotted", str(error))
+
+
+def serve() -> None:
+    """Reads a result and then its orders, again and again, and answers each order with its chart and any notices."""
+    notices = BufferingHandler(sys.maxsize)
+    logging.getLogger("pegasus").addHandler(notices)
+    while True:
+        message = pickle.load(sys.stdin.buffer)
+        if not isinstance(message, Order):
+            result = ResultReader(*message)
+            continue
+        sys.stdout.buffer.write(pickle.dumps((draw(result, message), [each.getMessage() for each in notices.buffer])))
+        sys.stdout.buffer.flush()
+        notices.flush()
 
 
 def draw_chart(result: ResultReader, kind: str, attribute: str | None = None) -> Drawing:
     return RESULT_CHARTS[kind](result) if attribute is None else ATTRIBUTE_CHARTS[kind](result, attribute)
 
 
+@cached
 def _designers_text(result: ResultReader) -> list[str]:
     """Every name that a chart may show, so that fonts can be found for its letters."""
     labels, world = result.labels, result.world
@@ -93,10 +85,3 @@ def _designers_text(result: ResultReader) -> list[str]:
         *labels.statuses.values(),
         *(trigger.name for trigger in world.every_trigger()),
     ]
-
-
-def _stem(result: ResultReader, attribute: str) -> str:
-    """The attribute's part of a file name. It holds only letters, digits and _, so only its length needs care."""
-    if len(attribute) <= _MAX_STEM:
-        return attribute
-    return f"{attribute[:_MAX_STEM]}-{result.world.attributes.index(attribute) + 1}"

@@ -10,39 +10,17 @@ from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 
 from pegasus.engine.layout.rows import Array
-from pegasus.reporting import pacing, palette
+from pegasus.reporting import palette
 from pegasus.reporting.charts import canvas, parts
 from pegasus.reporting.charts.parts import Drawing
 from pegasus.reporting.reader import NOT_LISTED, ResultReader, positions, to_numpy
 from pegasus.reporting.wording import average
-from pegasus.world.names import key
-from pegasus.world.schema import ATTRIBUTES
 
 _MAX_HEROES = 8
 _NARROW_COLUMNS = 48  # more columns than this get a wide chart
 _MEANS_CAPTION = "As the first conflict in each place ends, in the runs that got there."
 NEVER_A_VALUE = "the attribute never had a value that could be worked out"
 _QUANTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
-
-
-def varying_attributes(result: ResultReader) -> list[str]:
-    """The attributes that differ for some hero between places or between runs, the most informative first."""
-
-    def varies(hero: str, attribute: str) -> bool:
-        # An attribute that differs between runs has an interval whose ends differ from its mean.
-        estimates = [result.place_metric(place, f"{hero}.{attribute}") for place in result.reached_places]
-        estimates.append(result.summary.metrics[f"hero.{hero}.{attribute}"])
-        figures = {figure for estimate in estimates for figure in estimate}
-        return len(figures - {None}) > 1
-
-    def rank(name: str) -> tuple[bool, ...]:
-        # Level and gold lead. The designer's own attributes say more than the built-in ones, and live ones come last,
-        # being often just a roll.
-        return key(name) != "level", name != pacing.money(world), name in world.live, name in ATTRIBUTES
-
-    world = result.world
-    ranked = sorted((name for name in world.attributes if name not in world.quiet_attributes), key=rank)
-    return [name for name in ranked if any(varies(hero, name) for hero in result.hero_ids)]
 
 
 def draw_means(result: ResultReader, attribute: str) -> Drawing:

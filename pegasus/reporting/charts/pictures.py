@@ -1,10 +1,13 @@
 """Finished charts, as image files in memory. A page can hold these without importing matplotlib."""
 
+import logging
 import math
 from base64 import b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 _LEAST_TEXT = 11  # pixels
 
@@ -44,6 +47,26 @@ class Chart:
     attribute: str | None  # set if this kind is drawn once for each attribute
     picture: Picture
     caption: str
+
+
+class Order(NamedTuple):
+    """A chart that is to be drawn."""
+
+    kind: str
+    attribute: str | None
+    name: str  # of its file
+    svg: bool
+
+
+class Undrawn(NamedTuple):
+    reason: str  # the page prints this
+    error: str = ""  # what went wrong, unless there was merely nothing to draw
+
+
+@cache
+def warn_once(notice: str) -> None:
+    """Both of the processes that draw may find the same thing to warn of."""
+    logging.getLogger(__name__).warning(notice)
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,10 @@
 """The charts of how and where runs end, and of how long a place or a whole run takes."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
-import pandas as pd
-import pyarrow as pa
 from matplotlib.axes import Axes
 
 from pegasus.engine.layout.codes import OUTCOMES
@@ -19,7 +18,6 @@ from pegasus.reporting.wording import average, number, percent, plural
 _MAX_SLICES = 7
 _MAX_BINS = 45
 _STEPS_PER_UNIT = {"turns": 1, "minutes": 60}  # lengths are counted in whole turns or seconds, to bound the memory
-_FRAME_ROWS = 250_000  # rows are handed to pandas about this many at a time
 _CUT_OFF = ("stalemate", "lost")  # these runs go on until a limit, far off the scale that the others share
 
 
@@ -128,15 +126,14 @@ def _turns_by_place(result: ResultReader, places: Sequence[str]) -> Array:
 def draw_length(result: ResultReader) -> Drawing:
     """Draws a histogram of time for each outcome, in panels of their own so that none can flatten the others."""
     unit = pacing.unit(result)
-    counts, per_unit = _count_lengths(result), _STEPS_PER_UNIT[unit]
-    outcome, steps = (counts.index.get_level_values(level).to_numpy() for level in ("outcome", unit))
+    (outcome, steps, counts), per_unit = _count_lengths(result), _STEPS_PER_UNIT[unit]
     seen = [name for name in palette.OUTCOMES if name in outcome]
     title = "Length of a run, for winners and losers" if len(seen) > 1 else "Length of a run"
     figure, headings = canvas.new_figure(title, result.all_runs_label, max(3.8, 1.2 + 0.95 * len(seen))), []
     for axes, name in zip(figure.subplots(len(seen), squeeze=False).flat, seen, strict=True):
         own, colour = outcome == name, palette.OUTCOMES[name]
         same_scale = own if name in _CUT_OFF else ~np.isin(outcome, _CUT_OFF)
-        runs, edges = counts.to_numpy()[own], _bin_edges(steps[same_scale])
+        runs, edges = counts[own], _bin_edges(steps[same_scale])
         heights = np.histogram(steps[own], edges, weights=runs)[0]
         axes.stairs(heights, edges / per_unit, fill=True, color=colour, label=name)
         middle = np.searchsorted(runs.cumsum(), [(runs.sum() + 1) // 2, runs.sum() // 2 + 1])
@@ -160,23 +157,15 @@ def _bin_edges(lengths: Array) -> Array:
     return edges
 
 
-def _count_lengths(result: ResultReader) -> "pd.Series[int]":
-    """Counts all the runs by `outcome` and then by their length in whole steps, sorted by both."""
-    total, unit = None, pacing.unit(result)
-    for frame in _frames(result.read_table("runs", "outcome", unit)):
-        counts = frame.groupby(["outcome", (frame[unit] * _STEPS_PER_UNIT[unit]).round()], observed=True).size()
-        total = counts if total is None else total.add(counts, fill_value=0).astype(int)
-    assert total is not None
-    return total.sort_index()
-
-
-def _frames(batches: Iterator[pa.Table]) -> Iterator[pd.DataFrame]:
-    """Joins batches into large frames, since a result's batches are small and each call to pandas is slow."""
-    waiting, rows = [], 0
-    for batch in batches:
-        waiting.append(batch)
-        if (rows := rows + len(batch)) >= _FRAME_ROWS:
-            yield pa.concat_tables(waiting).to_pandas()
-            waiting, rows = [], 0
-    if waiting:
-        yield pa.concat_tables(waiting).to_pandas()
+def _count_lengths(result: ResultReader) -> tuple[Array, Array, Array]:
+    """Each outcome and length in whole steps that some run had, the shortest first, and how many runs had it."""
+    unit = pacing.unit(result)
+    counts: Counter[tuple[float, str]] = Counter()
+    for batch in result.read_table("runs", "outcome", unit):
+        steps, outcomes = np.round(to_numpy(batch[unit]) * _STEPS_PER_UNIT[unit]), positions(batch["outcome"], OUTCOMES)
+        for at, outcome in enumerate(OUTCOMES):
+            lengths, runs = np.unique(steps[outcomes == at], return_counts=True)
+            counts.update({(length, outcome): n for length, n in zip(lengths.tolist(), runs.tolist(), strict=True)})
+    pairs = sorted(counts)
+    all_lengths, names = zip(*pairs, strict=True)
+    return np.array(names), np.array(all_lengths), np.array([counts[pair] for pair in pairs])
