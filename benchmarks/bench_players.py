@@ -76,7 +76,8 @@ def waiting() -> Iterator[Figure]:
 
 def false_alarms() -> Iterator[Figure]:
     """The edit adds an item that no one finds, so the expert learns again. Each check has dice of its own."""
-    level, text, failed = Path("gamble.xml"), (SOLVED / "gamble.xml").read_text("utf-8"), {}
+    level, text = Path("gamble.xml"), (SOLVED / "gamble.xml").read_text("utf-8")
+    failed: dict[str, int] = {}
     versions = {"unchanged": text, "with an irrelevant edit": text.replace("<party>", '<item id="pebble"/><party>')}
     expert = {"settings.player": "expert"}
     for baseline in range(BASELINES):

@@ -1,10 +1,12 @@
 """Plays each player on the same dice, and finds a run that the expert wins and the script loses."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
-from pegasus.results.metrics import Measure
+from pegasus.results.metrics import Measure, difference_from_values, metrics_of
 from pegasus.results.summary import SampleInfo, Summary
 from pegasus.stats import Estimate, is_clear, unpaired_difference
 from pegasus.tools.replay import Replay, replay
@@ -15,6 +17,7 @@ from pegasus.world.load import with_player
 from pegasus.world.model import EXPERT, RANDOM, SCRIPT, World
 
 SKILLS = (1.0, 0.98, 0.95, 0.9, 0.75, 0.5, 0.25)
+_RUNS_WITH_A_BAN = 1_000
 _RUNS_SEARCHED = 250  # for an example, and ten times as many if these hold none
 _LONGEST_EXAMPLE = 5_000  # turns and moves, beyond which its log is not shown
 
@@ -78,11 +81,22 @@ def play_curve(world: World, sampler: Sampler) -> SkillData:
     sentences: tuple[str, ...] = ()
     example = None
     if not expert.policy.is_script:
-        sentences, example = (
-            tuple(differences(world, *sampler.choices([expert, script]))),
-            _example(expert, script, sampler),
-        )
+        ours, theirs = sampler.choices([expert, script])
+        needless = partial(_needless, expert, measure, sampler)
+        sentences = tuple(differences(world, ours, theirs, needless))
+        example = _example(expert, script, sampler)
     return SkillData(sample_info(world), world, measure, results, sentences, example, expert.policy.has_choices)
+
+
+def _needless(expert: World, measure: Measure, sampler: Sampler, options: Sequence[str]) -> set[str]:
+    """The options that the expert can be denied at no clear loss, though it learns nothing anew."""
+    from pegasus.runner.pool import Sample
+
+    worlds = [expert, *(replace(expert, banned=frozenset([option])) for option in options)]
+    runs, spec = min(_RUNS_WITH_A_BAN, expert.settings.runs), metrics_of(expert)[measure.name]
+    with_all, *others = (values[:, 0] for values in sampler.values(Sample(it, (measure.name,), runs) for it in worlds))
+    changes = (difference_from_values(spec, with_all, values) for values in others)
+    return {option for option, change in zip(options, changes, strict=True) if (change.high or 0) >= 0}
 
 
 def _example(expert: World, script: World, sampler: Sampler) -> Example | None:

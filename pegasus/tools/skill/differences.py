@@ -1,6 +1,6 @@
 """Puts into sentences what the expert does that the script does not: what it takes, when, where and on whom."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from pegasus.reporting.wording import rough_percent
@@ -11,64 +11,82 @@ from pegasus.world.names import key
 
 _ENOUGH = 30  # choices, below which a share is not worth quoting
 _LARGE = 0.2  # a difference between two shares, which chance cannot give in so many choices as are played
-_MOST, _MOST_OF_A_KIND = 8, 3
+_MOST, _MOST_OF_A_KIND, _MOST_WEIGHED = 8, 3, 16
 
 
 class _Difference(NamedTuple):
     size: float  # roughly, the share of runs in which it shows
     kind: str
     sentence: str
+    relies_on: str = ""  # an option; if the expert does as well without it, this is only a whim of the expert's
 
 
-def differences(world: World, expert: ChoiceTally, script: ChoiceTally) -> list[str]:
-    """The largest few, with no one kind crowding out the others."""
+def differences(
+    world: World, expert: ChoiceTally, script: ChoiceTally, needless: Callable[[Sequence[str]], set[str]]
+) -> list[str]:
+    """The largest few, with no one kind crowding out the others.
+
+    `needless` picks, from some options, those without which the expert does as well.
+    """
     found = [*_targets(world, expert, script)]
     for id in [id for id in expert.options if id not in ("done", "action.attack")]:
         ours, theirs, name = expert.options[id], script.options[id], option_name(world, id)
-        reach = ours.runs_offered / expert.runs
+        ways = [*_how_often(world, id, name, ours, theirs)]
+        if _verb(world, id) == "uses":
+            ways = [*_place(world, id, name, ours, theirs), *_timing(id, name, ours, theirs), *ways]
         # The most telling one is enough: keeping a bomb for the boss also makes the expert pass it over more often.
-        ways = [*_place(world, name, ours, theirs), *_timing(name, ours, theirs), *_how_often(id, name, ours, theirs)]
-        found += [way._replace(size=way.size * reach) for way in ways[:1]]
+        found += [way._replace(size=way.size * ours.runs_offered / expert.runs) for way in ways[:1]]
+    found = sorted((it for it in found if it.size > _LARGE / 2), reverse=True)[:_MOST_WEIGHED]
+    whims = needless([it.relies_on for it in found if it.relies_on])
     chosen: list[_Difference] = []
-    for difference in sorted(found, reverse=True):
-        if difference.size > _LARGE / 2 and sum(it.kind == difference.kind for it in chosen) < _MOST_OF_A_KIND:
+    for difference in found:
+        if difference.relies_on not in whims and sum(it.kind == difference.kind for it in chosen) < _MOST_OF_A_KIND:
             chosen.append(difference)
     return [difference.sentence for difference in chosen[:_MOST]]
 
 
-def _how_often(id: str, name: str, ours: OptionTally, theirs: OptionTally) -> Iterator[_Difference]:
+def _verb(world: World, option: str) -> str:
+    kind, _, id = option.partition(".")
+    if kind == "item" and world.items[key(id)].slot:
+        return "wears"
+    return "uses" if kind in ("action", "item") else "takes"
+
+
+def _how_often(world: World, id: str, name: str, ours: OptionTally, theirs: OptionTally) -> Iterator[_Difference]:
     if min(ours.offered, theirs.offered) < _ENOUGH:
         return
-    kind = id.partition(".")[0]
+    kind, verb = id.partition(".")[0], _verb(world, id)
     mine, its = ours.runs_taken / ours.runs_offered, theirs.runs_taken / theirs.runs_offered
     of_what = "of the runs in which it can"
-    if abs(mine - its) < _LARGE:
+    # Putting off an exit or a piece of armour that is taken in the end says little.
+    if abs(mine - its) < _LARGE and kind != "exit" and verb != "wears":
         mine, its, of_what = ours.taken / ours.offered, theirs.taken / theirs.offered, "of the times that it can"
     if abs(mine - its) >= _LARGE:
-        deed = {"action": f"uses {name}", "item": f"uses {name}"}.get(kind, f"takes {name}")
-        sentence = f"It {deed} in {rough_percent(mine)} {of_what}, and the script in {rough_percent(its)}."
-        yield _Difference(abs(mine - its), kind, sentence)
+        sentence = f"It {verb} {name} in {rough_percent(mine)} {of_what}, and the script in {rough_percent(its)}."
+        yield _Difference(abs(mine - its), kind, sentence, id if mine > its else "")
 
 
-def _timing(name: str, ours: OptionTally, theirs: OptionTally) -> Iterator[_Difference]:
+def _timing(id: str, name: str, ours: OptionTally, theirs: OptionTally) -> Iterator[_Difference]:
     if min(len(ours.health), len(theirs.health)) < _ENOUGH:
         return
     mine, its = float(ours.health.mean()), float(theirs.health.mean())
     if abs(mine - its) >= _LARGE / 2:
         when = f"{'later' if mine < its else 'sooner'}: on a hero with {rough_percent(mine)} of its life, on average"
         sentence = f"It uses {name} {when}, where the script does at {rough_percent(its)}."
-        yield _Difference(3 * abs(mine - its) * ours.runs_taken / ours.runs_offered, "timing", sentence)
+        yield _Difference(3 * abs(mine - its) * ours.runs_taken / ours.runs_offered, "timing", sentence, id)
 
 
-def _place(world: World, name: str, ours: OptionTally, theirs: OptionTally) -> Iterator[_Difference]:
+def _place(world: World, id: str, name: str, ours: OptionTally, theirs: OptionTally) -> Iterator[_Difference]:
     if min(ours.taken, theirs.taken) < _ENOUGH:
         return
-    place = max(ours.places, key=lambda id: ours.places[id] / ours.taken - theirs.places[id] / theirs.taken)
+    place = max(ours.places, key=lambda it: ours.places[it] / ours.taken - theirs.places[it] / theirs.taken)
     mine, its = ours.places[place] / ours.taken, theirs.places[place] / theirs.taken
     if mine - its >= 2 * _LARGE:
         shares = f"{rough_percent(mine)} of its uses are there, against {rough_percent(its)} of the script's"
-        sentence = f"It keeps {name} for {world.places[key(place)].name}: {shares}."
-        yield _Difference((mine - its) * ours.runs_taken / ours.runs_offered, "place", sentence)
+        where, is_sparing = world.places[key(place)].name, ours.taken / ours.offered < theirs.taken / theirs.offered
+        deed = f"keeps {name} for {where}" if is_sparing else f"uses {name} more in {where}"
+        sentence = f"It {deed}: {shares}."
+        yield _Difference((mine - its) * ours.runs_taken / ours.runs_offered, "place", sentence, id)
 
 
 def _targets(world: World, expert: ChoiceTally, script: ChoiceTally) -> Iterator[_Difference]:
