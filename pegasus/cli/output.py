@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Any, cast
 
 import click
 
+from pegasus.progress import STEPS_LOG
 from pegasus.reporting.escaping import printable
-from pegasus.runner import LEARNING_LOG, Progress
+from pegasus.runner import Progress
 from pegasus.version import FORMAT
 
 if TYPE_CHECKING:
@@ -113,26 +114,25 @@ def show_progress(quiet: bool) -> Iterator[Progress | None]:
         yield None
         return
     display = _ProgressBar() if sys.stderr.isatty() else _ProgressLines()
-    learning, handler = logging.getLogger(LEARNING_LOG), _LearningHandler(display)
-    learning.addHandler(handler)
-    learning.setLevel(logging.INFO)
-    learning.propagate = False
+    steps_log, handler = logging.getLogger(STEPS_LOG), _StepsHandler(display)
+    steps_log.addHandler(handler)
+    steps_log.setLevel(logging.INFO)
+    steps_log.propagate = False
     try:
         yield display.update
     finally:
-        learning.removeHandler(handler)
-        learning.setLevel(logging.NOTSET)
+        steps_log.removeHandler(handler)
+        steps_log.setLevel(logging.NOTSET)
         display.close()
 
 
-class _LearningHandler(logging.Handler):
+class _StepsHandler(logging.Handler):
     def __init__(self, display: "_ProgressLines") -> None:
         super().__init__()
         self.display = display
 
     def emit(self, record: logging.LogRecord) -> None:
-        done, steps = cast(tuple[int, int], record.args)
-        self.display.show("The expert is learning", done, steps)
+        self.display.show(*cast(tuple[str, int, int], record.args))
 
 
 class _ProgressLines:

@@ -1,11 +1,10 @@
 """Makes the expert ready to play a world: compiles it or loads it from the cache, and gives it its tables."""
 
-import logging
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
 
-from pegasus.engine.jit.compiler import Program, UncompiledProgram
+from pegasus.engine.jit.program import Program, UncompiledProgram
 from pegasus.engine.layout.build import Tables
 from pegasus.engine.rules.decisions import ask_player
 from pegasus.players import expert, practice
@@ -47,9 +46,5 @@ def _extend_engine() -> Program:
 
 def _extend(program: Program) -> Program:
     sources = [str(Path(__file__).with_name(f"{name}.py")) for name in _COMPILED_FILES]
-    program.extend([practice.play_batch, practice.improve], {expert.choose: ask_player}, sources, _announce)
+    program.extend("the expert", [practice.play_batch, practice.improve], {expert.choose: ask_player}, sources)
     return program
-
-
-def _announce() -> None:
-    logging.getLogger("pegasus.progress").warning("Compiling the expert. This happens once.")

@@ -1,15 +1,13 @@
 """Plays many runs, a chunk at a time, on this machine's threads or on a cluster.
 
-`pool.WorkerPool` gives figures without storing anything, and `job.run_job` stores a result. Both import Numba, which is
-slow, so callers import them only after checking their input. This module itself must stay quick to import.
+`pool.WorkerPool` gives figures without storing anything, and `job.run_job` stores a result. Both are slow to
+import, so callers do that only after checking their input. This module itself must stay quick to import.
 """
 
 import os
 from collections.abc import Callable
 
 Progress = Callable[[int, int], None]  # takes the runs done so far and the runs expected in all
-# While the expert learns, this logger gets messages at the level INFO, whose two arguments are steps done and in all.
-LEARNING_LOG = "pegasus.progress.learning"
 
 
 def cores() -> int:

@@ -1,7 +1,6 @@
 """Finds the expert's policy for each world: in the cache, or by having the workers learn some and try them out."""
 
 import hashlib
-import logging
 from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -11,8 +10,8 @@ from typing import Any
 
 from pegasus.errors import PegasusError, RunError, WorldError
 from pegasus.players.learner import Learner
+from pegasus.progress import report_steps
 from pegasus.results import metrics
-from pegasus.runner import LEARNING_LOG
 from pegasus.runner.chunks import Chunk, ChunkResult, Simulator
 from pegasus.runner.contest import Contest
 from pegasus.runner.source_version import source_version
@@ -73,7 +72,7 @@ class Policies:
                     yield Task(partial(_learn, dice=dice), simulator, Chunk(1, _PROGRESS_STEPS), contest)
 
         def show_progress(done: int) -> None:
-            logging.getLogger(LEARNING_LOG).info("%d of %d", done, len(contests) * _LEARNERS * _PROGRESS_STEPS)
+            report_steps("The expert is learning", done, len(contests) * _LEARNERS * _PROGRESS_STEPS)
 
         for task, learnt in self._in_order(tasks(), show_progress):
             task.tag.learnt.append(learnt)

@@ -2,6 +2,7 @@
 
 import math
 
+from pegasus.engine.jit.marks import inlined
 from pegasus.engine.rules.battle_views import (
     Fighter,
     Fighters,
@@ -46,6 +47,7 @@ def phases(turn: Turn, fighters: Fighters) -> Fighter:
     return fighters[0]
 
 
+@inlined
 def _first_due(turn: Turn, fighters: Fighters) -> Fighter:
     """Passes over those who came in during this round."""
     actor = fighters[0]
@@ -57,6 +59,7 @@ def _first_due(turn: Turn, fighters: Fighters) -> Fighter:
     return actor
 
 
+@inlined
 def _next_of_side(fighters: Fighters, heroes: bool, after: int) -> Fighter:
     for fighter in fighters:
         if fighter.is_hero == heroes and fighter.order > after:
@@ -85,6 +88,7 @@ def declared(turn: Turn, fighters: Fighters) -> Fighter:
     return _next_by_rules(turn, fighters, True)
 
 
+@inlined
 def _next_in_round(turn: Turn, fighters: Fighters, roll_again: bool) -> Fighter:
     """Returns the quickest of those who have yet to act, starting a new round if there is none."""
     initiatives, due = turn.ranks, turn.gauges
@@ -102,6 +106,7 @@ def _next_in_round(turn: Turn, fighters: Fighters, roll_again: bool) -> Fighter:
                 initiatives[fighter] = turn.initiative(fighter)
 
 
+@inlined
 def _next_by_rules(turn: Turn, fighters: Fighters, roll_again: bool) -> Fighter:
     """Does what `_next_in_round` does, and also heeds `priority`, `ties` and `reorder`."""
     initiatives, due, lots, is_new_round = turn.ranks, turn.gauges, lots_of(turn), True
@@ -123,6 +128,7 @@ def _next_by_rules(turn: Turn, fighters: Fighters, roll_again: bool) -> Fighter:
     return actor
 
 
+@inlined
 def _goes_before(turn: Turn, fighter: Fighter, other: Fighter) -> bool:
     priorities, initiatives, lots = priorities_of(turn), turn.ranks, lots_of(turn)
     if abs(priorities[fighter] - priorities[other]) > EPSILON:
@@ -139,6 +145,7 @@ def active_time(turn: Turn, fighters: Fighters) -> Fighter | None:
     return _next_full(turn, fighters, True) if has_order_rules(turn) else _next_full(turn, fighters, False)
 
 
+@inlined
 def _next_full(turn: Turn, fighters: Fighters, by_rules: bool) -> Fighter | None:
     clocks, last = turn.clocks, turn.last  # a clock is the time at which the gauge will be full
     if by_rules and reorders(turn):
@@ -159,6 +166,7 @@ def _next_full(turn: Turn, fighters: Fighters, by_rules: bool) -> Fighter | None
     return actor
 
 
+@inlined
 def _start_gauge(turn: Turn, fighter: Fighter, by_rules: bool) -> None:
     if by_rules:
         keep_dice_for(turn, fighter)
@@ -168,11 +176,13 @@ def _start_gauge(turn: Turn, fighter: Fighter, by_rules: bool) -> None:
     _set_clock(turn, fighter, speed)
 
 
+@inlined
 def _set_clock(turn: Turn, fighter: Fighter, speed: float) -> None:
     if speed > 0:
         turn.clocks[fighter] = turn.time + (1 - turn.gauges[fighter]) / speed
 
 
+@inlined
 def _read_speeds_again(turn: Turn, fighters: Fighters) -> None:
     """Each gauge that is moving keeps what it has filled, and fills the rest at its present speed."""
     clocks, speeds = turn.clocks, turn.ranks
@@ -185,6 +195,7 @@ def _read_speeds_again(turn: Turn, fighters: Fighters) -> None:
                 _set_clock(turn, fighter, speed)
 
 
+@inlined
 def _any_as_soon(turn: Turn, fighters: Fighters, first: Fighter) -> Fighter:
     actor, tied = first, 1
     for fighter in fighters:
@@ -194,6 +205,7 @@ def _any_as_soon(turn: Turn, fighters: Fighters, first: Fighter) -> Fighter:
     return actor
 
 
+@inlined
 def _start_gauges(turn: Turn, fighters: Fighters, by_rules: bool) -> Fighter:
     """Starts the gauges that can move, and returns who is next. All clocks are set back, so that its own is 0."""
     clocks, last, actor, soonest = turn.clocks, turn.last, fighters[0], math.inf

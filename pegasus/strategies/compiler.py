@@ -1,6 +1,5 @@
 """Loads the compiled engine with the built-in strategies, once for each process, and links a world's plugins to it."""
 
-import logging
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
@@ -8,10 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pegasus.engine.jit import compiler
-from pegasus.engine.jit.compiler import Program
 from pegasus.engine.jit.marks import Function
 from pegasus.engine.jit.plugins import where_named
+from pegasus.engine.jit.program import Program, UncompiledProgram, load_program
 from pegasus.engine.layout.names import Names, id_table, ids_by_kind
 from pegasus.engine.layout.rows import Array
 from pegasus.engine.rules.run import play_runs
@@ -31,13 +29,13 @@ _starting = threading.Lock()
 _loading: dict[Callable[[], Program], Future[Program]] = {}
 
 
-def compiled_engine() -> compiler.Program:
+def compiled_engine() -> Program:
     return load_once(_load_engine)
 
 
-def _load_engine() -> compiler.Program:
+def _load_engine() -> Program:
     # Every built-in strategy, not just this world's: editing a world must never recompile.
-    return compiler.load_program(play_runs, _built_in(), _announce)
+    return load_program(play_runs, _built_in())
 
 
 def load_once(load: Callable[[], Program]) -> Program:
@@ -65,17 +63,12 @@ def _start_loading(load: Callable[[], Program]) -> Future[Program]:
     return loading
 
 
-def uncompiled_engine() -> compiler.Program:
-    return compiler.UncompiledProgram(play_runs, _built_in(), _announce)
+def uncompiled_engine() -> Program:
+    return UncompiledProgram(play_runs, _built_in())
 
 
 def _built_in() -> dict[Function, Function]:
     return {strategy.function: PROTOTYPES[strategy.kind] for strategy in BUILT_IN}
-
-
-def _announce() -> None:
-    notice = "Compiling the engine. This happens once; editing a world never repeats it."
-    logging.getLogger("pegasus.progress").warning(notice)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The built-in ways to pick an exit."""
 
+from pegasus.engine.jit.marks import inlined
 from pegasus.engine.rules.map_views import Exit, Exits, Place
 from pegasus.strategies.registry import movement
 
@@ -58,6 +59,7 @@ def explore(here: Place, exits: Exits) -> Exit | None:
     return _any(steps if len(steps) else exits.towards_goal())
 
 
+@inlined
 def _any(steps: Exits) -> Exit | None:
     """Weights only break ties: a path is taken even if none of its first steps has any."""
     step = steps.random()

@@ -2,6 +2,7 @@
 
 import math
 
+from pegasus.engine.jit.marks import inlined
 from pegasus.engine.rules.battle_views import Fighter, Fighters
 from pegasus.strategies.registry import targeting
 from pegasus.world.limits import EPSILON
@@ -31,6 +32,7 @@ def lowest(me: Fighter, candidates: Fighters) -> Fighter:
     return _best(candidates, -1)
 
 
+@inlined
 def _best(candidates: Fighters, sign: float) -> Fighter:
     best, top = candidates[0], -math.inf
     for candidate in candidates:

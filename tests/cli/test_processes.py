@@ -47,7 +47,7 @@ def test_a_read_only_install_compiles_once_for_two_jobs_and_mends_its_cache():
     assert compilations("example:tutorial", "example:paper") == 0
     assert contents("cache") == compiled
 
-    victim = max(Path("cache").rglob("*.nbc"), key=lambda path: path.stat().st_size)
+    (victim,) = Path("cache").glob("*.code")
     victim.write_bytes(victim.read_bytes()[:1000])
     assert compilations("example:paper") == 1
     assert contents("pegasus") == installed  # the administrator could have written there

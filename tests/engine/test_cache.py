@@ -4,24 +4,27 @@ import errno
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import numba
 import pytest
 from support.clusters import until
 from support.worlds import write
 
-from pegasus.engine.jit import cache, compiler
-from pegasus.engine.rules.run import play_runs
+from pegasus.engine.jit import cache
 
 
-def use(failure=None, other_sources=()):
+def use(other_sources=(), meanwhile=lambda: None):
     """Whether the cache was warm. If not, this fills it as the compiler would."""
-    with cache.open_cache(other_sources) as warm:
-        if not warm:
-            assert not list(Path(numba.config.CACHE_DIR).glob("*/*"))
-            write(Path(numba.config.CACHE_DIR, "rules/play.nbc"), "code")
-        if failure:
-            raise failure
-    return warm
+    built = []
+
+    def build():
+        built.append(meanwhile())
+        return b"code"
+
+    assert cache.compiled("the engine", other_sources, build) == b"code"
+    return not built
+
+
+def fill_the_disk(*_):
+    raise OSError(errno.ENOSPC, "full")
 
 
 @pytest.fixture(autouse=True)
@@ -29,55 +32,58 @@ def _own_cache(monkeypatch):
     monkeypatch.setenv("PEGASUS_CACHE_DIR", "home/cache")
 
 
-@pytest.mark.parametrize("file", ["play.nbc", "seal"])
-@pytest.mark.parametrize("left", [None, b"", b"cod3"])
-def test_a_damaged_cache_is_rebuilt(file, left):
+@pytest.mark.parametrize(
+    "damage",
+    [lambda _: b"", lambda whole: whole[:-1], lambda whole: whole.replace(b"code", b"cod3"), lambda whole: whole[1:]],
+    ids=["emptied", "cut short", "changed", "seal"],
+)
+def test_a_damaged_cache_is_rebuilt(damage):
     assert [use(), use()] == [False, True]
-    (victim,) = Path("home").rglob(file)
-    victim.unlink() if left is None else victim.write_bytes(left)
+    (victim,) = Path("home").rglob("*.code")
+    victim.write_bytes(damage(victim.read_bytes()))
     assert [use(), use()] == [False, True]
 
 
 def test_an_edit_to_a_built_in_strategy_compiles_again():
     sources = [write("strategy.py", "before")]
-    assert [use(other_sources=sources), use(other_sources=sources)] == [False, True]
+    assert [use(sources), use(sources)] == [False, True]
     write("strategy.py", "after")
-    assert not use(other_sources=sources)
+    assert not use(sources)
 
 
 def test_a_compilation_that_was_cut_short_is_not_trusted():
     with pytest.raises(OSError, match="full"):
-        use(OSError("full"))
+        use(meanwhile=fill_the_disk)
     assert [use(), use()] == [False, True]
 
 
 def test_a_job_says_when_it_waits_for_another(caplog):
-    with ThreadPoolExecutor() as pool, cache.open_cache(()):
-        second = pool.submit(use)
+    others = []
+
+    def start_another():
+        others.append(pool.submit(use))
         until(lambda: "Waiting for another job" in caplog.text, 30)
-    assert second.result()
+
+    with ThreadPoolExecutor() as pool:
+        use(meanwhile=start_another)
+    assert others[0].result()
 
 
 @pytest.mark.parametrize("fault", ["no folder", "full disk"])
 def test_a_cache_that_cannot_be_written_is_done_without(fault, monkeypatch, caplog):
-    def compile_(self, function, sig, **options):
-        if self._cache:
-            raise OSError(errno.ENOSPC, "full")
-
-    monkeypatch.setattr(compiler.Program, "_compile", compile_)
-    monkeypatch.setattr(compiler.Program, "_address", lambda *_: 7)
     if fault == "no folder":
         write("home", "not a folder")
-    assert compiler.load_program(play_runs, {}, lambda: None).addresses == {}
+    else:
+        monkeypatch.setattr(cache, "replace_file", fill_the_disk)
+    assert [use(), use()] == [False, False]
     assert "for this job alone" in caplog.text
-    assert not list(Path().rglob("seal"))
 
 
-def test_a_link_in_place_of_an_engine_is_not_written_through():
+def test_a_link_in_place_of_an_engine_is_neither_loaded_nor_written_through():
     use()
-    (seal,) = Path("home").rglob("seal")
-    seal.parent.rename("mine")
-    write("mine/seal", "mine")
-    seal.parent.symlink_to(Path("mine").absolute())
-    assert [use(), use()] == [False, True]
-    assert Path("mine/seal").read_text() == "mine"
+    (engine,) = Path("home").rglob("*.code")
+    engine.rename("mine")
+    engine.symlink_to(Path("mine").absolute())
+    assert not use(meanwhile=lambda: write("mine", "mine"))
+    assert use()
+    assert Path("mine").read_text() == "mine"

@@ -1,1 +1,1 @@
-"""All that touches Numba, and nothing else. Start at `marks`, the only module here that the rules import."""
+"""All that touches Numba or LLVM. Start at `marks`, the only module here that the rules import, and `program`."""

@@ -1,17 +1,13 @@
 """Makes the marked functions and dataclasses usable from compiled code."""
 
-import gc
 import inspect
 import operator
 from collections.abc import Callable, Sequence
-from functools import cache
 from typing import Any, get_type_hints
 
-import numba
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.core.callconv import RETCODE_NONE, RETCODE_OK
 from numba.core.errors import LoweringError
 from numba.core.typing.templates import (
     AttributeTemplate,
@@ -22,16 +18,14 @@ from numba.core.typing.templates import (
 )
 from numba.extending import lower_builtin, lower_getattr_generic, lower_setattr_generic, models, register_model
 
-from pegasus.engine.jit import marks, signatures
+from pegasus.engine.jit import convention, marks, signatures
 from pegasus.engine.jit.marks import Function
 from pegasus.engine.jit.signatures import HandleSequenceType, HandleType, signature_of, type_of
-from pegasus.engine.jit.tables import function_address
+from pegasus.engine.jit.translation import Translation, translate
 from pegasus.engine.layout.names import IdKind
 
 Lowering = Callable[[Any, Any, Any, Sequence[Any]], Any]
 
-# NumPy's error model: 1 / 0 is infinite, and the rules report that with the designer's file and line.
-OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "no_cpython_wrapper": True}
 _declared: set[Any] = set()
 
 
@@ -46,61 +40,34 @@ def declare(function: Any, sig: Any, lowering: Lowering) -> None:
 
 def inline(function: Function) -> Lowering:
     def lowering(context: Any, builder: Any, sig: Any, arguments: Sequence[Any]) -> Any:
-        result = _compile_inlined(function, sig)
-        context.add_linking_libs([result.library])
-        callee = context.declare_function(builder.module, result.fndesc)
-        return _call(context, builder, callee, sig.return_type, sig.args, arguments)
+        translation = translate(function, sig)
+        context.add_linking_libs([translation, *translation.needs])
+        _note_calls(context, translation.calls)
+        callee = context.declare_function(builder.module, translation.description)
+        return convention.call_numbas(context, builder, callee, sig, arguments)
 
     return lowering
 
 
-@cache
-def _compile_inlined(function: Function, sig: Any) -> Any:
-    return numba.njit(sig, forceinline=True, **OPTIONS)(function).overloads[sig.args]
-
-
-def forget_inlined() -> None:
-    """Frees the inlined functions, of which their callers now hold copies, to leave memory for the charts."""
-    _compile_inlined.cache_clear()
-    gc.collect()
-
-
-def _call(context: Any, builder: Any, callee: Any, result: Any, kinds: Any, arguments: Sequence[Any]) -> Any:
-    """Emits a call in Numba's own convention, so that exceptions pass through.
-
-    Numba's own call clears a slot for the result and another for an exception each time. This one leaves the first
-    alone, and lets the callee write an exception straight into the caller's slot.
-    """
-    convention = context.call_conv
-    if isinstance(callee.type, ir.IntType):
-        callee = builder.inttoptr(callee, convention.get_function_type(result, kinds).as_pointer())
-    with builder.goto_entry_block():
-        returned = builder.alloca(convention.get_return_type(result).pointee)
-    packed = context.get_arg_packer(kinds).as_arguments(builder, arguments)
-    code = builder.call(callee, [returned, builder.function.args[1], *packed])
-    is_ok, is_none = (builder.icmp_signed("==", code, each) for each in (RETCODE_OK, RETCODE_NONE))
-    may_be_none = isinstance(result, types.Optional | types.NoneType)
-    with cgutils.if_unlikely(builder, builder.not_(builder.or_(is_ok, is_none) if may_be_none else is_ok)):
-        builder.ret(code)
-    value = context.get_returned_value(
-        builder, result.type if isinstance(result, types.Optional) else result, builder.load(returned)
-    )
-    if isinstance(result, types.Optional):
-        some = context.make_optional_value(builder, result.type, value)
-        value = builder.select(is_none, context.make_optional_none(builder, result.type), some)
-    return value
-
-
-def _through_slot(slot: int) -> Lowering:
+def _by_name(function: Function) -> Lowering:
     def lowering(context: Any, builder: Any, sig: Any, arguments: Sequence[Any]) -> Any:
-        address = function_address(context, builder, arguments[0], slot)
-        return _call(context, builder, address, sig.return_type, sig.args, arguments)
+        _note_calls(context, {function: None})
+        kind = convention.our_type(context, sig)
+        callee = cgutils.get_or_insert_function(builder.module, kind, marks.symbol(function))
+        return convention.call_ours(context, builder, callee, sig, arguments)
 
     return lowering
+
+
+def _note_calls(context: Any, functions: dict[Function, None]) -> None:
+    if isinstance(context.active_code_library, Translation):
+        context.active_code_library.calls |= functions
 
 
 def _through_address(context: Any, builder: Any, sig: Any, arguments: Sequence[Any]) -> Any:
-    return _call(context, builder, arguments[0], sig.return_type, sig.args[1:], arguments[1:])
+    sig = sig.replace(args=sig.args[1:])
+    callee = builder.inttoptr(arguments[0], context.call_conv.get_function_type(sig.return_type, sig.args).as_pointer())
+    return convention.call_numbas(context, builder, callee, sig, arguments[1:])
 
 
 def _as_bundle(context: Any, builder: Any, sig: Any, arguments: Sequence[Any]) -> Any:
@@ -112,18 +79,19 @@ def _call_python(context: Any, builder: Any, sig: Any, arguments: Sequence[Any])
     return context.get_dummy_value()
 
 
-def slots() -> list[Function]:
-    """Returns the functions whose addresses `Game.functions` holds, in an order that imports do not affect."""
-    return sorted(marks.COMPILED, key=lambda function: (function.__module__, function.__name__))
+def declare_all() -> None:
+    """Declares what has been marked so far."""
+    _declare_functions()
+    _declare_handles()
 
 
-def declare_functions() -> None:
+def _declare_functions() -> None:
     for function in marks.INLINED:
         declare(function, signature_of(function), inline(function))
-    for slot, function in enumerate(slots()):
-        declare(function, signature_of(function), _through_slot(slot))
+    for function in marks.COMPILED:
+        declare(function, signature_of(function), _by_name(function))
     for prototype, function in marks.DEFINED.items():
-        declare(prototype, signature_of(function), _through_slot(slots().index(function)))
+        declare(prototype, signature_of(function), _by_name(function))
     for function in marks.BY_ADDRESS:
         declare(function, signature_of(function), _through_address)
     for function in marks.AT_ADDRESS:
@@ -195,8 +163,8 @@ def _construct(context: Any, builder: Any, sig: Any, arguments: Sequence[Any]) -
     return cgutils.make_anonymous_struct(builder, arguments)
 
 
-def declare_handles() -> None:
-    for cls in marks.HANDLES:
+def _declare_handles() -> None:
+    for cls in [cls for cls in marks.HANDLES if cls not in _declared]:
         declare(cls, signature(type_of(cls), *_fields(cls).values()), _construct)
         for name, member in vars(cls).items():
             if name in _OPERATORS and get_type_hints(member):  # a dataclass makes an untyped __eq__ of its own

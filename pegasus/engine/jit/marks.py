@@ -31,9 +31,19 @@ def inlined(function: F) -> F:
 
 
 def compiled(function: F) -> F:
-    """Marks a function to be compiled once and called by address. It takes the game first. Only these may recurse."""
+    """Marks a function to be compiled once and called by name. Only these may recurse."""
     COMPILED.append(function)
     return function
+
+
+def rules() -> list[Function]:
+    """Returns the compiled functions of the engine itself."""
+    return [function for function in COMPILED if function.__module__.startswith("pegasus.engine.")]
+
+
+def symbol(function: Function) -> str:
+    """Returns a function's name in compiled code."""
+    return f"{function.__module__}.{function.__name__}"
 
 
 def forward_declared(prototype: F) -> F:

@@ -1,4 +1,4 @@
-"""Prepares a strategy for Numba, and puts Numba's refusals into few words."""
+"""Reads what a strategy names, refuses what it may not do, and puts Numba's refusals into few words."""
 
 import dis
 import inspect
@@ -6,21 +6,17 @@ import re
 import sys
 from collections.abc import Iterator
 from types import CodeType, ModuleType
-from typing import Any
 
-from numba.extending import register_jitable
-
-from pegasus.engine.jit.marks import INLINED, Function
+from pegasus.engine.jit.marks import Function
 from pegasus.errors import PegasusError
 
 LIBRARIES = sys.stdlib_module_names | {"numpy", "numba"}
 _OTHER_DICE = ("random", "_random", "numpy.random", "secrets")
 _READS = ("LOAD_ATTR", "LOAD_METHOD", "STORE_ATTR")
-_known: set[Function] = set()
 
 
-def prepare(function: Function, options: dict[str, Any], calling: tuple[Function, ...] = ()) -> None:
-    """Lets a strategy call plain Python functions, and refuses what would compile but break the engine's promises."""
+def helpers_of(function: Function, calling: tuple[Function, ...] = ()) -> Iterator[Function]:
+    """Yields the plain functions that a strategy calls. Refuses what would compile but break the engine's promises."""
     for line, name, named in names_in(function, function.__code__):
         where = f"{function.__code__.co_filename}:{line}"
         if named is None and name.startswith("_"):
@@ -28,15 +24,11 @@ def prepare(function: Function, options: dict[str, Any], calling: tuple[Function
         if _is_other_dice(named):
             cause = "would make runs that cannot be replayed; use the run's own random(), chance(p) or uniform()"
             raise PegasusError(f"{where}: '{name}' {cause}")
-        if inspect.isfunction(named) and named in INLINED and function.__module__.startswith("pegasus.strategies."):
-            continue  # a built-in strategy may call the engine's own functions, which Numba knows already
         if inspect.isfunction(named) and str(named.__module__).partition(".")[0] not in LIBRARIES:
             if named in (*calling, function):
                 raise PegasusError(f"{where}: '{name}' calls itself, which a strategy may not; write a loop")
-            prepare(named, options, (*calling, function))
-            if named not in _known:
-                _known.add(named)
-                register_jitable(forceinline=True, **options)(named)
+            yield from helpers_of(named, (*calling, function))
+            yield named
 
 
 def _is_other_dice(named: object) -> bool:
@@ -65,13 +57,10 @@ def names_in(function: Function, code: CodeType) -> Iterator[tuple[int | None, s
 
 def where_named(function: Function, id: str) -> str:
     """Returns the file and line at which a strategy, or a function that it calls, first names the id."""
-    waiting = [function]
-    while waiting:
-        code = (each := waiting.pop(0)).__code__
+    for code in (each.__code__ for each in (function, *helpers_of(function))):
         for step in dis.get_instructions(code):
             if step.argval == id and step.opname in (*_READS, "LOAD_CONST") and step.positions:
                 return f"{code.co_filename}:{step.positions.lineno}"
-        waiting += [named for *_, named in names_in(each, code) if inspect.isfunction(named) and named in _known]
     return f"{function.__code__.co_filename}:{function.__code__.co_firstlineno}"
 
 

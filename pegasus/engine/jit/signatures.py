@@ -104,3 +104,9 @@ def signature_of(function: Function, owner: type | None = None) -> Any:
     hints = get_type_hints(function, include_extras=True)
     result = hints.pop("return")
     return signature(type_of(result), *map(type_of, [owner, *hints.values()] if owner else hints.values()))
+
+
+def callee_signature(prototype: Function) -> Any:
+    """Returns the signature of the functions that a `marks.by_address` prototype stands for."""
+    sig = signature_of(prototype)
+    return sig.replace(args=sig.args[1:])

@@ -12,20 +12,10 @@ from numba import from_dtype, types
 from numba.core import cgutils
 from numba.core.imputils import RefType, iternext_impl
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr, infer_global, signature
-from numba.extending import (
-    NativeValue,
-    lower_builtin,
-    lower_getattr_generic,
-    models,
-    overload,
-    register_model,
-    typeof_impl,
-    unbox,
-)
+from numba.extending import lower_builtin, lower_getattr_generic, models, overload, register_model
 
-from pegasus.engine.jit.header import Header, offsets
+from pegasus.engine.jit.header import offsets
 from pegasus.engine.jit.vectors import VECTOR, load_vector, store_vector
-from pegasus.engine.layout.game import Game
 from pegasus.engine.layout.rows import Span, columns, dtype
 
 
@@ -99,9 +89,6 @@ class TableType(SequenceType):
         super().__init__(f"Table{dimensions}[{row}]")
 
 
-GAME = BundleType(Game)
-
-
 def row_type(row: Any) -> Any:
     return VECTOR if row.shape else from_dtype(row)
 
@@ -122,19 +109,6 @@ class _TableModel(models.StructModel):
     def __init__(self, manager: Any, table: TableType) -> None:
         sizes = [(f"size{axis}", types.int64) for axis in range(table.dimensions)]
         super().__init__(manager, table, [("rows", types.CPointer(table.row)), *sizes])
-
-
-@typeof_impl.register(Header)
-def _typeof_header(header: Header, context: Any) -> BundleType:
-    return GAME
-
-
-@unbox(BundleType)
-def _unbox_header(game: BundleType, header: Any, c: Any) -> Any:
-    address = c.pyapi.object_getattr_string(header, "address")
-    pointer = c.pyapi.long_as_voidptr(address)
-    c.pyapi.decref(address)
-    return NativeValue(c.builder.bitcast(pointer, _WORD.as_pointer()))
 
 
 @infer_getattr
@@ -165,12 +139,6 @@ def table_of(context: Any, builder: Any, game_type: BundleType, game: Any, name:
     for axis, size in enumerate(sizes):
         setattr(table, f"size{axis}", size)
     return table._getvalue() if kind.dimensions else context.unpack_value(builder, kind.row, table.rows)
-
-
-def function_address(context: Any, builder: Any, game: Any, slot: int) -> Any:
-    kind = _tables(Game)["functions"]
-    functions = context.make_helper(builder, kind, table_of(context, builder, GAME, game, "functions"))
-    return _constant_load(builder, builder.gep(functions.rows, [_WORD(slot)]))
 
 
 def _index_type(table: TableType) -> Any:

@@ -52,14 +52,13 @@ class Failure:
 class Game(Level, State, Saves, Scratch, Choices, Output):
     request: Request
     failure: Failure
-    # Addresses differ from process to process, so compiled code looks them up here.
-    functions: Table[int]
+    # Addresses differ from process to process, so compiled code looks the strategies up here.
     strategies: Table[int]
     ids: Table[IdEntry]
 
 
 def allocate(tables: Tables, runs: int, watched: Sequence[int]) -> dict[str, Array]:
-    """Returns every table of `Game` but those that the caller owns: `request`, `functions`, `strategies` and `ids`."""
+    """Returns every table of `Game` but those that the caller owns: `request`, `strategies` and `ids`."""
     return {
         **tables.level,
         **with_saves(new_state(tables), tables),

@@ -1,0 +1,100 @@
+"""Compiles our functions, with all that they call, into one object file."""
+
+import gc
+from collections.abc import Container, Mapping, Sequence
+from typing import Any
+
+from llvmlite import binding, ir
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import cpu_target
+
+from pegasus.engine.jit import calls, convention
+from pegasus.engine.jit.machine_code import C_FUNCTIONS
+from pegasus.engine.jit.marks import Function, symbol
+from pegasus.engine.jit.signatures import callee_signature, signature_of
+from pegasus.engine.jit.translation import Translation, translate
+from pegasus.progress import report_steps
+
+# How far the work has got, in percent of its time, after each stage.
+_TRANSLATED, _OPTIMISED, _DONE = 55, 80, 100
+
+
+@global_compiler_lock
+def compile_together(
+    name: str, exported: Sequence[Function], extras: Mapping[Function, Function], elsewhere: Container[Function]
+) -> bytes:
+    """`extras` maps the functions that are called by address to their prototypes. Those `elsewhere` are left out."""
+
+    def report(percent: int) -> None:
+        report_steps(f"Compiling {name}", percent, _DONE)
+
+    calls.declare_all()
+    signatures = {function: signature_of(function) for function in exported}
+    signatures |= {extra: callee_signature(prototype) for extra, prototype in extras.items()}
+    bodies: dict[Function, Translation] = {}
+    while waiting := [function for function in signatures if function not in bodies]:
+        report(_TRANSLATED * len(bodies) // len(signatures))
+        body = bodies[waiting[0]] = translate(waiting[0], signatures[waiting[0]])
+        signatures |= {callee: signature_of(callee) for callee in body.calls if callee not in elsewhere}
+    module = _link(bodies, extras, [*exported, *extras])
+    translate.cache_clear()  # with the next line, this leaves memory for the charts
+    gc.collect()
+    report(_TRANSLATED)
+    machine = _machine()
+    _optimise(module, machine)
+    _check_outside_names(module)
+    report(_OPTIMISED)
+    code: bytes = machine.emit_object(module)
+    report(_DONE)
+    return code
+
+
+def _link(bodies: Mapping[Function, Translation], extras: Container[Function], exported: Sequence[Function]) -> Any:
+    """Only the `exported` names are seen from outside, which leaves LLVM free to reshape or drop all the rest."""
+    module = binding.parse_assembly(str(_named_functions(bodies, extras)))
+    libraries = dict.fromkeys(library for body in bodies.values() for library in (body, *body.needs))
+    for library in sorted(libraries, key=lambda library: not isinstance(library, Translation)):
+        # Of a library of Numba's own, LLVM takes only what has been called so far. So those come last.
+        module.link_in(library.module if isinstance(library, Translation) else library._get_module_for_linking(), True)
+    names = set(map(symbol, exported))
+    for value in (*module.functions, *module.global_variables):
+        if not value.is_declaration and value.name not in names:
+            value.linkage = "internal"
+    return module
+
+
+def _named_functions(bodies: Mapping[Function, Translation], extras: Container[Function]) -> Any:
+    """Returns a module that has, under each function's `symbol`, a function that calls its body."""
+    context = cpu_target.target_context
+    module = context.codegen()._create_empty_module("named")
+    for function, translation in bodies.items():
+        body = context.declare_function(module, translation.description)
+        if function in extras:
+            named = ir.Function(module, body.function_type, symbol(function))
+            builder = ir.IRBuilder(named.append_basic_block())
+            builder.ret(builder.call(body, named.args))
+        else:
+            named = ir.Function(module, convention.our_type(context, signature_of(function)), symbol(function))
+            convention.adapt(named, body)
+        named.attributes.add("nounwind")
+    return module
+
+
+def _machine() -> Any:
+    return cpu_target.target_context.codegen()._tm
+
+
+def _optimise(module: Any, machine: Any) -> None:
+    tuning = binding.create_pipeline_tuning_options(speed_level=2)
+    # The rules' loops are so short that choosing among copies of them would cost more than it saves.
+    tuning.loop_unrolling = tuning.loop_vectorization = tuning.loop_interleaving = tuning.slp_vectorization = False
+    builder = binding.create_pass_builder(machine, tuning)
+    builder.getModulePassManager().run(module, builder)
+    module.verify()
+
+
+def _check_outside_names(module: Any) -> None:
+    """A call to one of Numba's helpers would work now, and crash the next process, which does not import Numba."""
+    for value in (*module.functions, *module.global_variables):
+        if value.is_declaration and value.name not in C_FUNCTIONS and not value.name.startswith(("llvm.", "pegasus.")):
+            raise RuntimeError(f"compiled code needs '{value.name}', which machine_code.py does not provide")
