@@ -26,7 +26,21 @@ def code_words(text):
 
 
 def test_the_readme_shows_what_the_demo_prints():
-    assert command("run example:paper --record 0").stdout.startswith(blocks("README.md", "text")[0])
+    assert command("run example:paper --record 0").stdout.startswith(blocks("README.md", "text")[1])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("page", "block", "line"),
+    [
+        ("README.md", 0, "skill example:dungeon"),
+        ("docs/players.md", 0, "skill example:tutorial"),
+        ("docs/players.md", 1, "options example:tutorial"),
+    ],
+)
+def test_the_expert_plays_as_the_manual_shows(page, block, line):
+    printed = command(line).stdout.splitlines()
+    assert [shown for shown in blocks(page, "text")[block].splitlines() if shown not in printed] == []
 
 
 @pytest.mark.slow
