@@ -70,7 +70,7 @@ def waiting() -> Iterator[Figure]:
         limit = 30 if file.stem == "march" else 10
         yield Figure(f"skill on {file.name}", [seconds_from_nothing("skill", str(file))], "s", limit)
     yield Figure("options on example:dungeon", [seconds_from_nothing("options", "example:dungeon")], "s", 120)
-    flags = "--player=expert", "--target=victory=70%", "--tolerance=3%", "--vary=foe.*.life*=1..2"
+    flags = "--player=expert", "--target=victory=70%", "--tolerance=3%", "--vary=foe.*.life*=1.0..2.0"
     yield Figure("tune for the expert, on example:d20", [seconds_from_nothing("tune", "example:d20", *flags)], "s", 120)
 
 
