@@ -49,7 +49,7 @@ def _verb(world: World, option: str) -> str:
     kind, _, id = option.partition(".")
     if kind == "item" and world.items[key(id)].slot:
         return "wears"
-    return "uses" if kind in ("action", "item") else "takes"
+    return {"action": "uses", "item": "uses", "option": "picks"}.get(kind, "takes")
 
 
 def _how_often(world: World, id: str, name: str, ours: OptionTally, theirs: OptionTally) -> Iterator[_Difference]:
