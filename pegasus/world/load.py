@@ -24,7 +24,7 @@ from pegasus.world.readers.effects import read_actions, read_items, read_statuse
 from pegasus.world.readers.places import read_places
 from pegasus.world.readers.reader import Reader, Strategies, name_of, words
 from pegasus.world.readers.resists import check_damage_types
-from pegasus.world.readers.settings import is_condition, read_metrics, read_settings, written_settings
+from pegasus.world.readers.settings import check_aim, is_condition, read_metrics, read_settings, written_settings
 
 SEARCH_METRIC = "--find formula"  # the key of the metric that `with_search` adds; no id can clash
 AIM_METRIC = "the aim"  # the same, for `with_aim`
@@ -192,13 +192,14 @@ def _build(
         cause = f"places times party members times attributes may be at most {limits.PLACE_METRICS:,}"
         problems.add(document.source, "limit", cause)
     start, goals = _start_and_goals(reader, document)
-    settings, items, places = read_settings(reader, document), read_items(reader), read_places(reader)
+    metrics = read_metrics(reader)
+    settings, items, places = read_settings(reader, document, metrics), read_items(reader), read_places(reader)
     foes = {member.ref for place in places.values() for entry in place.foes for member in entry.members}
     foes |= {key(it.text("ref")) for it in document.walk() if it.tag == "summon"} & set(reader.definitions["character"])
     check_carried(reader, foes, items)
     check_damage_types(reader, document)
     characters = read_characters(reader, {hero.character for hero in party if not hero.joins})
-    return World(
+    world = World(
         name=name_of(document),
         scenarios=tuple(scenarios),
         origin=origin,
@@ -222,7 +223,7 @@ def _build(
         actions=read_actions(reader, settings, document.source),
         statuses=read_statuses(reader),
         triggers=read_triggers(reader, document),
-        metrics=read_metrics(reader),
+        metrics=metrics,
         expectations=tuple(
             Expect(node["metric"], node.get("min"), node.get("max"), node.get("scenario"), node.source)
             for node in document.all("expect")
@@ -233,6 +234,8 @@ def _build(
         allowed=tuple(map(keyword, words(document["allow"]))) if document.get("allow") else (),
         strategies={named: known.file for named, known in reader.used_strategies.items()},
     )
+    check_aim(world, problems)
+    return world
 
 
 def _start_and_goals(reader: Reader, document: Node) -> tuple[str, frozenset[str]]:

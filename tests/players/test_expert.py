@@ -81,13 +81,14 @@ def test_it_counts_stacks():
 
 
 @quick
-def test_it_follows_another_aim():
+@pytest.mark.parametrize(("aim", "metric"), [("-turns", ""), ("-minutes", '<metric id="minutes" value="turns / 2"/>')])
+def test_it_follows_another_aim(aim, metric):
     """Both ways win. The left one has a fight of 19 turns, and the right one of 5."""
     fights = (
         f'<character id="{id}" life="{life}"/><place id="{id}" extends="true"><foe ref="{id}"/></place>'
         for id, life in (("left", 10), ("right", 3))
     )
-    level = fork(*fights, '<character id="ada" extends="true" attack="1"/>', aim="-turns")
+    level = fork(*fights, '<character id="ada" extends="true" attack="1"/>', metric, aim=aim)
     assert [means(level, player, "turns") for player in ("script", "expert")] == [19, 5]
 
 

@@ -165,7 +165,12 @@ def test_foes_follow_their_scripts():
 
 @pytest.mark.parametrize(
     ("settings", "words"),
-    [({"skill": 75}, "write 75% or 0.75"), ({"player": "expret"}, "'expert'"), ({"aim": "-minuets"}, "minutes")],
+    [
+        ({"skill": 75}, "write 75% or 0.75"),
+        ({"player": "expret"}, "'expert'"),
+        ({"aim": "-trns"}, "did you mean 'turns'"),
+        ({"aim": "-minutes"}, "the world has no clock"),
+    ],
 )
 def test_a_bad_setting_is_named(settings, words):
     (problem,) = problems(fork(**settings))

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
-from pegasus.world.formula.tree import Local, Name
+from pegasus.world.formula.tree import Local, Name, Term
 from pegasus.world.schema import OUTCOMES, RUN_TOTALS
 
 FIGHTERS = ("self", "target")
@@ -22,13 +22,13 @@ class Scope:
     live: bool = False  # whether the formula is that of a live attribute
     blow: bool = False  # whether there is a blow for is() to ask about
     absorbs: bool = False  # whether that blow has yet to land, so that <absorb> may take from it
-    names: tuple[tuple[str, Name | Local], ...] = ()  # further bare names, such as those of <let>, and their terms
+    names: tuple[tuple[str, Term], ...] = ()  # further bare names, such as those of <let>, and their terms
 
     @cached_property
-    def terms_by_name(self) -> dict[str, Name | Local]:
+    def terms_by_name(self) -> dict[str, Term]:
         return dict(self.names)
 
-    def with_name(self, name: str, term: Name | Local) -> Self:
+    def with_name(self, name: str, term: Term) -> Self:
         return replace(self, names=(*self.names, (name, term)))
 
 

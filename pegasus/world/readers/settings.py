@@ -16,10 +16,11 @@ from pegasus.world.formula.scope import (
     STRIKE,
     TURN_TIME,
 )
-from pegasus.world.formula.tree import LOGICAL_OPERATORS, Call, Formula, Name, Term
-from pegasus.world.model import Metric, Settings
+from pegasus.world.formula.tree import LOGICAL_OPERATORS, Call, Formula, Name, Term, walk_terms
+from pegasus.world.model import Metric, Settings, World
 from pegasus.world.names import key, keyword
 from pegasus.world.nodes import Node, Value, settings_node
+from pegasus.world.problems import Problems
 from pegasus.world.readers.reader import Reader, name_of, read_strategy, words
 from pegasus.world.schema import OUTCOMES, RUN_TOTALS, TAGS, default_max_moves
 
@@ -28,7 +29,7 @@ _PERCENTILE = re.compile(r"p([0-9]{1,2}(?:\.[0-9]{1,6})?)")
 _CONDITIONS = (*LOGICAL_OPERATORS, "chance", "self.has")
 
 
-def read_settings(reader: Reader, document: Node) -> Settings:
+def read_settings(reader: Reader, document: Node, metrics: dict[str, Metric]) -> Settings:
     node, places = settings_node(document), len(document.all("place"))
     max_moves = node.get("max-moves") or Value("max-moves", str(default_max_moves(places)), node.source)
     return Settings(
@@ -36,7 +37,7 @@ def read_settings(reader: Reader, document: Node) -> Settings:
         seed=reader.whole_number(node["seed"], 0, limits.SEED),
         player=read_strategy(reader, node["player"], "player").strategy,
         skill=_skill(reader, node["skill"]),
-        aim=reader.optional_formula(node, "aim", END) or Formula(Name("victory"), node.source, str(node["aim"])),
+        aim=_aim(reader, node, metrics),
         movement=read_strategy(reader, node["movement"], "movement"),
         battle=read_strategy(reader, node["battle"], "battle"),
         hero_targeting=read_strategy(reader, node["hero-targeting"], "targeting"),
@@ -66,6 +67,22 @@ def written_settings(document: Node) -> dict[str, Value]:
     """Each setting that is written or has a default in the schema."""
     node = settings_node(document)
     return {name: value for name in TAGS["settings"].fields if (value := node.get(name))}
+
+
+def _aim(reader: Reader, node: Node, metrics: dict[str, Metric]) -> Formula:
+    """It may name those of the designer's metrics that are a mean over the ends of all runs."""
+    scope = END
+    for name, metric in metrics.items():
+        if not (metric.at or metric.condition or metric.quantile or metric.is_deviation):
+            scope = scope.with_name(name, metric.value)
+    return reader.optional_formula(node, "aim", scope) or Formula(Name("victory"), node.source, str(node["aim"]))
+
+
+def check_aim(world: World, problems: Problems) -> None:
+    aim = world.settings.aim
+    if not world.has_clock and Name("minutes") in walk_terms(aim):
+        cause = "the world has no clock, so minutes is always 0; set turn-seconds, or aim at turns"
+        problems.add(aim.source, "bad-value", f"{aim.label}: {cause}")
 
 
 def _skill(reader: Reader, value: Value) -> float:
