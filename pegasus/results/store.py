@@ -141,7 +141,9 @@ class RecordConverter:
         if table == "events":
             of_quiet_trigger = rows["trigger"] >= len(self._names.triggers)
             columns["quiet"] = boolean_array(
-                of_quiet_trigger | np.isin(rows["attribute"], self._names.quiet_attributes)
+                of_quiet_trigger
+                | np.isin(rows["attribute"], self._names.quiet_attributes)
+                | np.isin(rows["status"], self._names.quiet_statuses)
             )
         if table == "heroes":
             columns |= zip(self._names.attributes, map(_numbers, records["hero_values"].T), strict=True)

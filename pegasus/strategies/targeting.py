@@ -32,6 +32,18 @@ def lowest(me: Fighter, candidates: Fighters) -> Fighter:
     return _best(candidates, -1)
 
 
+@targeting(scored=True)
+def weighted(me: Fighter, candidates: Fighters) -> Fighter:
+    """Any candidate, with odds in proportion to its attribute or formula."""
+    drawn, total = candidates[0], 0.0
+    for candidate in candidates:
+        weight = max(candidates.score(candidate), 0.0)
+        total += weight
+        if weight > 0 and (weight == total or candidates.chance(weight / total)):
+            drawn = candidate
+    return drawn
+
+
 @inlined
 def _best(candidates: Fighters, sign: float) -> Fighter:
     best, top = candidates[0], -math.inf

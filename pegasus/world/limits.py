@@ -57,6 +57,7 @@ MAX_MOVES = 10**6
 
 FIGHTERS = 1_000
 SUMMONED = 100  # to the party's side, in one battle
+ACTIONS_PER_TURN = 16
 FREE_ACTIONS = 1_000  # in one turn
 REPEATS = 1_000  # of the choices that a player other than the script makes in one shop or preconflict
 BAG = 10_000

@@ -135,8 +135,15 @@ class Leave(_Effect):
     pass
 
 
+@dataclass(frozen=True)
+class Steer(_Effect):
+    """Changes whom the effects below it are for."""
+
+    how: str  # its tag: stop, redirect or swap
+
+
 Effect: TypeAlias = (
-    Damage | Heal | Change | Let | Apply | Cure | Revive | Give | Go | Save | Absorb | Summon | Join | Leave
+    Damage | Heal | Change | Let | Apply | Cure | Revive | Give | Go | Save | Absorb | Summon | Join | Leave | Steer
 )
 
 
@@ -223,6 +230,7 @@ class Status:
     stacks: int
     skips_turn: bool
     credit: bool
+    quiet: bool
     changes: tuple[Change, ...]
     cans: tuple[Can, ...]
     triggers: tuple[Trigger, ...]
@@ -427,6 +435,8 @@ class Settings:
     foes_first: Formula
     random_ties: bool
     reorder: bool
+    actions_per_turn: Formula | None
+    foes_aim_late: bool
     damage_taken: Formula | None
     currency: str | None  # None in a world without shops
     turn_seconds: Formula | None

@@ -23,7 +23,7 @@ LIBRARIES = ("teams", "items", "library")  # the root tags of included files
 LABELS = ("id", "name", "note")  # the XML attributes in which a word refers to nothing
 EFFECTS = (
     *("damage", "heal", "change", "let", "apply", "cure", "revive", "give", "go", "save", "restore", "do"),
-    *("absorb", "summon", "join", "leave"),
+    *("absorb", "summon", "join", "leave", "stop", "redirect", "swap"),
 )
 WHO = ("target", "self", "allies", "enemies")
 TARGETS = (
@@ -36,11 +36,14 @@ TARGETS = (
     "random-enemy",
     "random-ally",
     "all-dead-allies",
+    "any-ally",
+    "whole-side",
+    "everyone",
 )
 HOSTILE_TARGETS = ("enemy", "all-enemies", "random-enemy")
 USES = ("before-battle", "on-pickup", "on-entry", "in-battle")
 FIGHTER_EVENTS = (
-    *("battle-start", "round-start", "turn", "turn-end", "round-end", "battle-won", "move"),
+    *("battle-start", "round-start", "turn", "turn-end", "round-end", "battle-won", "move", "walk"),
     *("before-hurt", "hit", "hurt", "kill", "death"),
 )
 WORLD_EVENTS = (*FIGHTER_EVENTS, "wiped")
@@ -128,6 +131,8 @@ TAGS: dict[str, Tag] = {
         foes_first=Field(FieldKind.CONDITION, "false"),
         ties=Field(default="first", keywords=("first", "random")),
         reorder=_FALSE,
+        actions_per_turn=_formula("1"),
+        foes_aim_late=_FALSE,
         damage_taken=_formula(),
         currency=Field(default="gold"),
         turn_seconds=_formula("0"),
@@ -212,6 +217,7 @@ TAGS: dict[str, Tag] = {
         stacks=_COUNT,
         skips_turn=_FALSE,
         credit=_FALSE,
+        quiet=_FALSE,
     ),
     "resist": _tag(type=_TEXT, status=_TEXT, factor=_REQUIRED_FORMULA),
     "when": _tag(
@@ -242,6 +248,9 @@ TAGS: dict[str, Tag] = {
     "summon": _tag(ref=_REQUIRED, count=_COUNT, **_ODDS),
     "join": _tag(ref=_REQUIRED, **_ODDS),
     "leave": _effect(),
+    "stop": _tag(**_ODDS),
+    "redirect": _tag(who=Field(required=True, keywords=WHO[1:]), **_ODDS),
+    "swap": _tag(**_ODDS),
     "place": _definition(
         *("foe", "loot", "one-of", "exit", "offer", "choose", "when"),
         like=_TEXT,

@@ -45,8 +45,8 @@ def build(world: model.World, capacity: Capacity | None = None, lists_options: b
     out.add("trigger_lists", [Span(0, 0)] * len(TriggerEvent))
     live = [name for name in world.attributes if name in out.worked_out]
     out.add("attributes", (_attribute_row(out, name, live) for name in world.attributes))
-    lists_worn = any(cans.needs_listing(item.cans) for item in world.items.values())
-    out.add("characters", [_character_row(out, key, it, live, lists_worn) for key, it in world.characters.items()])
+    lists_all = bool(settings.actions_per_turn) or any(cans.needs_listing(it.cans) for it in world.items.values())
+    out.add("characters", [_character_row(out, key, it, live, lists_all) for key, it in world.characters.items()])
     out.add("party", _member_rows(out))
     places = _PlaceWriter(out, metrics := _write_metrics(out), lists_options)
     out.add("places", [places.place(key, place) for key, place in world.places.items()])
@@ -79,7 +79,7 @@ def _attribute_row(out: Writer, name: str, live: list[str]) -> level.AttributeRo
 
 
 def _character_row(
-    out: Writer, key: str, character: model.Character, live: list[str], lists_worn: bool
+    out: Writer, key: str, character: model.Character, live: list[str], lists_all: bool
 ) -> level.CharacterRow:
     stats = []
     for name, value in sorted(character.values, key=lambda each: each[0] not in character.live):
@@ -95,7 +95,7 @@ def _character_row(
         triggers=effects.write_trigger_lists(out, character.triggers),
         resists=effects.write_resists(out, character.resists),
         fights=character.fights,
-        has_listed_cans=lists_worn or cans.needs_listing(character.cans),
+        has_listed_cans=lists_all or cans.needs_listing(character.cans),
     )
 
 
@@ -166,7 +166,9 @@ def _rules_row(out: Writer, end_metrics: Span) -> level.Rules:
         foe_triggers=foe_triggers,
         item_uses=_bits(item.use for item in out.rows["items"]),
         can_uses=_bits(can.use for can in out.rows["cans"]),
-        eventful_turns=any(item.cans for item in world.items.values()) or "turn" in events,
+        eventful_turns=any(item.cans for item in world.items.values())
+        or "turn" in events
+        or bool(settings.actions_per_turn),
         has_luck=any(can.lucky for can in out.rows["cans"]),
         has_clock=world.has_clock,
         turn_seconds=out.code(settings.turn_seconds),
@@ -181,6 +183,9 @@ def _rules_row(out: Writer, end_metrics: Span) -> level.Rules:
         ends_turns="turn-end" in events or world.has_clock,
         random_ties=settings.random_ties,
         reorders=settings.reorder,
+        actions_per_turn=out.code(settings.actions_per_turn, default_one=True),
+        sets_actions_per_turn=settings.actions_per_turn is not None,
+        foes_aim_late=settings.foes_aim_late,
         has_order_rules=settings.random_ties or settings.reorder,
         puts_off_blows=any(action.simultaneous for action in world.actions.values()),
         can_go=any(isinstance(effect, Go) for effect in world.effects()),

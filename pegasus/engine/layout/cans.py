@@ -56,6 +56,7 @@ def can_row(out: Writer, written: model.Can, draw: Span = _NO_DRAW, in_status: b
         use=use_bits(written.use) | _declared_bits(written, in_status),
         free=written.free,
         forced=written.forced,
+        shunned=bool(written.prefer and written.prefer.constant == 0) and not any(map(out.rolls, rules)),
         lucky=written.odds.chance is not None,
         simple=same_for_all and is_plain and action.target == "enemy" and not action.simultaneous and always,
         same_for_all=same_for_all,

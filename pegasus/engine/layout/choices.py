@@ -3,7 +3,8 @@
 import numpy as np
 
 from pegasus.engine.layout.build import Tables
-from pegasus.engine.layout.rows import Array, Table, new_tables
+from pegasus.engine.layout.rows import Array, Table, Table2, new_tables
+from pegasus.world.limits import ACTIONS_PER_TURN
 
 
 class ChoiceState:
@@ -74,6 +75,7 @@ class Choices:
     progress: Progress
     next_plan: Plan
     plans: Table[Plan]  # by fighter: what it declared for this round
+    later_plans: Table2[Plan]  # the same, for the rest of its `actions-per-turn`
     listed_in: Table[int]  # by option: the stamp of the latest choice that listed it
     spent_in: Table[int]  # by `<can>`: the stamp of the latest turn or occasion in which it had its go
     dressed_in: Table[int]  # by hero: the stamp of the latest handing down of pieces in which it took one
@@ -105,6 +107,7 @@ def new_choices(tables: Tables) -> dict[str, Array]:
         progress=1,
         next_plan=1,
         plans=wanted * tables.capacity.fighters,
+        later_plans=(int(level["rules"]["sets_actions_per_turn"][0]) * tables.capacity.fighters, ACTIONS_PER_TURN - 1),
         options=wanted * most_options(tables),
         listed_in=wanted * len(level["banned"]),
         spent_in=wanted * len(level["cans"]),

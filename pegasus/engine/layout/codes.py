@@ -93,6 +93,7 @@ class TriggerEvent(IntEnum):
     TURN_END = 12
     ROUND_START = 13
     ROUND_END = 14
+    WALK = 15
 
 
 class EffectKind(IntEnum):
@@ -115,6 +116,9 @@ class EffectKind(IntEnum):
     SUMMON = 16
     JOIN = 17
     LEAVE = 18
+    STOP = 19  # those from here on change whom the later effects are for
+    REDIRECT = 20
+    SWAP = 21
 
 
 class Aim(IntEnum):
@@ -129,6 +133,9 @@ class Aim(IntEnum):
     RANDOM_ENEMY = 6
     RANDOM_ALLY = 7
     ALL_DEAD_ALLIES = 8
+    ANY_ALLY = 9
+    WHOLE_SIDE = 10
+    EVERYONE = 11
 
 
 class Duration(IntEnum):

@@ -77,6 +77,8 @@ def _kind_ref_and_amount(out: Writer, effect: model.Effect) -> tuple[EffectKind,
             return EffectKind.JOIN, [member.character for member in out.world.party].index(character), None
         case model.Leave():
             return EffectKind.LEAVE, NONE, None
+        case model.Steer(how):
+            return code_of(EffectKind, how), NONE, None
 
 
 def write_resists(out: Writer, written: Iterable[model.Resist]) -> Span:
@@ -121,6 +123,8 @@ def _trigger_row(out: Writer, trigger: model.Trigger, credit: bool) -> level.Tri
 
 def action_row(out: Writer, written: model.Action) -> level.ActionRow:
     sides = out.world.settings.foe_targeting, out.world.settings.hero_targeting
+    if written.target.startswith("random-"):
+        sides = model.StrategyChoice("random"), model.StrategyChoice("random")
     return level.ActionRow(
         aim=code_of(Aim, written.target),
         condition=out.condition(written.condition),

@@ -178,6 +178,7 @@ class CanRow(NamedTuple):
     use: int
     free: bool
     forced: bool
+    shunned: bool  # whether its `prefer` never holds, so that the script need not look at it
     lucky: bool  # whether it has a `chance`, so that no player can choose it
     simple: bool  # whether it needs no list of candidates; `cans.can_row` has the conditions
     same_for_all: bool  # whether its conditions come out the same for every candidate
@@ -384,6 +385,9 @@ class Rules(NamedTuple):
     ends_turns: bool  # whether a turn's end may fire a trigger, move the clock or end a round
     random_ties: bool
     reorders: bool
+    actions_per_turn: Code
+    sets_actions_per_turn: bool
+    foes_aim_late: bool
     has_order_rules: bool  # either of those two
     puts_off_blows: bool  # whether any action is `simultaneous`
     can_go: bool  # whether the world has a `<go>`

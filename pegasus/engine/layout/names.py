@@ -28,6 +28,7 @@ class Names:
     def __init__(self, world: World) -> None:
         self.attributes = world.attributes
         self.quiet_attributes = tuple(row for row, id in enumerate(self.attributes) if id in world.quiet_attributes)
+        self.quiet_statuses = tuple(row for row, status in enumerate(world.statuses.values()) if status.quiet)
         self.heroes = tuple(hero.id for hero in world.heroes)
         self.party_changes = any(isinstance(effect, Join | Leave) for effect in world.effects())
         types = sorted({type for effect in world.effects() if isinstance(effect, Damage) for type in effect.types})

@@ -130,6 +130,7 @@ class FighterState:
     gone: bool  # whether it has left, or has yet to join, and so is not dead either
     is_rolled: bool  # whether it has all its attributes yet
     due: bool  # whether it has yet to act in this round
+    later_plans: int  # how many actions it has declared after its first
     newly_forced: bool  # whether it has gained a status with a forced `<can>` since it declared
     listed_cans: int  # how many of its lists need `action_choices.py` even for the script
     pace_dice: np.uint64  # those on which it last rolled its initiative or speed

@@ -96,7 +96,9 @@ def _list_sources(game: Game, fighter: int) -> bool:
                 if can.forced and row != drawn:
                     continue
                 is_ahead = row == drawn
-            is_usable = _is_open(game, row) and not can.lucky and _list_can(game, row, order, fighter, is_ahead)
+            if can.lucky or (can.shunned and follows_script(game, fighter)):
+                continue
+            is_usable = _is_open(game, row) and _list_can(game, row, order, fighter, is_ahead)
             if is_usable and (can.forced or _has_enough(game, fighter)):
                 return False
     return True

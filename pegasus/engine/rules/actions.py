@@ -25,7 +25,6 @@ from pegasus.engine.rules.effects import (
     affect_listed,
     apply_effects,
     apply_effects_inline,
-    draw_listed,
     is_candidate,
     is_random,
     is_unchosen,
@@ -193,11 +192,9 @@ def _pick_targets(game: Game, action: ActionRow, actor: int, first: int, size: i
         left = start + size - at
         if at == start and first != NONE:
             target = first
-        elif is_random(action.aim):
-            target = draw_listed(game, at, left)
         else:
             target = choose_target(game, game.strategy_calls[action.targeting + is_hero(game, actor)], actor, at, left)
-            if asks:
+            if asks and not is_random(action.aim):
                 begin_choice(game, ChoiceKind.TARGET, actor)
                 for slot in range(at, at + left):
                     add_option(game, OptionKind.ACTION, action.option, NONE, game.living[slot])

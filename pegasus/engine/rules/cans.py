@@ -5,7 +5,7 @@ An `in-battle` item in the bag has a `<can>` of its own too, so a turn needs to 
 
 from pegasus.engine.jit.marks import compiled, inlined
 from pegasus.engine.layout.choices import Plan
-from pegasus.engine.layout.codes import NONE
+from pegasus.engine.layout.codes import NONE, Use
 from pegasus.engine.layout.game import Game
 from pegasus.engine.layout.level import CanRow
 from pegasus.engine.layout.rows import Span
@@ -20,8 +20,8 @@ from pegasus.engine.rules.actions import (
     strike_plainly,
     take_action,
 )
-from pegasus.engine.rules.effects import list_candidates
-from pegasus.engine.rules.fighters import follows_script, list_start
+from pegasus.engine.rules.effects import is_unchosen, list_candidates
+from pegasus.engine.rules.fighters import follows_script, is_hero, list_start
 from pegasus.engine.rules.item_choices import keep_preferred_recipients
 from pegasus.engine.rules.items import choose_recipient, list_eligible, oldest_stack, use_item
 
@@ -95,9 +95,16 @@ def keep_habitual(game: Game, can: CanRow, fighter: int, size: int) -> int:
 
 @inlined
 def scripts_target(game: Game, can: CanRow, fighter: int, size: int) -> int:
+    if game.progress.occasions == Use.DECLARED and aims_late(game, fighter) and not is_unchosen(can.aim):
+        return game.living[list_start(game)]  # it only stands in for the one that `carry_out` will choose
     if can.item == NONE:
         return choose_listed(game, game.actions[can.action], fighter, size)
     return choose_recipient(game, oldest_stack(game, can.item), fighter, size)
+
+
+@inlined
+def aims_late(game: Game, fighter: int) -> bool:
+    return game.rules.foes_aim_late and not is_hero(game, fighter)
 
 
 @inlined
@@ -129,6 +136,10 @@ def carry_out(game: Game, plan: Plan, fighter: int, is_late: bool) -> bool:
         if plan.by_script and not can.forced:
             preferred = keep_habitual(game, can, fighter, size)
             size = preferred if preferred else size
+        if is_late and aims_late(game, fighter):
+            run.dice = dice
+            target = choose_listed(game, game.actions[can.action], fighter, size)
+            dice = run.dice
     elif can.item == NONE:
         roll_and_check_costs(game, game.actions[can.action], fighter)
     run.dice, game.choice.by_script = dice, plan.by_script

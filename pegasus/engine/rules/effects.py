@@ -25,10 +25,35 @@ def apply_effects_inline(game: Game, effects: Span, actor: int, target: int) -> 
     for row in range(effects.start, effects.end):
         effect = game.effects[row]
         count_effect(game, effect.amount.site)
-        if not effect.plain:
+        if effect.plain:
+            if game.fighters[target].alive:
+                amount = evaluate(game, effect.amount, actor, target)
+                damage(game, actor, target, amount, effect.ref, effect.amount.site)
+        elif effect.kind < EffectKind.STOP:
             _apply_one(game, row, actor, target)
-        elif game.fighters[target].alive:
-            damage(game, actor, target, evaluate(game, effect.amount, actor, target), effect.ref, effect.amount.site)
+        elif effect.kind == EffectKind.REDIRECT:
+            target = _redirect(game, effect, actor, target)
+        elif _passes(game, effect, actor, target):
+            if effect.kind == EffectKind.STOP:
+                break
+            actor, target = target, actor
+
+
+@compiled
+def _passes(game: Game, effect: EffectRow, actor: int, target: int) -> bool:
+    return holds(game, effect.condition, actor, target) and holds(game, effect.chance, actor, target)
+
+
+@compiled
+def _redirect(game: Game, effect: EffectRow, actor: int, target: int) -> int:
+    """Returns the first living fighter that the effect's `who` names and that passes, or else the present target."""
+    if effect.who == Who.SELF:
+        return actor if _passes(game, effect, actor, target) else target
+    heroes = is_hero(game, actor) == (effect.who == Who.ALLIES)
+    for fighter in range(first_of_side(game, heroes), end_of_side(game, heroes)):
+        if game.fighters[fighter].alive and _passes(game, effect, actor, fighter):
+            return fighter
+    return target
 
 
 @compiled
@@ -138,15 +163,17 @@ def is_random(aim: int) -> bool:
 @inlined
 def is_unchosen(aim: int) -> bool:
     """Whether nobody chooses a target, since it reaches a whole side or is drawn at random."""
-    return aim == Aim.ALL_ENEMIES or aim == Aim.ALL_ALLIES or aim == Aim.ALL_DEAD_ALLIES or is_random(aim)
+    return not (aim == Aim.ENEMY or aim == Aim.ALLY or aim == Aim.DEAD_ALLY or aim == Aim.ANY_ALLY or aim == Aim.SELF)
 
 
 @inlined
 def is_candidate(game: Game, aim: int, fighter: int) -> bool:
-    """Whether the fighter is alive or, for what is aimed at the dead, is dead."""
+    """Whether the fighter is alive, dead or either, as the aim asks."""
     state = game.fighters[fighter]
     if aim == Aim.DEAD_ALLY or aim == Aim.ALL_DEAD_ALLIES:
         return not (state.alive or state.gone) and game.characters[state.character].fights
+    if aim == Aim.ANY_ALLY or aim == Aim.WHOLE_SIDE:
+        return not state.gone and game.characters[state.character].fights
     return state.alive
 
 
@@ -157,6 +184,10 @@ def list_candidates(game: Game, aim: int, me: int) -> int:
     if aim == Aim.SELF:
         game.living[start] = me
         return 1
+    if aim == Aim.EVERYONE:
+        for slot in range(game.run.alive):
+            game.living[start + slot] = game.living[slot]
+        return game.run.alive
     heroes = is_hero(game, me) != is_hostile(aim)
     for fighter in range(first_of_side(game, heroes), end_of_side(game, heroes)):
         if is_candidate(game, aim, fighter):

@@ -8,16 +8,20 @@ from pegasus.engine.rules.action_choices import LAST, begin_choosing, choose_act
 from pegasus.engine.rules.actions import can_keep_fighting
 from pegasus.engine.rules.cans import cans_from, carry_out, is_bag, source_of
 from pegasus.engine.rules.causes import begin_step, halt
-from pegasus.engine.rules.formulas import evaluate
+from pegasus.engine.rules.formulas import evaluate, evaluate_count
 from pegasus.engine.rules.recording import record
 from pegasus.engine.rules.triggers import PartyState, resolve_wipe
-from pegasus.world.limits import FREE_ACTIONS, REPEATS
+from pegasus.world.limits import ACTIONS_PER_TURN, FREE_ACTIONS, REPEATS
 
 
 @compiled
 def ask_for_turn(game: Game, fighter: int) -> None:
     """The fighter uses an item, or takes any free actions and then one other. It waits only if it cannot strike."""
-    if not _take_actions(game, fighter, Use.IN_BATTLE, LAST):
+    has_acted = False
+    for action in range(_count_actions(game, fighter)):
+        if action == 0 or _can_act_again(game, fighter):
+            has_acted |= _take_actions(game, fighter, Use.IN_BATTLE, LAST)
+    if not has_acted:
         record(game, LogEvent.WAIT, fighter, NONE)
 
 
@@ -56,23 +60,53 @@ def _pass_free_action(game: Game, plan: Plan) -> None:
 
 @compiled
 def declare(game: Game, fighter: int) -> None:
-    """Has the fighter choose its action for a round of a declared battle. One who is stunned chooses none."""
+    """Has the fighter choose its actions for a round of a declared battle. One who is stunned chooses none."""
     state, plan = game.fighters[fighter], game.plans[fighter]
-    plan.can, plan.order, state.newly_forced = NONE, 0, False
+    plan.can, plan.order, state.newly_forced, state.later_plans = NONE, 0, False, 0
     state.turns += 1  # cooldowns and `self.turns` must read as they will in its turn
-    if not state.stuns:
-        begin_choosing(game, Use.DECLARED, LAST)
-        choose_action(game, plan, fighter)
-    priority = 0.0 if plan.can == NONE else evaluate(game, game.cans[plan.can].priority, fighter, fighter)
+    actions = 0 if state.stuns else _count_actions(game, fighter)
+    priority = _declare_one(game, plan, fighter) if actions else 0.0
+    for later in range(actions - 1):
+        priority = min(priority, _declare_one(game, game.later_plans[fighter, later], fighter))
+        state.later_plans += 1
     game.notes[BattleNote.PRIORITY, fighter] = priority
     state.turns -= 1
 
 
+@inlined
+def _count_actions(game: Game, fighter: int) -> int:
+    return min(evaluate_count(game, game.rules.actions_per_turn, fighter, fighter), ACTIONS_PER_TURN)
+
+
 @compiled
+def _declare_one(game: Game, plan: Plan, fighter: int) -> float:
+    """Fills in the plan, and returns its priority."""
+    begin_choosing(game, Use.DECLARED, LAST)
+    choose_action(game, plan, fighter)
+    return 0.0 if plan.can == NONE else evaluate(game, game.cans[plan.can].priority, fighter, fighter)
+
+
+@inlined
 def take_declared_turn(game: Game, fighter: int) -> None:
-    """Takes any free actions, and then the declared one, unless a status has since forced another on the fighter."""
+    _follow_plan(game, fighter)
+    for later in range(game.fighters[fighter].later_plans):
+        if _can_act_again(game, fighter):
+            game.plans[fighter] = game.later_plans[fighter, later]
+            _follow_plan(game, fighter)
+
+
+@inlined
+def _can_act_again(game: Game, fighter: int) -> bool:
+    return can_keep_fighting(game, fighter) and not game.fighters[fighter].stuns
+
+
+@compiled
+def _follow_plan(game: Game, fighter: int) -> None:
+    """Takes any free actions, and then the declared one, unless a status that forces one has since come or gone."""
     plan, has_acted = game.plans[fighter], False
-    if game.fighters[fighter].newly_forced:
+    if plan.can != NONE and game.cans[plan.can].use & Use.FORCED_BY_STATUS and not _still_has(game, fighter, plan):
+        _declare_one(game, plan, fighter)
+    elif game.fighters[fighter].newly_forced:
         begin_choosing(game, Use.FORCED_BY_STATUS, LAST)
         choose_action(game, game.next_plan, fighter)
         if game.next_plan.can != NONE:

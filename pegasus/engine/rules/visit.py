@@ -8,7 +8,7 @@ from pegasus.engine.layout.codes import NONE, Encounter, HaltReason, LogEvent, S
 from pegasus.engine.layout.game import Game
 from pegasus.engine.layout.rows import Span
 from pegasus.engine.rules.battle import act_out_of_battle, conflict, count_down_statuses
-from pegasus.engine.rules.causes import ask_about_items, begin_step, halt, halt_if_stopped, has_triggers
+from pegasus.engine.rules.causes import ask_about_items, begin_step, fire_triggers, halt, halt_if_stopped, has_triggers
 from pegasus.engine.rules.changes import change_for_now
 from pegasus.engine.rules.chooses import offer_choices
 from pegasus.engine.rules.clock import pass_time
@@ -83,13 +83,23 @@ def _walk(game: Game) -> None:
             max(evaluate_count(game, place.every, leader(game), leader(game)), 1) if place.has_encounters else left + 1
         )
         pass_time(game, game.rules.step_seconds, NONE, float(min(gap, left)))
+        if left and has_triggers(game, TriggerEvent.WALK):
+            _fire_for_steps(game, min(gap, left))
         left, met = left - gap, met + 1
-        if left < 0:
+        if left < 0 or resolve_wipe(game) != PartyState.STAYING:
             break
         if met > ENCOUNTERS:
             halt(game, HaltReason.TOO_MANY_ENCOUNTERS, place.steps.site, 0, 0)
         _encounter(game)
     run.key = key
+
+
+@compiled
+def _fire_for_steps(game: Game, steps: int) -> None:
+    for hero in range(game.rules.heroes):
+        if resolve_wipe(game) == PartyState.STAYING and game.fighters[hero].alive:
+            begin_step(game)
+            fire_triggers(game, TriggerEvent.WALK, hero, hero, float(steps))
 
 
 @inlined

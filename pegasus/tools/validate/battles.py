@@ -16,7 +16,20 @@ from pegasus.tools.validate.graph import MapGraph
 from pegasus.tools.validate.routes import optimistic_reach
 from pegasus.world.formula.tree import Local, Name, Read, Term
 from pegasus.world.limits import EPSILON
-from pegasus.world.model import STRIKE, Action, Change, Character, Damage, Effect, Heal, Let, Place, Summon, World
+from pegasus.world.model import (
+    STRIKE,
+    Action,
+    Change,
+    Character,
+    Damage,
+    Effect,
+    Heal,
+    Let,
+    Place,
+    Steer,
+    Summon,
+    World,
+)
 from pegasus.world.ranges import ALWAYS, ANY, MAYBE, NEVER, SOME, Lookup, Range, happens, holds, range_of
 from pegasus.world.schema import HOSTILE_TARGETS
 
@@ -33,6 +46,8 @@ def battle_faults(graph: MapGraph, reached: set[str]) -> Iterator[Problem]:
     world, bags_traced = graph.world, 0
     if world.party_may_summon or world.has_leave:
         return  # a battle may then be won by others than the heroes, or with its foes alive
+    if any(isinstance(effect, Steer) for effect in world.effects()):
+        return  # a blow may then fall on anyone
     battles = BattleAnalysis(world)
     without_items = battles.fighters.party({})
     with_every_item = cache(lambda: battles.fighters.party(_bag(world, reached)))
@@ -223,7 +238,7 @@ class FighterRanges:
         carried = {entry.ref for name in world.foes for entry in world.characters[name].carries}
         for name, item in world.items.items():
             for effect in item.effects:
-                friendly = item.target not in HOSTILE_TARGETS and effect.who != "enemies"
+                friendly = item.target not in (*HOSTILE_TARGETS, "everyone") and effect.who != "enemies"
                 yield effect, not friendly, not friendly or name in carried
         for trigger in (trigger for place in world.places.values() for trigger in place.triggers):
             yield from ((effect, True, effect.who == "enemies") for effect in trigger.effects)

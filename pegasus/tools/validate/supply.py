@@ -133,7 +133,7 @@ class GoFinder:
         self._anywhere = _gos(
             [*out_of_battle, *(effect for it in triggers if it.event != "wiped" for effect in it.effects)]
         )
-        out_of_battle += [effect for it in triggers if it.event == "move" for effect in it.effects]
+        out_of_battle += [effect for it in triggers if it.event in ("move", "walk") for effect in it.effects]
         self._deadly_anywhere = any(map(_may_kill, out_of_battle))
 
     def at(self, place: Place) -> GoEffects:

@@ -6,7 +6,19 @@ from itertools import count
 from typing import Any
 
 from pegasus.world import limits
-from pegasus.world.formula.scope import ACTION, ACTOR, BEFORE_HURT, CHOOSER, HAZARD, HIT, ITEM, STATUS, TRIGGER, Scope
+from pegasus.world.formula.scope import (
+    ACTION,
+    ACTOR,
+    BEFORE_HURT,
+    CHOOSER,
+    HAZARD,
+    HIT,
+    ITEM,
+    STATUS,
+    TRIGGER,
+    WALK,
+    Scope,
+)
 from pegasus.world.formula.tree import Call, Formula, Local, Number, Read, Term
 from pegasus.world.model import (
     ALWAYS,
@@ -33,6 +45,7 @@ from pegasus.world.model import (
     Save,
     Settings,
     Status,
+    Steer,
     Summon,
     Trigger,
 )
@@ -45,8 +58,8 @@ from pegasus.world.readers.resists import read_resists, read_types
 from pegasus.world.schema import EFFECTS, FIGHTER_EVENTS, PLACE_EVENTS, USES, WORLD_EVENTS
 
 _ZERO = Number(0)
-_BLOW_SCOPES = {"before-hurt": BEFORE_HURT, "hit": HIT, "hurt": HIT}
-_FOR_THE_OWNER = ("absorb", "summon", "join")  # these effects take no `who`
+_SCOPES_WITH_AMOUNT = {"before-hurt": BEFORE_HURT, "hit": HIT, "hurt": HIT, "walk": WALK}
+_FOR_THE_OWNER = ("absorb", "summon", "join", "stop", "swap")  # these effects take no `who`
 
 
 def read_actions(reader: Reader, settings: Settings, world_source: Source) -> dict[str, Action]:
@@ -56,9 +69,10 @@ def read_actions(reader: Reader, settings: Settings, world_source: Source) -> di
 
 def _action(reader: Reader, node: Node) -> Action:
     target = reader.keyword(node, "target") or "enemy"
-    if "targets" in node.values and (target == "self" or target.startswith("all-")):
+    if "targets" in node.values and (target == "self" or target.startswith(("all-", "whole-", "everyone"))):
         reader.refuse(node["targets"], "bad-value", f'there is no one to choose among with target="{target}"')
-    if "targeting" in node.values and target.startswith("random-"):
+    is_weighted = keyword(node.text("targeting").partition(":")[0]) == "weighted"
+    if "targeting" in node.values and target.startswith("random-") and not is_weighted:
         reader.refuse(node["targeting"], "bad-value", f"nobody chooses a {target}")
     return Action(
         id=node.text("id"),
@@ -119,6 +133,7 @@ def _status(reader: Reader, node: Node) -> Status:
         stacks=stacks,
         skips_turn=reader.flag(node["skips-turn"]),
         credit=reader.flag(node["credit"]),
+        quiet=reader.flag(node["quiet"]),
         changes=changes,
         cans=tuple(read_cans(reader, node)),
         triggers=read_triggers(reader, node),
@@ -180,9 +195,9 @@ def _trigger(reader: Reader, node: Node, owner: str, events: Sequence[str]) -> I
     for name, home in ("side", "world"), ("target", "place"):
         if name in node.values and owner != home:
             reader.refuse(node[name], "bad-value", f"only a trigger of the {home} takes {name}; an effect takes who")
-    if side == "foes" and event in ("wiped", "move", "battle-won"):
+    if side == "foes" and event in ("wiped", "move", "walk", "battle-won"):
         reader.refuse(node["side"], "bad-value", f"only heroes have the event '{event}'")
-    scope = HAZARD if owner == "place" else _BLOW_SCOPES.get(event, TRIGGER)
+    scope = HAZARD if owner == "place" else _SCOPES_WITH_AMOUNT.get(event, TRIGGER)
     odds, repeat = reader.odds(node, scope), reader.flag(node["repeat"])
     if repeat and not {"if", "chance"} & node.values.keys():
         reader.refuse(node["repeat"], "missing-attribute", 'this would never stop; say for how long, with if="..."')
@@ -299,6 +314,8 @@ def _effect(reader: Reader, node: Node, scope: Scope, **common: Any) -> Effect:
             return Join(reader.reference(node["ref"], "character") or "", **common)
         case "leave":
             return Leave(**common)
+        case "stop" | "redirect" | "swap":
+            return Steer(node.tag, **common)
     return _change(reader, node, scope, **common)
 
 

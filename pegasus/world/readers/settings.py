@@ -5,6 +5,7 @@ from pathlib import PureWindowsPath
 
 from pegasus.world import limits
 from pegasus.world.formula.scope import (
+    ACTIONS_PER_TURN,
     ARRIVAL,
     DAMAGE,
     END,
@@ -51,6 +52,8 @@ def read_settings(reader: Reader, document: Node, metrics: dict[str, Metric]) ->
         foes_first=reader.formula(node["foes-first"], OPENING, condition=True),
         random_ties=reader.keyword(node, "ties") == "random",
         reorder=reader.flag(node["reorder"]),
+        actions_per_turn=reader.optional_formula(node, "actions-per-turn", ACTIONS_PER_TURN),
+        foes_aim_late=reader.flag(node["foes-aim-late"]),
         damage_taken=reader.optional_formula(node, "damage-taken", DAMAGE),
         currency=_currency(reader, node),
         turn_seconds=reader.optional_formula(node, "turn-seconds", TURN_TIME),
