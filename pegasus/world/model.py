@@ -199,6 +199,7 @@ class Action:
     targets: Formula | None = None
     hits: Formula | None = None
     simultaneous: bool = False
+    blind: bool = False
     priority: Formula | None = None
     built_in: bool = False
 
@@ -261,6 +262,7 @@ class Counted(Entry):
 
     ref: str
     count: Formula
+    worn: bool = False  # for a `<carry>`
 
 
 @dataclass(frozen=True)

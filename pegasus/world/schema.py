@@ -43,7 +43,7 @@ TARGETS = (
 HOSTILE_TARGETS = ("enemy", "all-enemies", "random-enemy")
 USES = ("before-battle", "on-pickup", "on-entry", "in-battle")
 FIGHTER_EVENTS = (
-    *("battle-start", "round-start", "turn", "turn-end", "round-end", "battle-won", "move", "walk"),
+    *("start", "battle-start", "round-start", "turn", "turn-end", "round-end", "battle-won", "move", "walk"),
     *("before-hurt", "hit", "hurt", "kill", "death"),
 )
 WORLD_EVENTS = (*FIGHTER_EVENTS, "wiped")
@@ -165,7 +165,7 @@ TAGS: dict[str, Tag] = {
         defense=_formula("0"),
         agility=_formula("1"),
     ),
-    "carry": _tag(ref=_REQUIRED, count=_COUNT),
+    "carry": _tag(ref=_REQUIRED, count=_COUNT, worn=_FALSE),
     "loot": _tag(ref=_REQUIRED, count=_COUNT, **_ODDS, weight=_COUNT),
     "team": _definition("member"),
     "party": _tag("member", team=_TEXT, name=_TEXT),
@@ -193,6 +193,7 @@ TAGS: dict[str, Tag] = {
         targets=_COUNT,
         hits=_COUNT,
         simultaneous=_FALSE,
+        blind=_FALSE,
         priority=_formula("0"),
     ),
     "cost": _tag(attribute=_REQUIRED, amount=_REQUIRED_FORMULA),

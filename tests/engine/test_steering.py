@@ -58,7 +58,7 @@ def test_weighted_targeting_goes_by_the_weights(target):
 @pytest.mark.parametrize(("is_late", "victim"), [("false", "bob"), ("true", "ada")])
 def test_a_foe_that_aims_late_sees_what_the_round_has_brought(is_late, victim):
     taunt = action("taunt", change("agility", by=10), target="self", priority=1)
-    cast = character("ada", can("taunt")), character("bob", agility=2, attack=0), character("ogre", attack=1)
+    cast = character("ada", can("taunt")), character("bob", life=9, agility=2), character("ogre", attack=1)
     settings = {"battle": "declared", "foe_targeting": "highest:agility", "foes_aim_late": is_late, "max_turns": 3}
     assert struck(scene(*cast, taunt, party="ada bob", rooms=[foes("ogre")], **settings)) == [("ogre", victim, 1)]
 
@@ -88,3 +88,17 @@ def test_walk_fires_with_the_steps_up_to_each_encounter():
     poison = when("walk", damage("amount"))
     field = tag("place", id="field", steps=7, every=3)
     assert [amount for _, _, amount in struck(scene(poison, field, rooms=[]))] == [3, 3, 1]
+
+
+def test_a_blind_action_wastes_blows_on_the_fallen():
+    volley = action("volley", damage(1), target="random-enemy", times=2, blind="true")
+    level = scene(character("ada", can("volley")), volley, rooms=[foes("rat bat")], max_turns=1)
+    assert play(level, 4000)["victory"].value == about(1 / 2, 4000)
+
+
+@pytest.mark.parametrize("joins", [False, True])
+def test_a_hero_starts_with_a_worn_piece_on_and_then_has_its_start(joins):
+    belt = tag("item", change("max_life", by=5), id="belt", slot="waist", **{"if": "false"})
+    bo = character("bo", tag("carry", ref="belt", worn="true"), when("start", heal(100)))
+    room = when("enter", tag("join", ref="bo")) * joins
+    assert play(scene(belt, bo, party="ada" if joins else "ada bo", rooms=[room]))["hero.bo.life"].value == 25

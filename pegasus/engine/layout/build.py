@@ -185,6 +185,7 @@ def _rules_row(out: Writer, end_metrics: Span) -> level.Rules:
         reorders=settings.reorder,
         actions_per_turn=out.code(settings.actions_per_turn, default_one=True),
         sets_actions_per_turn=settings.actions_per_turn is not None,
+        prepares_heroes="start" in events or any(counted.worn for counted in out.rows["counted"]),
         foes_aim_late=settings.foes_aim_late,
         has_order_rules=settings.random_ties or settings.reorder,
         puts_off_blows=any(action.simultaneous for action in world.actions.values()),
@@ -220,7 +221,8 @@ class _EntryWriter:
 
     def counted(self, entries: Iterable[model.Counted], row: Callable[[str], int]) -> Span:
         out = self.out
-        return out.add("counted", (level.CountedRow(row(it.ref), out.code(it.count), self.entry(it)) for it in entries))
+        rows = (level.CountedRow(row(it.ref), out.code(it.count), self.entry(it), it.worn) for it in entries)
+        return out.add("counted", rows)
 
     def entry(self, entry: model.Entry) -> level.EntryRow:
         one_of, odds = entry.one_of, self.out.odds(entry.odds)

@@ -94,6 +94,7 @@ class TriggerEvent(IntEnum):
     ROUND_START = 13
     ROUND_END = 14
     WALK = 15
+    START = 16
 
 
 class EffectKind(IntEnum):

@@ -141,6 +141,7 @@ def action_row(out: Writer, written: model.Action) -> level.ActionRow:
         targets=out.code(written.targets, default_one=True),
         hits=out.code(written.hits, default_one=True),
         picks=written.targets is not None or written.target.startswith("random-"),
+        blind=written.blind,
         simultaneous=written.simultaneous,
         option=out.names.option("action", written.id),
         announced=not written.built_in,

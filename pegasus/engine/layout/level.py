@@ -85,6 +85,7 @@ class CountedRow(NamedTuple):
     ref: int
     number: Code
     entry: EntryRow
+    worn: bool
 
 
 class StatRow(NamedTuple):
@@ -161,6 +162,7 @@ class ActionRow(NamedTuple):
     hits: Code
     picks: bool  # whether it has `targets`, or draws its target at random
     simultaneous: bool
+    blind: bool
     option: int  # an index into `Names.options`
     announced: bool  # whether it gets an `act` event; the built-in strike shows only as its damage
     site: int
@@ -385,10 +387,11 @@ class Rules(NamedTuple):
     ends_turns: bool  # whether a turn's end may fire a trigger, move the clock or end a round
     random_ties: bool
     reorders: bool
+    has_order_rules: bool  # either of those two
     actions_per_turn: Code
     sets_actions_per_turn: bool
     foes_aim_late: bool
-    has_order_rules: bool  # either of those two
+    prepares_heroes: bool  # whether any `<carry>` is `worn`, or any trigger waits for `start`
     puts_off_blows: bool  # whether any action is `simultaneous`
     can_go: bool  # whether the world has a `<go>`
     end_metrics: Span

@@ -129,6 +129,7 @@ def take_action(game: Game, can: CanRow, actor: int, target: int, size: int, ask
     With `asks` the player chooses any further targets, and otherwise the script does.
     """
     run, action, state = game.run, game.actions[can.action], game.fighters[actor]
+    candidates = size
     if action.picks:
         size = _pick_targets(game, action, actor, target, size, asks)
         target = game.living[list_start(game)] if size == 1 else NONE
@@ -147,7 +148,11 @@ def take_action(game: Game, can: CanRow, actor: int, target: int, size: int, ask
         count_effect(game, action.site)
     run.puts_off_blows = action.simultaneous
     for time in range(times):
-        if time > 0:
+        if time > 0 and action.blind and state.alive:  # picking only reorders the list, so the fallen are still in it
+            count_effect(game, action.site)
+            size, target = _pick_targets(game, action, actor, NONE, candidates, False), NONE
+            run.cause.round = new_stamp(game)
+        elif time > 0:
             habits = not asks or (action.picks and game.choice.by_script)
             size = list_valid_targets(game, can, actor, habits) if state.alive else 0
             if size == 0:

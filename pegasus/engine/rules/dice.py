@@ -38,6 +38,7 @@ class Stream(IntEnum):
     WALK = 15
     CHOOSE = 16
     RESTORE = 17
+    START = 18
 
 
 @inlined

@@ -5,6 +5,7 @@ from pegasus.engine.layout.codes import LIFE, NONE, HaltReason, LogEvent, Stage,
 from pegasus.engine.layout.game import Game
 from pegasus.engine.layout.level import MemberRow
 from pegasus.engine.rules.causes import (
+    begin_step,
     check_depth,
     fire_triggers,
     halt,
@@ -18,7 +19,7 @@ from pegasus.engine.rules.causes import (
 from pegasus.engine.rules.changes import change_attribute, start_within_bounds, undo_held_changes
 from pegasus.engine.rules.fighters import cell, is_hero, join_living, leave_living, value_of
 from pegasus.engine.rules.formulas import evaluate_count
-from pegasus.engine.rules.items import add_items, pick_up, use_carried
+from pegasus.engine.rules.items import add_items, pick_up, use_carried, use_item
 from pegasus.engine.rules.recording import record, record_items, record_value
 from pegasus.engine.rules.spawning import clear_notes, enter_play, spawn_as
 from pegasus.engine.rules.statuses import end_statuses
@@ -80,7 +81,23 @@ def _join_for_the_first_time(game: Game, member: MemberRow, site: int) -> None:
         if count:
             stamp = add_items(game, carried.ref, count, hero, carried.number.site)
             record_items(game, LogEvent.CARRY, hero, carried.ref, count)
-            pick_up(game, carried.ref, stamp)
+            if not carried.worn:
+                pick_up(game, carried.ref, stamp)
+    if game.rules.prepares_heroes:
+        prepare_hero(game, hero)
+
+
+@compiled
+def prepare_hero(game: Game, hero: int) -> None:
+    """Has a hero who is new to the party put on what it starts with, and fires its `start` triggers."""
+    for carried in game.counted[game.characters[game.fighters[hero].character].carries]:
+        for at in range(game.run.bag if carried.worn and game.fighters[hero].alive else 0):
+            if game.bag[at].item == carried.ref and game.bag[at].owner == hero:
+                use_item(game, at, hero, hero, 0)
+                break
+    if has_triggers(game, TriggerEvent.START):
+        begin_step(game)
+        fire_triggers(game, TriggerEvent.START, hero, hero, 0.0)
 
 
 @compiled

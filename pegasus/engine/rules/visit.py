@@ -16,7 +16,7 @@ from pegasus.engine.rules.dice import Stream, combine, use_stream_here
 from pegasus.engine.rules.fighters import leader
 from pegasus.engine.rules.formulas import evaluate_count
 from pegasus.engine.rules.items import find_items, next_stack, use_stack
-from pegasus.engine.rules.joining import end_summoning
+from pegasus.engine.rules.joining import end_summoning, prepare_hero
 from pegasus.engine.rules.recording import (
     record_conflict,
     record_visit,
@@ -121,6 +121,11 @@ def _encounter(game: Game) -> None:
 def _arrive(game: Game) -> None:
     """Does what comes before the foes appear: carried items at the start, the clock, metrics and `move` triggers."""
     run, metrics = game.run, game.places[game.run.here].metrics
+    if run.at_start and game.rules.prepares_heroes:
+        use_stream_here(game, Stream.START)
+        for member in range(game.rules.members):
+            if not game.party[member].joins:
+                prepare_hero(game, game.party[member].fighter)
     if run.at_start and game.rules.item_uses & Use.ON_PICKUP:
         use_stream_here(game, Stream.ARRIVAL)
         use_bag(game, Use.ON_PICKUP)  # what the heroes carry counts as picked up at the start

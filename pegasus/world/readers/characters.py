@@ -30,7 +30,7 @@ def read_characters(reader: Reader, heroes: Container[str]) -> dict[str, Charact
             fights="life" in node.values,
             live=_live_values(reader, node),
             resists=tuple(read_resists(reader, node)),
-            carries=reader.counted(node.all("carry"), "item", HERO if key in heroes else COUNT),
+            carries=tuple(_carries(reader, node, HERO if key in heroes else COUNT)),
             drops=read_entries(reader, node, {})[1],
             cans=tuple(read_cans(reader, node)),
             triggers=read_triggers(reader, node),
@@ -38,6 +38,14 @@ def read_characters(reader: Reader, heroes: Container[str]) -> dict[str, Charact
         )
         for key, node in reader.definitions["character"].items()
     }
+
+
+def _carries(reader: Reader, character: Node, scope: Scope) -> Iterator[Counted]:
+    for node in character.all("carry"):
+        for carried in reader.counted([node], "item", scope):
+            if (worn := reader.flag(node["worn"])) and "slot" not in reader.definitions["item"][carried.ref].values:
+                reader.refuse(node["worn"], "bad-value", 'only an item with a slot="..." can be worn')
+            yield replace(carried, worn=worn)
 
 
 def check_carried(reader: Reader, foes: set[str], items: Mapping[str, Item]) -> None:

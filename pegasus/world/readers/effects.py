@@ -74,6 +74,8 @@ def _action(reader: Reader, node: Node) -> Action:
     is_weighted = keyword(node.text("targeting").partition(":")[0]) == "weighted"
     if "targeting" in node.values and target.startswith("random-") and not is_weighted:
         reader.refuse(node["targeting"], "bad-value", f"nobody chooses a {target}")
+    if (blind := reader.flag(node["blind"])) and not target.startswith("random-"):
+        reader.refuse(node["blind"], "bad-value", "only an action for a random-enemy or a random-ally can be blind")
     return Action(
         id=node.text("id"),
         name=name_of(node),
@@ -90,6 +92,7 @@ def _action(reader: Reader, node: Node) -> Action:
         times=reader.optional_formula(node, "times", ACTOR),
         targets=reader.optional_formula(node, "targets", CHOOSER),
         hits=reader.optional_formula(node, "hits", CHOOSER),
+        blind=blind,
         simultaneous=reader.flag(node["simultaneous"]),
         priority=reader.optional_formula(node, "priority", CHOOSER),
     )
@@ -195,7 +198,7 @@ def _trigger(reader: Reader, node: Node, owner: str, events: Sequence[str]) -> I
     for name, home in ("side", "world"), ("target", "place"):
         if name in node.values and owner != home:
             reader.refuse(node[name], "bad-value", f"only a trigger of the {home} takes {name}; an effect takes who")
-    if side == "foes" and event in ("wiped", "move", "walk", "battle-won"):
+    if side == "foes" and event in ("start", "wiped", "move", "walk", "battle-won"):
         reader.refuse(node["side"], "bad-value", f"only heroes have the event '{event}'")
     scope = HAZARD if owner == "place" else _SCOPES_WITH_AMOUNT.get(event, TRIGGER)
     odds, repeat = reader.odds(node, scope), reader.flag(node["repeat"])
