@@ -14,6 +14,7 @@ from pegasus.engine.rules.battle_views import (
     is_due,
     keep_dice_for,
     lots_of,
+    periods_of,
     priorities_of,
     reorders,
     speed_again,
@@ -93,10 +94,12 @@ def _next_in_round(turn: Turn, fighters: Fighters, roll_again: bool) -> Fighter:
     """Returns the quickest of those who have yet to act, starting a new round if there is none."""
     initiatives, due = turn.ranks, turn.gauges
     while True:
-        actor, top = fighters[0], -math.inf
+        actor, to_beat = fighters[0], -math.inf
         for fighter in fighters:
-            if due[fighter] and initiatives[fighter] > top + EPSILON:
-                actor, top = fighter, initiatives[fighter]
+            rank = initiatives[fighter]  # read even if it is not due, since a branch on that would be mispredicted
+            rank = rank if due[fighter] else -math.inf
+            if rank > to_beat:
+                actor, to_beat = fighter, rank + EPSILON
         if due[actor]:
             due[actor] = 0
             return actor
@@ -170,16 +173,16 @@ def _next_full(turn: Turn, fighters: Fighters, by_rules: bool) -> Fighter | None
 def _start_gauge(turn: Turn, fighter: Fighter, by_rules: bool) -> None:
     if by_rules:
         keep_dice_for(turn, fighter)
-    speed = turn.speed(fighter)
-    if by_rules:
-        turn.ranks[fighter] = speed
-    _set_clock(turn, fighter, speed)
+    _set_clock(turn, fighter, turn.speed(fighter))
 
 
 @inlined
 def _set_clock(turn: Turn, fighter: Fighter, speed: float) -> None:
+    speeds, periods, filled = turn.ranks, periods_of(turn), turn.gauges[fighter]
     if speed > 0:
-        turn.clocks[fighter] = turn.time + (1 - turn.gauges[fighter]) / speed
+        if speed != speeds[fighter]:  # the period is kept, since the next turn would have to wait for the division
+            speeds[fighter], periods[fighter] = speed, 1 / speed
+        turn.clocks[fighter] = turn.time + ((1 - filled) / speed if filled else periods[fighter])
 
 
 @inlined
@@ -191,7 +194,6 @@ def _read_speeds_again(turn: Turn, fighters: Fighters) -> None:
             speed = speed_again(turn, fighter)
             if speed != speeds[fighter]:
                 turn.gauges[fighter], clocks[fighter] = 1 - (clocks[fighter] - turn.time) * speeds[fighter], _STILL
-                speeds[fighter] = speed
                 _set_clock(turn, fighter, speed)
 
 

@@ -51,14 +51,14 @@ def call_ours(context: Any, builder: Any, callee: Any, sig: Any, arguments: Sequ
     return _result(context, builder, status, sig, builder.extract_value(returned, 1))
 
 
-def adapt(function: Any, body: Any) -> None:
-    """Defines `function`, in our convention, as a call to `body`, in Numba's."""
-    builder = ir.IRBuilder(function.append_basic_block())
-    result, exception = (builder.alloca(slot.type.pointee) for slot in body.args[:2])
-    code = builder.call(body, [result, exception, *function.args])
+def adapt(builder: Any, body: Any, arguments: Sequence[Any]) -> None:
+    """Ends a function of our convention with a call to `body`, which has Numba's."""
+    with builder.goto_entry_block():
+        result, exception = (builder.alloca(slot.type.pointee) for slot in body.args[:2])
+    code = builder.call(body, [result, exception, *arguments])
     is_record = builder.icmp_signed(">=", code, RETCODE_USEREXC)
     status = builder.select(is_record, builder.ptrtoint(builder.load(exception), _STATUS), builder.sext(code, _STATUS))
-    if function.return_value.type == _STATUS:
+    if builder.function.return_value.type == _STATUS:
         builder.ret(status)
     else:
         builder.ret(cgutils.make_anonymous_struct(builder, [status, builder.load(result)]))

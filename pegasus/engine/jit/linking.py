@@ -10,7 +10,7 @@ from numba.core.registry import cpu_target
 
 from pegasus.engine.jit import calls, convention
 from pegasus.engine.jit.machine_code import C_FUNCTIONS
-from pegasus.engine.jit.marks import Function, symbol
+from pegasus.engine.jit.marks import COPIED_FOR, Function, symbol
 from pegasus.engine.jit.signatures import callee_signature, signature_of
 from pegasus.engine.jit.translation import Translation, translate
 from pegasus.progress import report_steps
@@ -49,7 +49,9 @@ def compile_together(
     return code
 
 
-def _link(bodies: Mapping[Function, Translation], extras: Container[Function], exported: Sequence[Function]) -> Any:
+def _link(
+    bodies: Mapping[Function, Translation], extras: Mapping[Function, Function], exported: Sequence[Function]
+) -> Any:
     """Only the `exported` names are seen from outside, which leaves LLVM free to reshape or drop all the rest."""
     module = binding.parse_assembly(str(_named_functions(bodies, extras)))
     libraries = dict.fromkeys(library for body in bodies.values() for library in (body, *body.needs))
@@ -63,21 +65,40 @@ def _link(bodies: Mapping[Function, Translation], extras: Container[Function], e
     return module
 
 
-def _named_functions(bodies: Mapping[Function, Translation], extras: Container[Function]) -> Any:
+def _named_functions(bodies: Mapping[Function, Translation], extras: Mapping[Function, Function]) -> Any:
     """Returns a module that has, under each function's `symbol`, a function that calls its body."""
     context = cpu_target.target_context
     module = context.codegen()._create_empty_module("named")
-    for function, translation in bodies.items():
-        body = context.declare_function(module, translation.description)
-        if function in extras:
-            named = ir.Function(module, body.function_type, symbol(function))
-            builder = ir.IRBuilder(named.append_basic_block())
-            builder.ret(builder.call(body, named.args))
-        else:
-            named = ir.Function(module, convention.our_type(context, signature_of(function)), symbol(function))
-            convention.adapt(named, body)
-        named.attributes.add("nounwind")
+    for extra in extras:
+        body = context.declare_function(module, bodies[extra].description)
+        builder = _define(module, body.function_type, symbol(extra), "alwaysinline")
+        builder.ret(builder.call(body, builder.function.args))
+    for function in (function for function in bodies if function not in extras):
+        body = context.declare_function(module, bodies[function].description)
+        kind = convention.our_type(context, signature_of(function))
+        builder = _define(module, kind, symbol(function))
+        for extra in (extra for extra in extras if extras[extra] is COPIED_FOR.get(function)):
+            _divert_to_copy(builder, body, module.get_global(symbol(extra)))
+        convention.adapt(builder, body, builder.function.args)
     return module
+
+
+def _define(module: Any, kind: Any, name: str, *attributes: str) -> Any:
+    """Adds a function to the module, and returns a builder for its code."""
+    function = ir.Function(module, kind, name)
+    for attribute in ("nounwind", *attributes):
+        function.attributes.add(attribute)
+    return ir.IRBuilder(function.append_basic_block())
+
+
+def _divert_to_copy(builder: Any, body: Any, callee: Any) -> None:
+    """Where the first argument is the callee's address, calls a copy of the body in which that is a constant."""
+    function = builder.function
+    address = callee.ptrtoint(function.args[0].type)
+    copy = _define(builder.module, function.function_type, f"{function.name}.{callee.name}", "noinline")
+    convention.adapt(copy, body, [address, *copy.function.args[1:]])
+    with builder.if_then(builder.icmp_unsigned("==", function.args[0], address)):
+        builder.ret(builder.call(copy.function, function.args))
 
 
 def _machine() -> Any:

@@ -18,6 +18,7 @@ INLINED: list[Function] = []
 COMPILED: list[Function] = []
 DEFINED: dict[Function, Function] = {}
 BY_ADDRESS: list[Function] = []
+COPIED_FOR: dict[Function, Function] = {}
 AT_ADDRESS: list[Function] = []
 HANDLES: list[type] = []
 BUNDLES: list[type] = [Game]
@@ -69,6 +70,19 @@ def by_address(prototype: F) -> F:
     call.__annotations__, call.__wrapped__ = prototype.__annotations__, prototype  # type: ignore[attr-defined]
     BY_ADDRESS.append(call)
     return cast(F, call)
+
+
+def copied_for_each(prototype: Function) -> Callable[[F], F]:
+    """Marks a compiled function whose first argument is an address for this `by_address` prototype.
+
+    It gets a copy for each built-in function that the address may be, which has that function inline.
+    """
+
+    def mark(function: F) -> F:
+        COPIED_FOR[function] = prototype
+        return compiled(function)
+
+    return mark
 
 
 def bundle(cls: C) -> C:

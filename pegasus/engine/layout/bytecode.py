@@ -51,7 +51,7 @@ class InstructionList:
         self._append(op, out.cell, a, b)
         return out
 
-    def jump(self, op: Op = Op.JUMP_IF_EQUAL, a: Operand | float = 0, b: Operand | float = 0) -> int:
+    def jump(self, op: Op = Op.JUMP, a: Operand | float = 0, b: Operand | float = 0) -> int:
         """Adds a jump, which by default is always taken. Jumps only go forwards, so every formula ends."""
         self._append(op, 0, a, b)
         return len(self.code) - 1
@@ -80,6 +80,7 @@ _OPS = {
 }
 _MIRRORED = {">": "<", ">=": "<="}
 _TESTS = ("=", "!=", "<", "<=", ">", ">=", "and", "or", "not", "chance", "self.has", "target.has")
+_FEW_DICE = range(2, 21)  # so few that rolling them need not look out for Ctrl-C
 _ZERO, _ONE = Number(0), Number(1)
 
 
@@ -188,6 +189,8 @@ class Assembler(InstructionList):
                 return Op.VISITS, self.names.place(place), 0
             case "rand" | "dice", _ if roll := as_bonus(call):
                 return Op.ROLL, roll.least, roll.sides
+            case "dice", (Number(count), Number(sides)) if count in _FEW_DICE and sides >= 1 and not sides % 1:
+                return Op.ROLL_SEVERAL, count, sides
             case "+" | "-" as sign, (base, bonus) if (roll := as_bonus(bonus)) and roll.sides and not roll.least:
                 return Op.ROLL, self._term(base), roll.sides if sign == "+" else -roll.sides
             case function, (wanted, *keys) if function == ROW_NUMBER:

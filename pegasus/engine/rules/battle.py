@@ -2,13 +2,13 @@
 
 from enum import IntEnum
 
-from pegasus.engine.jit.marks import compiled, inlined
+from pegasus.engine.jit.marks import compiled, copied_for_each, inlined
 from pegasus.engine.layout.codes import NONE, Duration, LogEvent, Stage, TriggerEvent, Use
 from pegasus.engine.layout.game import Game
 from pegasus.engine.rules.actions import can_keep_fighting, cans_of, try_action, try_strike
 from pegasus.engine.rules.causes import begin_step, fire_triggers, halt_if_stopped, has_triggers
 from pegasus.engine.rules.clock import pass_time
-from pegasus.engine.rules.decisions import choose_actor
+from pegasus.engine.rules.decisions import ask_battle, choose_actor
 from pegasus.engine.rules.dice import Stream, use_stream_here
 from pegasus.engine.rules.fighters import follows_script, is_hero, leader
 from pegasus.engine.rules.formulas import holds
@@ -25,20 +25,25 @@ from pegasus.engine.rules.turns import ask_for_actions, ask_for_turn, take_decla
 @compiled
 def conflict(game: Game) -> int:
     """Fights the battle, and returns how many turns it took. `run.won` and `run.undecided` say how it ended."""
-    run, order = game.run, game.places[game.run.here].battle
     _begin_battle(game)
-    turns = 0
+    turns = _take_turns(game.strategies[game.places[game.run.here].battle.strategy], game)
+    _end_battle(game)
+    return turns
+
+
+@copied_for_each(ask_battle)
+def _take_turns(strategy: int, game: Game) -> int:
+    run, order, turns = game.run, game.places[game.run.here].battle, 0
     while battle_goes_on(game) and turns < game.rules.max_turns:
         halt_if_stopped(game)
         run.turn = turns + 1
-        actor = choose_actor(game, order)
+        actor = choose_actor(game, order, strategy)
         if actor == NONE:
             break
         turns += 1
         run.in_turn, run.last_actor, game.last_of_side[int(is_hero(game, actor))] = True, actor, actor
         take_turn(game, actor)
     run.in_turn = False
-    _end_battle(game)
     return turns
 
 

@@ -282,6 +282,11 @@ def lots_of(turn: Turn) -> Notes:
 
 
 @inlined
+def periods_of(turn: Turn) -> Notes:
+    return Notes(turn._game, BattleNote.PERIOD)
+
+
+@inlined
 def keep_dice_for(turn: Turn, fighter: Fighter) -> None:
     """Call this just before rolling its initiative or speed, so that it can be read again."""
     turn._game.fighters[fighter.order].pace_dice = turn._game.run.dice

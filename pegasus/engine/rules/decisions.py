@@ -161,9 +161,10 @@ def choose_target(game: Game, call: StrategyCall, me: int, start: int, size: int
 
 
 @inlined
-def choose_actor(game: Game, call: StrategyCall) -> int:
-    """Returns the fighter who acts next, or `NONE` if no one will ever act again."""
-    chosen = ask_battle(_address_of(game, call), Turn(game), Fighters(game, 0, game.run.alive, call, 0))
+def choose_actor(game: Game, call: StrategyCall, address: int) -> int:
+    """Returns the fighter who acts next, or `NONE` if no one will ever act again. `address` is the strategy's."""
+    game.run.last_strategy = call.strategy
+    chosen = ask_battle(address, Turn(game), Fighters(game, 0, game.run.alive, call, 0))
     if chosen is None:
         return NONE
     if not chosen.alive:

@@ -148,12 +148,28 @@ def _execute(game: Game, formula: Code, me: int, target: int) -> float:
             result = 1.0 if fraction(game) < a else 0.0
         elif op == Op.UNEQUAL:
             result = 1.0 if a != b else 0.0
-        elif op == Op.JUMP_IF_EQUAL or op == Op.JUMP_UNLESS_EQUAL:
-            if (a == b) == (op == Op.JUMP_IF_EQUAL):
+        elif op == Op.ROLL_SEVERAL:
+            result = _add_dice(game, a, b)
+        elif op == Op.LIVE:
+            result = _read_live(game, me if int(a) == Who.SELF else target, int(b))
+            _set_origins(game, me, target)  # that ran another formula, which moved them
+        elif op == Op.JUMP:
+            at = step.out
+            continue
+        elif op == Op.JUMP_IF_EQUAL:
+            if a == b:
                 at = step.out
             continue
-        elif op == Op.JUMP_IF_LESS or op == Op.JUMP_UNLESS_LESS:
-            if (a < b) == (op == Op.JUMP_IF_LESS):
+        elif op == Op.JUMP_UNLESS_EQUAL:
+            if a != b:
+                at = step.out
+            continue
+        elif op == Op.JUMP_IF_LESS:
+            if a < b:
+                at = step.out
+            continue
+        elif op == Op.JUMP_UNLESS_LESS:
+            if not a < b:
                 at = step.out
             continue
         elif op == Op.JUMP_INTO:
@@ -200,7 +216,7 @@ def _execute_rare(game: Game, step: Instruction, a: float, b: float, me: int, ta
     if step.op < Op.SUM:
         return _roll(game, step.op, a, b)
     value = _look_up(game, step.op, int(a), int(b), me, target)
-    _set_origins(game, me, target)  # reading a live attribute ran another formula, which moved them
+    _set_origins(game, me, target)  # a sum of live attributes moves them too
     return value
 
 
@@ -254,16 +270,21 @@ def _roll(game: Game, op: int, a: float, b: float) -> float:
         if not _are_dice(a, b):
             return math.nan
         halt_if_stopped(game)
-        rolled, sides = float(np.floor(a + EPSILON)), float(np.floor(b + EPSILON))
-        for _ in range(int(rolled)):
-            rolled += np.floor(fraction(game) * sides)
-        return rolled
+        return _add_dice(game, float(np.floor(a + EPSILON)), float(np.floor(b + EPSILON)))
     if a > b + EPSILON:
         return math.nan
     if op == Op.UNIFORM:
         return a + fraction(game) * (b - a)
     low, high = float(np.ceil(a - EPSILON)), float(np.floor(b + EPSILON))
     return low + float(np.floor(fraction(game) * (high - low + 1))) if low <= high else math.nan
+
+
+@inlined
+def _add_dice(game: Game, count: float, sides: float) -> float:
+    rolled = count
+    for _ in range(int(count)):
+        rolled += np.floor(fraction(game) * sides)
+    return rolled
 
 
 @inlined
@@ -279,8 +300,6 @@ def _look_up(game: Game, op: int, a: int, b: int, me: int, target: int) -> float
         return game.fighters[me].turns
     if op == Op.TARGET_TURNS:
         return game.fighters[target].turns
-    if op == Op.LIVE:
-        return _read_live(game, me if a == Who.SELF else target, b)
     if op == Op.BEARS:
         return game.status_states[me if a == Who.SELF else target, b].stacks
     if op == Op.RUN:
