@@ -14,7 +14,7 @@ def test_the_screen():
     done = command("run example:paper -n 1000")
     result = pegasus.Result("reports/paper")
     value, low, high = result["victory"]
-    assert f"Victory {value:.1%} (95% interval: {low:.1%} to {high:.1%})" in done.stdout
+    assert f"Victory {value:.1%} for the script (95% interval: {low:.1%} to {high:.1%})" in done.stdout
     for outcome, runs in result.runs.groupby("outcome", observed=True).run:
         assert re.search(rf"^{outcome} +{len(runs)} .* {runs.min()}$", done.stdout, re.MULTILINE)
     life = sum(result[f"place.3.{hero}.life"].value for hero in ("knight", "thief", "archer"))
@@ -47,7 +47,7 @@ def test_a_rerun_of_a_batch_does_too():
     line = f"run {world(ADA, ARENA, file='a.xml')} {world(ADA, ARENA, file='b.xml')} -n 2 --no-reports"
     assert "Was" not in command(line).stdout
     world(ADA, places(a="", b=""), file="b.xml")
-    assert re.search(r"^b.xml +2 +0% +below \S+ +100% ", command(line).stdout, re.MULTILINE)
+    assert re.search(r"^b.xml +script +2 +0% +below \S+ +100% ", command(line).stdout, re.MULTILINE)
 
 
 @pytest.mark.parametrize("batch", ["", "example:tutorial"])

@@ -54,7 +54,7 @@ def test_the_page_holds_every_chart(paper):
 
 def test_the_verdict_and_findings(paper):
     said, (value, low, high) = text(paper.folder), paper["victory"]
-    assert said.startswith(f"{value:.1%} victory 95% interval: {low:.1%} to {high:.1%}")
+    assert said.startswith(f"{value:.1%} victory For the script. 95% interval: {low:.1%} to {high:.1%}")
     defeats = paper.runs.query("outcome == 'defeat'")
     assert f"{(defeats.ended_at == '7').mean():.0%} of defeats happen in Throne room (7)." in said
     last = paper.visits.query("place == '7'")[["run", "visit"]]

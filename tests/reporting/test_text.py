@@ -46,6 +46,7 @@ Run 1
 """
 CONSOLIDATED = """\
 Consolidated results of 4 runs (95% intervals in brackets)
+  Player: script
   Successes: 4, or 100% (above 51.0%)
   Failures: 0, or 0%
   Places visited per run: 2.00 (2.00 to 2.00)

@@ -38,7 +38,7 @@ def test_it_shows_attributes_as_they_read_with_stacks_and_the_summoned():
     )
     screen = typed(str(duel('<can action="shout"/>', content=content)), 1)
     assert "  ada: life 10 of 10, attack 9, agility 1, level 3, might 6, rage x2\n  imp: life 4 of 4," in screen
-    assert "  Foes: post: life 1,000 of 1,000," in screen
+    assert "  Foes: post: life 1000 of 1000," in screen
 
 
 def test_attempts_are_logged_but_not_one_that_is_left():
