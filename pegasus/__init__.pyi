@@ -31,6 +31,8 @@ from .tools.init import init as init
 from .tools.load import load as load
 from .tools.options import OptionVerdicts as OptionVerdicts
 from .tools.options import options as options
+from .tools.playtests import PlaytestComparison as PlaytestComparison
+from .tools.playtests import compare_playtests as compare_playtests
 from .tools.plugins import Strategy as Strategy
 from .tools.plugins import list_strategies as list_strategies
 from .tools.plugins import load_plugin as load_plugin

@@ -19,7 +19,9 @@ from pegasus.version import FORMAT
 if TYPE_CHECKING:
     from rich.text import Text
 
-    from pegasus import Comparison, Explanation, OptionVerdicts, Result, SkillCurve, Sweep, Tuning
+    from pegasus import Comparison, Explanation, OptionVerdicts, PlaytestComparison, Result, SkillCurve, Sweep, Tuning
+
+    Study = Comparison | PlaytestComparison | Sweep | Explanation | Tuning | SkillCurve | OptionVerdicts
 
 _SILENT_SECONDS = 1.0  # work that ends sooner shows no progress
 _SECONDS_BETWEEN_LINES = 10.0
@@ -63,7 +65,7 @@ class NoticeHandler(logging.Handler):
         print_stderr(record.getMessage())
 
 
-def show_study(study: "Comparison | Sweep | Explanation | Tuning | SkillCurve | OptionVerdicts", as_json: bool) -> None:
+def show_study(study: "Study", as_json: bool) -> None:
     if as_json:
         print_json(study.to_json())
     else:

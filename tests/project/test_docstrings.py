@@ -10,7 +10,7 @@ import pegasus
 
 # Of the public classes, users construct only this one. Pegasus makes the others and hands them over.
 CONSTRUCTED = {"Result"}
-LEARNING = {"skill", "SkillCurve", "options", "OptionVerdicts"}
+LEARNING = {"skill", "SkillCurve", "options", "OptionVerdicts", "compare_playtests", "PlaytestComparison"}
 
 
 @pytest.mark.parametrize("name", [name for name in pegasus.__all__ if name.islower() or name in CONSTRUCTED])

@@ -22,9 +22,11 @@ from pegasus.tools.load import Overrides, as_texts, is_folder, load, worlds_in
 from pegasus.tools.result import Result, contents_of
 from pegasus.tools.study.sampler import make_variant
 from pegasus.version import FORMAT, VERSION
+from pegasus.world.importers.table import is_table
 from pegasus.world.load import with_sample
 from pegasus.world.model import BASE, World
 from pegasus.world.names import key
+from pegasus.world.xml import outline
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -137,6 +139,11 @@ def folder_for(first_source: str) -> Path:
     return study.folder_for(load(first_source), "compare")
 
 
+def is_playtests(source: PathLike) -> bool:
+    """Whether the path is a table's. The name alone does not say, since a world or a result may have any."""
+    return is_table(Path(source)) and not is_folder(os.fspath(source)) and outline(Path(source))[:1] != ["world"]
+
+
 def _expand(sources: Iterable[World | Result | PathLike]) -> Iterator[World | Result | str]:
     """Opens each path that is a stored result, and turns each other path into the world files that it stands for."""
     for source in sources:
@@ -144,6 +151,8 @@ def _expand(sources: Iterable[World | Result | PathLike]) -> Iterator[World | Re
             yield source
         elif is_result(Path(source)):
             yield Result(source)
+        elif is_playtests(source):
+            raise PegasusError(f"{os.fspath(source)}: to compare a world with playtests, call compare_playtests")
         else:
             yield from worlds_in(os.fspath(source))
 

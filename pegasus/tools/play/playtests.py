@@ -9,13 +9,12 @@ from typing import Any
 from pegasus.errors import PegasusError
 from pegasus.reporting.escaping import as_cell, as_csv
 from pegasus.saving import refuse_link, replace_file
+from pegasus.tools.playtests.attempts import NEEDED_COLUMNS, column_name, header_score
 from pegasus.world.importers.table import csvfile
-from pegasus.world.importers.table.cells import Row, TableError
+from pegasus.world.importers.table.cells import TableError
 from pegasus.world.model import World
 from pegasus.world.names import keyword
 from pegasus.world.xml import exact_encoding
-
-_NEEDED = {"outcome", "ended-at"}
 
 
 def check_table(path: Path) -> None:
@@ -39,22 +38,14 @@ def _with_row(path: Path, attempt: dict[str, object]) -> bytes:
     if not data.strip():
         return as_csv([attempt.keys(), attempt.values()])
     try:
-        sheet = csvfile.read(str(path), data, _known_columns)
+        sheet = csvfile.read(str(path), data, header_score)
     except TableError as error:
         raise PegasusError(f"{path}: {error}") from None
-    header = max(sheet.rows, key=_known_columns, default=None)
-    if header is None or _known_columns(header) < len(_NEEDED):
+    header = max(sheet.rows, key=header_score, default=None)
+    if header is None or header_score(header) < len(NEEDED_COLUMNS):
         raise PegasusError(f"{path}: this is no table of playtests, since it lacks the columns outcome and ended_at")
     text, values = data.decode(encoding := exact_encoding(data)), {keyword(name): it for name, it in attempt.items()}
-    cells = [values.get(_column(header.cells.get(at, ""))) for at in range(1, max(header.cells) + 1)]
+    cells = [values.get(column_name(header.cells.get(at, ""))) for at in range(1, max(header.cells) + 1)]
     line_end, line = "\r\n" if "\r\n" in text else "\n", io.StringIO()
     csv.writer(line, delimiter=sheet.separator, lineterminator=line_end).writerow(map(as_cell, cells))
     return (text + line_end * (not text.endswith(("\n", "\r"))) + line.getvalue()).encode(encoding)
-
-
-def _column(header: object) -> str:
-    return keyword("-".join(str(header).split()))
-
-
-def _known_columns(row: Row) -> int:
-    return len(_NEEDED & set(map(_column, row.cells.values())))

@@ -22,8 +22,35 @@ from pegasus.world.schema import TAGS
 
 _TEXT_FILES, _WORKBOOKS = (".csv", ".tsv", ".tab", ".txt"), (".xlsx", ".xlsm")
 _UNSUPPORTED = (".xls", ".xlsb", ".ods", ".numbers")  # accepted only to say how to save them
+_HOW_TO_SAVE = "a table's name ends in .csv, .tsv or .xlsx; save it as one of those"
 _TOTAL_ROWS = ("total", "totals", "sum", "average")  # rows at a table's foot that start so are skipped
 _AMOUNTS = {"heal": "amount", "change": "by"}  # the XML attribute that a cell fills in each kind of effect
+
+
+def is_table(path: Path) -> bool:
+    return path.suffix.lower() in (*_TEXT_FILES, *_WORKBOOKS, *_UNSUPPORTED)
+
+
+def read_sheets(path: Path, data: bytes, header_score: Callable[[Row], int], sheet: str = "") -> list[Sheet]:
+    """A text file's one sheet, or a workbook's sheet of that name, or else all that it does not hide."""
+    if path.suffix.lower() in _UNSUPPORTED:
+        raise TableError(_HOW_TO_SAVE)
+    if path.suffix.lower() in _WORKBOOKS:
+        from pegasus.world.importers.table import workbook  # openpyxl is slow to import
+
+        return workbook.read(str(path), data, sheet)
+    if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
+        raise TableError("this is a workbook with the name of a text file; save it as CSV, or name it .xlsx")
+    return [csvfile.read(str(path), data, header_score)]
+
+
+def rows_below(sheet: Sheet, header: Row) -> list[Row]:
+    """The table's own rows, without repeats of the header, comments and totals."""
+    rows = [row for row in sheet.rows if row.number > header.number and row.cells != header.cells]
+    rows = [row for row in rows if not row.cells.get(1, "").startswith("# ")]
+    while rows and key(rows[-1].cells[min(rows[-1].cells)]).rstrip(":") in _TOTAL_ROWS:
+        rows.pop()
+    return rows
 
 
 class TableImporter:
@@ -39,7 +66,7 @@ class TableImporter:
 
     @staticmethod
     def accepts(include: Node, path: Path) -> bool:
-        return path.suffix.lower() in (*_TEXT_FILES, *_WORKBOOKS, *_UNSUPPORTED) or "as" in include.values
+        return is_table(path) or "as" in include.values
 
     def read(self, attributes: Attributes) -> list[Node]:
         try:
@@ -78,7 +105,7 @@ class TableImporter:
         """Reports a mistake in the `<include>` itself, and returns whether it has none."""
         include, suffix = self.include, self.path.suffix.lower()
         if suffix not in (*_TEXT_FILES, *_WORKBOOKS):
-            cause = f"{include['file']}: a table's name ends in .csv, .tsv or .xlsx; save it as one of those"
+            cause = f"{include['file']}: {_HOW_TO_SAVE}"
         elif self.tag not in TAGS["include"].fields["as"].keywords:
             cause = 'say what this table\'s rows are, with as="character" or as="item", or write as="table" for lookup'
             cause = f"{include['as']}: {cause}" if "as" in include.values else cause
@@ -114,27 +141,15 @@ class TableImporter:
                 self.definitions.append(_item_with_effects(node, attributes) if self.tag == "item" else node)
 
     def _rows_below(self, sheet: Sheet, header: Row) -> list[Row]:
-        """The table's own rows, without repeats of the header, comments and totals."""
         self.problems.count(limits.ALL_ROWS, len(sheet.rows), self.include.source)
         self.problems.count(limits.ALL_CELLS, sheet.cell_count, self.include.source)
-        rows = [row for row in sheet.rows if row.number > header.number and row.cells != header.cells]
-        rows = [row for row in rows if not row.cells.get(1, "").startswith("# ")]
-        while rows and key(rows[-1].cells[min(rows[-1].cells)]).rstrip(":") in _TOTAL_ROWS:
-            rows.pop()
-        return rows
+        return rows_below(sheet, header)
 
     def _find_table(
         self, data: bytes, header_score: Callable[[Row], int], find_header: Callable[[Sheet], Row | None]
     ) -> tuple[Sheet, Row]:
         """The one sheet that holds a table, and its header row."""
-        if self.path.suffix.lower() in _WORKBOOKS:
-            from pegasus.world.importers.table import workbook  # openpyxl is slow to import
-
-            sheets = workbook.read(str(self.path), data, self.include.text("sheet"))
-        elif data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
-            raise TableError("this is a workbook with the name of a text file; save it as CSV, or name it .xlsx")
-        else:
-            sheets = [csvfile.read(str(self.path), data, header_score)]
+        sheets = read_sheets(self.path, data, header_score, self.include.text("sheet"))
         found = [(sheet, header) for sheet in sheets if (header := find_header(sheet))]
         if not found and self.tag == "table":
             raise TableError("found no header row; above the figures, name each of at least two columns")

@@ -1,0 +1,152 @@
+"""Finds the skill whose runs end most as people's attempts did, and the places that no skill accounts for.
+
+A place that is far deadlier for people would drag the skill down, and make every other place look easy. So the two are
+fitted together: such an ending is *freed*, which gives it a chance of its own among those who get there.
+docs/statistics.md gives the method.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from scipy.special import chdtri, xlogy
+
+from pegasus.engine.layout.rows import Array
+from pegasus.stats import RISK, Estimate
+from pegasus.tools.playtests.attempts import QUIT, VICTORY, Attempts, Ending
+from pegasus.tools.playtests.model import SKILLS, PlayedSkills
+
+# The skills that are tried: ten steps from each played one to the next, with the figures of a straight line between.
+STEPS = np.interp(np.arange(10 * len(SKILLS) - 9) / 10, np.arange(len(SKILLS)), SKILLS).round(4)
+TO_STEPS = np.array([np.interp(STEPS, SKILLS, one) for one in np.eye(len(SKILLS))]).T
+CUTOFF = float(chdtri(1, RISK))  # how far a score may lie below the best, within a 95% interval
+
+_UNSEEN = 0.5  # runs added to each ending that people had, since one that no run showed may only be rare
+_MAX_ROUNDS, _SETTLED, _TINY = 100, 1e-4, 1e-12
+
+Freed = frozenset[Ending]
+
+
+@dataclass(frozen=True)
+class Account:
+    """One way to account for the attempts. Each array has a row for each of `STEPS`."""
+
+    scores: Array  # twice the log likelihood, less a price for each freed ending
+    shares: Array  # of attempts, by ending
+    got_there: dict[Ending, Array]  # how many people are taken to have reached each freed ending's place
+
+
+class Fit:
+    """`freed` are the endings that stand out, and `rivals` the other sets of them that would explain as much."""
+
+    def __init__(self, played: PlayedSkills, attempts: Attempts) -> None:
+        self._played, self._people = played, attempts.endings
+        seen, count = played.ended(), attempts.endings.total()
+        # An ending that no one had can stand out only if somebody should have had it. All the rest make one column.
+        likely = {it for it, most in zip(played.endings, seen.max(0), strict=True) if most * count >= played.runs}
+        self.endings = [it for it in played.endings if it in likely or it in self._people or it.outcome == VICTORY]
+        self._columns = [played.endings.index(it) for it in self.endings]
+        self._quits = [it for it in self._people if it.outcome == QUIT]
+        self._unseen = np.array([_UNSEEN * (it in self._people or it.outcome == VICTORY) for it in self.endings])
+        self._counts = np.array([*(self._people[it] for it in self.endings), 0, *map(self._people.get, self._quits)])
+        self._through, self._scores = cache(self._runs_through), cache(lambda freed: self.account(freed).scores)
+        self._own_chance = cache(self._find_own_chance)
+        self._runs = np.column_stack([self._gather(seen, 1), *(self.runs_reaching(it.place) for it in self._quits)])
+        self._noise = 1 + count / played.runs  # the runs are a sample too
+        tests = len({*self._columns, *np.flatnonzero(seen.sum(axis=0)).tolist()}) - 1  # each way to fail
+        self._price = float(chdtri(1, RISK / max(tests, 1)))
+
+        self.freed, nearby = self._search()
+        best = self._scores(self.freed).max()
+        self.rivals = [it for it in nearby if len(it) == len(self.freed) and self._scores(it).max() > best - CUTOFF]
+        self.shortfall = best - np.max([self._scores(it) for it in (self.freed, *nearby)], axis=0)
+        self.within = self.shortfall < CUTOFF
+        self.step = self.best_step(self.freed)
+
+    @property
+    def skill(self) -> Estimate:
+        first, last = np.flatnonzero(self.within)[[0, -1]]
+        return Estimate(float(STEPS[self.step]), self._edge(first, first - 1), self._edge(last, last + 1))
+
+    def best_step(self, freed: Freed) -> int:
+        """If every skill fits once these are freed, this is the one that comes closest without that help."""
+        scores = self._scores(freed)
+        scores = self._scores(Freed()) if np.ptp(scores) < CUTOFF else scores
+        return int(np.flatnonzero(scores >= scores.max() - 1e-9)[-1])
+
+    def runs_reaching(self, place: str) -> Array:
+        """By step, how many runs entered the place."""
+        reaching: Array = self._through(place).sum(axis=1)
+        return np.maximum(reaching, _UNSEEN)
+
+    def runs_ending(self, ending: Ending) -> Array:
+        return self._runs[:, self.endings.index(ending)]
+
+    def _edge(self, inside: int, outside: int) -> float:
+        if not 0 <= outside < len(STEPS):
+            return float(STEPS[inside])
+        return round(float(np.interp(CUTOFF, self.shortfall[[inside, outside]], STEPS[[inside, outside]])), 4)
+
+    def _search(self) -> tuple[Freed, list[Freed]]:
+        """Frees, binds or exchanges one ending at a time, while that gains. Returns the best set and those near it."""
+        freed, failures = Freed(), self.endings[1:]
+        while True:
+            nearby = [freed ^ {it} for it in failures]
+            if not any(self._gains(it, freed) for it in nearby):
+                nearby += [freed ^ {old, new} for old in sorted(freed) for new in failures if new not in freed]
+            if not any(self._gains(it, freed) for it in nearby):
+                return freed, nearby
+            freed = max(nearby, key=lambda it: self._scores(it).max())
+
+    def _gains(self, new: Freed, old: Freed) -> bool:
+        return bool(self._scores(new).max() > self._scores(old).max() + _SETTLED)
+
+    def _gather(self, runs: Array, unseen: Array | float) -> Array:
+        """From the played skills and all endings, to `STEPS` and this fit's columns."""
+        kept = runs[:, self._columns]
+        gathered: Array = TO_STEPS @ np.column_stack([kept + self._unseen * unseen, runs.sum(1) - kept.sum(1)])
+        return gathered
+
+    def _runs_through(self, place: str) -> Array:
+        """By step and column, the runs that ended so and had entered the place."""
+        unseen = [
+            extra and (ending.place == place or self._played.on_the_way(place, ending))
+            for ending, extra in zip(self.endings, self._unseen, strict=True)
+        ]
+        return self._gather(self._played.ended(through=place), np.array(unseen, float))
+
+    def _came_through(self, ending: Ending) -> Array:
+        """By step and column, the share of such attempts that reached this ending's place and did not end so."""
+        whole = len(self.endings) + 1
+        shares = np.minimum(self._through(ending.place) / np.maximum(self._runs[:, :whole], _TINY), 1)
+        shares[:, self.endings.index(ending)] = 0
+        quits = [np.full(len(STEPS), self._played.on_the_way(ending.place, it)) for it in self._quits]
+        return np.column_stack([shares, *quits])
+
+    def account(self, freed: Freed) -> Account:
+        runs, got_there = self._runs.copy(), {}
+        factors = np.ones_like(runs)
+        for ending in sorted(freed):
+            chance, got_there[ending], factor = self._own_chance(ending)
+            runs[:, self.endings.index(ending)] = self.runs_reaching(ending.place) * chance
+            factors *= factor
+        runs *= factors
+        shares = runs / runs[:, : len(self.endings) + 1].sum(axis=1, keepdims=True)
+        scores = 2 * xlogy(self._counts, np.maximum(shares, _TINY)).sum(axis=1) / self._noise
+        return Account(scores - self._price * len(freed), shares, got_there)
+
+    def _find_own_chance(self, ending: Ending) -> tuple[Array, Array, Array]:
+        """People's chance of this ending once they get there, how many did, and the factor that puts on each column.
+
+        A table does not say who passed a place. That is inferred from where each attempt ended, and since it depends
+        on the chance in turn, the two are worked out by turns until they settle.
+        """
+        through, count = self._came_through(ending), self._people[ending]
+        chance = usual = np.minimum(self.runs_ending(ending) / self.runs_reaching(ending.place), 1 - _TINY)
+        for _ in range(_MAX_ROUNDS):
+            passing = through * (np.maximum(1 - chance, _TINY) / (1 - usual))[:, None]
+            got_there = count + (passing / (1 - through + passing)) @ self._counts
+            last, chance = chance, count / np.maximum(got_there, _TINY)
+            if np.abs(chance - last).max() < _SETTLED:
+                break
+        return chance, got_there, 1 - through + through * ((1 - chance) / (1 - usual))[:, None]
