@@ -1,6 +1,6 @@
 """Sets people's figures beside those of the player that fits them: victory, each place, and the length of a win."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -27,7 +27,7 @@ class PlaceResult:
 
     ending: Ending
     attempts: int
-    expected: float  # had people fared here as the player does, and elsewhere as they did
+    expected: float  # had those who got here fared as the player does
     people: Estimate
     player: Estimate
     verdict: Verdict
@@ -76,8 +76,8 @@ class PlaytestData:
 
 def weigh(world: World, attempts: Attempts, played: PlayedSkills) -> PlaytestData:
     fit = Fit(played, attempts)
-    rivals = tuple(_rival(fit, attempts, freed) for freed in fit.rivals)
-    places = (_place(fit, world, attempts, ending, rivals) for ending in fit.endings[1:])
+    rivals = tuple(_rival(fit, freed) for freed in fit.rivals)
+    places = (_place(fit, played, world, ending, rivals) for ending in fit.endings[1:])
     order = {id: at for at, id in enumerate(world.places)}
     return PlaytestData(
         sample_info(world),
@@ -100,45 +100,39 @@ def weigh(world: World, attempts: Attempts, played: PlayedSkills) -> PlaytestDat
 
 
 def _share(hits: float, among: float) -> Estimate:
-    if among < 0.5:
+    if among < 0.5:  # a count that is inferred need not be whole
         return stats.UNKNOWN
     return Estimate(*map(float, stats.wilson(np.array(float(hits)), np.array(float(among)))))
 
 
-def _expected(fit: Fit, attempts: Attempts, freed: Freed, ending: Ending) -> float:
-    """How many attempts would end so if this ending alone were as it is for the player."""
-    share = fit.account(freed - {ending}).shares[fit.best_step(freed), fit.endings.index(ending)]
-    return float(share) * (attempts.endings.total() - attempts.count(QUIT))
+def _rival(fit: Fit, freed: Freed) -> Rival:
+    [ending], [instead_of], step = freed - fit.freed, fit.freed - freed, fit.best_step(freed)
+    return Rival(float(STEPS[step]), ending, bool(fit.own_risk(ending).is_higher[step]), instead_of)
 
 
-def _rival(fit: Fit, attempts: Attempts, freed: Freed) -> Rival:
-    [ending], [instead_of] = freed - fit.freed, fit.freed - freed
-    is_more = attempts.endings[ending] > _expected(fit, attempts, freed, ending)
-    return Rival(float(STEPS[fit.best_step(freed)]), ending, is_more, instead_of)
+def _place(fit: Fit, played: PlayedSkills, world: World, ending: Ending, rivals: Sequence[Rival]) -> PlaceResult:
+    count, risk = fit.people[ending], fit.own_risk(ending)
+    runs = TO_STEPS[fit.step] @ played.ended(through=ending.place)
+    ended, reaching = float(runs[played.endings.index(ending)]), float(runs.sum())
+    people, player = _share(count, risk.got_there[fit.step]), _share(ended, reaching)
+    expected = float(risk.got_there[fit.step]) * (player.value or 0)
+    is_off_route = stats.clopper_pearson(count, fit.people.total(), stats.RISK / 2)[0] > reaching / played.runs
+    if is_off_route:
+        people, expected = stats.UNKNOWN, fit.people.total() * ended / played.runs
 
-
-def _place(fit: Fit, world: World, attempts: Attempts, ending: Ending, rivals: tuple[Rival, ...]) -> PlaceResult:
-    count, expected = attempts.endings[ending], _expected(fit, attempts, fit.freed, ending)
-    reaching = fit.runs_reaching(ending.place)[fit.step]
-    people = _share(count, fit.account(Freed([ending])).got_there[ending][fit.step])
-    player = _share(fit.runs_ending(ending)[fit.step], reaching.round(6))
-    least_share, _ = stats.clopper_pearson(count, attempts.endings.total(), stats.RISK / 2)
-    is_off_route = ending in fit.freed and least_share > reaching / world.settings.runs
-
+    is_more = is_off_route or bool(risk.is_higher[fit.step])
     verdict: Verdict = "as expected"
     if ending in fit.freed:
         metric = f"place.{world.places[ending.place].id}.{'lethality' if ending.outcome == DEFEAT else 'ended'}"
         noise = world.policy.noise.get(metric, 0.0) if world.policy else 0.0
         is_sure = is_off_route or stats.is_clear(stats.widened(stats.unpaired_difference(player, people), noise))
         if is_sure and all(rival.instead_of != ending for rival in rivals):
-            verdict = "more" if count > expected else "less"
+            verdict = "more" if is_more else "less"
         else:
-            verdict = "perhaps more" if count > expected else "perhaps less"
+            verdict = "perhaps more" if is_more else "perhaps less"
     elif rival := next((it for it in rivals if it.ending == ending), None):
         verdict = "perhaps more" if rival.is_more else "perhaps less"
-    return PlaceResult(
-        ending, count, expected, stats.UNKNOWN if is_off_route else people, player, verdict, is_off_route
-    )
+    return PlaceResult(ending, count, expected, people, player, verdict, is_off_route)
 
 
 def _lengths(fit: Fit, attempts: Attempts, played: PlayedSkills) -> Iterator[LengthResult]:

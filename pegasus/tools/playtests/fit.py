@@ -1,7 +1,7 @@
 """Finds the skill whose runs end most as people's attempts did, and the places that no skill accounts for.
 
 A place that is far deadlier for people would drag the skill down, and make every other place look easy. So the two are
-fitted together: such an ending is *freed*, which gives it a chance of its own among those who get there.
+fitted together: such an ending is *freed*, which gives it a risk of its own among those who get there.
 docs/statistics.md gives the method.
 """
 
@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-from scipy.special import chdtri, xlogy
+from scipy.special import chdtri
 
 from pegasus.engine.layout.rows import Array
 from pegasus.stats import RISK, Estimate
@@ -28,30 +28,34 @@ Freed = frozenset[Ending]
 
 
 @dataclass(frozen=True)
-class Account:
-    """One way to account for the attempts. Each array has a row for each of `STEPS`."""
+class OwnRisk:
+    """People's risk of one ending, once they get to its place. Each array has a row for each of `STEPS`."""
 
-    scores: Array  # twice the log likelihood, less a price for each freed ending
-    shares: Array  # of attempts, by ending
-    got_there: dict[Ending, Array]  # how many people are taken to have reached each freed ending's place
+    got_there: Array  # how many people are taken to have
+    is_higher: Array  # than the player's risk
+    runs: Array  # how many of the player's runs would end so at this risk
+    factors: Array  # what that would multiply each other column's runs by
 
 
 class Fit:
     """`freed` are the endings that stand out, and `rivals` the other sets of them that would explain as much."""
 
     def __init__(self, played: PlayedSkills, attempts: Attempts) -> None:
-        self._played, self._people = played, attempts.endings
+        self._played, self.people = played, attempts.endings
         seen, count = played.ended(), attempts.endings.total()
         # An ending that no one had can stand out only if somebody should have had it. All the rest make one column.
         likely = {it for it, most in zip(played.endings, seen.max(0), strict=True) if most * count >= played.runs}
-        self.endings = [it for it in played.endings if it in likely or it in self._people or it.outcome == VICTORY]
+        self.endings = [it for it in played.endings if it in likely or it in self.people or it.outcome == VICTORY]
         self._columns = [played.endings.index(it) for it in self.endings]
-        self._quits = [it for it in self._people if it.outcome == QUIT]
-        self._unseen = np.array([_UNSEEN * (it in self._people or it.outcome == VICTORY) for it in self.endings])
-        self._counts = np.array([*(self._people[it] for it in self.endings), 0, *map(self._people.get, self._quits)])
-        self._through, self._scores = cache(self._runs_through), cache(lambda freed: self.account(freed).scores)
-        self._own_chance = cache(self._find_own_chance)
-        self._runs = np.column_stack([self._gather(seen, 1), *(self.runs_reaching(it.place) for it in self._quits)])
+        self._quits = [it for it in self.people if it.outcome == QUIT]
+        self._unseen = np.array([_UNSEEN * (it in self.people or it.outcome == VICTORY) for it in self.endings])
+        self._counts = np.array([*(self.people[it] for it in self.endings), 0, *map(self.people.get, self._quits)])
+        self._through, self._scores, self.own_risk = (
+            cache(self._runs_through),
+            cache(self._score),
+            cache(self._own_risk),
+        )
+        self._runs = np.column_stack([self._gather(seen, 1), *(self._runs_reaching(it.place) for it in self._quits)])
         self._noise = 1 + count / played.runs  # the runs are a sample too
         tests = len({*self._columns, *np.flatnonzero(seen.sum(axis=0)).tolist()}) - 1  # each way to fail
         self._price = float(chdtri(1, RISK / max(tests, 1)))
@@ -74,13 +78,10 @@ class Fit:
         scores = self._scores(Freed()) if np.ptp(scores) < CUTOFF else scores
         return int(np.flatnonzero(scores >= scores.max() - 1e-9)[-1])
 
-    def runs_reaching(self, place: str) -> Array:
+    def _runs_reaching(self, place: str) -> Array:
         """By step, how many runs entered the place."""
         reaching: Array = self._through(place).sum(axis=1)
         return np.maximum(reaching, _UNSEEN)
-
-    def runs_ending(self, ending: Ending) -> Array:
-        return self._runs[:, self.endings.index(ending)]
 
     def _edge(self, inside: int, outside: int) -> float:
         if not 0 <= outside < len(STEPS):
@@ -123,30 +124,29 @@ class Fit:
         quits = [np.full(len(STEPS), self._played.on_the_way(ending.place, it)) for it in self._quits]
         return np.column_stack([shares, *quits])
 
-    def account(self, freed: Freed) -> Account:
-        runs, got_there = self._runs.copy(), {}
-        factors = np.ones_like(runs)
+    def _score(self, freed: Freed) -> Array:
+        """By step, twice the log likelihood of the attempts, less a price for each freed ending."""
+        runs = self._runs.copy()
+        for ending in freed:
+            runs[:, self.endings.index(ending)] = self.own_risk(ending).runs
         for ending in sorted(freed):
-            chance, got_there[ending], factor = self._own_chance(ending)
-            runs[:, self.endings.index(ending)] = self.runs_reaching(ending.place) * chance
-            factors *= factor
-        runs *= factors
+            runs *= self.own_risk(ending).factors
         shares = runs / runs[:, : len(self.endings) + 1].sum(axis=1, keepdims=True)
-        scores = 2 * xlogy(self._counts, np.maximum(shares, _TINY)).sum(axis=1) / self._noise
-        return Account(scores - self._price * len(freed), shares, got_there)
+        scores: Array = 2 * np.log(np.maximum(shares, _TINY)) @ self._counts / self._noise
+        return scores - self._price * len(freed)
 
-    def _find_own_chance(self, ending: Ending) -> tuple[Array, Array, Array]:
-        """People's chance of this ending once they get there, how many did, and the factor that puts on each column.
+    def _own_risk(self, ending: Ending) -> OwnRisk:
+        """A table does not say who passed a place, so that is inferred from where each attempt ended.
 
-        A table does not say who passed a place. That is inferred from where each attempt ended, and since it depends
-        on the chance in turn, the two are worked out by turns until they settle.
+        It depends in turn on the risk there, so the two are worked out by turns until they settle.
         """
-        through, count = self._came_through(ending), self._people[ending]
-        chance = usual = np.minimum(self.runs_ending(ending) / self.runs_reaching(ending.place), 1 - _TINY)
+        through, count, reaching = self._came_through(ending), self.people[ending], self._runs_reaching(ending.place)
+        risk = usual = np.minimum(self._runs[:, self.endings.index(ending)] / reaching, 1 - _TINY)
         for _ in range(_MAX_ROUNDS):
-            passing = through * (np.maximum(1 - chance, _TINY) / (1 - usual))[:, None]
+            passing = through * (np.maximum(1 - risk, _TINY) / (1 - usual))[:, None]
             got_there = count + (passing / (1 - through + passing)) @ self._counts
-            last, chance = chance, count / np.maximum(got_there, _TINY)
-            if np.abs(chance - last).max() < _SETTLED:
+            last, risk = risk, count / np.maximum(got_there, _TINY)
+            if np.abs(risk - last).max() < _SETTLED:
                 break
-        return chance, got_there, 1 - through + through * ((1 - chance) / (1 - usual))[:, None]
+        factors = 1 - through + through * ((1 - risk) / (1 - usual))[:, None]
+        return OwnRisk(got_there, risk > usual, reaching * risk, factors)
