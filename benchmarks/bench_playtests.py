@@ -19,9 +19,8 @@ def trials(name: str, attempts: int, spike: str | None = None) -> Iterator[Figur
     world, counts = pegasus.load(SIX_TRAPS, player="script"), Counter[str]()
     for seed in range(SEEDS):
         skill = SKILLS[seed % len(SKILLS)]
-        people = pegasus.load(
-            SIX_TRAPS, overrides={"settings.skill": skill} | ({f"{spike}_trap": 0.3} if spike else {})
-        )
+        planted = {f"{spike}_trap": 0.3} if spike else {}
+        people = pegasus.load(SIX_TRAPS, overrides={"settings.skill": skill} | planted)
         pegasus.run(people, runs=attempts, seed=SEEDS + seed, record=0, reports=False).runs.to_csv("playtests.csv")
         found = pegasus.compare_playtests(world, "playtests.csv", runs=RUNS, seed=seed).to_json()
         verdicts = {it["place"]: it["verdict"] for it in found["places"]}

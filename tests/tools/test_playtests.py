@@ -82,7 +82,9 @@ def test_a_few_attempts_claim_nothing():
 
 def test_two_accounts_that_fit_alike_are_both_given():
     # With two rooms, 14.5% and 5% are a blunderer who finds the second easy, or an adept who finds the first hard.
-    world = pegasus.load(SIX_TRAPS, player="script", overrides={"settings.start": "keep"})
+    world = pegasus.load(
+        write("two.xml", SIX_TRAPS.read_text().replace("goal=", 'start="keep" goal=')), player="script"
+    )
     rows = ["defeat,keep"] * 140 + ["defeat,tower"] * 45 + ["victory,out"] * 815
     comparison = pegasus.compare_playtests(world, table(*rows))
     assert standing_out(comparison) == {"keep": "perhaps more", "tower": "perhaps less"}

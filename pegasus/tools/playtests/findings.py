@@ -120,7 +120,7 @@ def _place(fit: Fit, played: PlayedSkills, world: World, ending: Ending, rivals:
     if is_off_route:
         people, expected = stats.UNKNOWN, fit.people.total() * ended / played.runs
 
-    is_more = is_off_route or bool(risk.is_higher[fit.step])
+    is_more = risk.is_higher[fit.step]
     verdict: Verdict = "as expected"
     if ending in fit.freed:
         metric = f"place.{world.places[ending.place].id}.{'lethality' if ending.outcome == DEFEAT else 'ended'}"

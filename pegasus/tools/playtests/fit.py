@@ -50,11 +50,8 @@ class Fit:
         self._quits = [it for it in self.people if it.outcome == QUIT]
         self._unseen = np.array([_UNSEEN * (it in self.people or it.outcome == VICTORY) for it in self.endings])
         self._counts = np.array([*(self.people[it] for it in self.endings), 0, *map(self.people.get, self._quits)])
-        self._through, self._scores, self.own_risk = (
-            cache(self._runs_through),
-            cache(self._score),
-            cache(self._own_risk),
-        )
+        self._through, self._scores = cache(self._runs_through), cache(self._score)
+        self.own_risk = cache(self._own_risk)
         self._runs = np.column_stack([self._gather(seen, 1), *(self._runs_reaching(it.place) for it in self._quits)])
         self._noise = 1 + count / played.runs  # the runs are a sample too
         tests = len({*self._columns, *np.flatnonzero(seen.sum(axis=0)).tolist()}) - 1  # each way to fail
@@ -110,18 +107,19 @@ class Fit:
 
     def _runs_through(self, place: str) -> Array:
         """By step and column, the runs that ended so and had entered the place."""
-        unseen = [
-            extra and (ending.place == place or self._played.on_the_way(place, ending))
-            for ending, extra in zip(self.endings, self._unseen, strict=True)
-        ]
-        return self._gather(self._played.ended(through=place), np.array(unseen, float))
+        unseen = np.zeros(len(self.endings))
+        for column in np.flatnonzero(self._unseen):
+            through, in_all = self._played.on_the_way(place, ending := self.endings[column])
+            unseen[column] = ending.place == place or through.sum() / max(in_all.sum(), 1)
+        return self._gather(self._played.ended(through=place), unseen)
 
     def _came_through(self, ending: Ending) -> Array:
         """By step and column, the share of such attempts that reached this ending's place and did not end so."""
         whole = len(self.endings) + 1
         shares = np.minimum(self._through(ending.place) / np.maximum(self._runs[:, :whole], _TINY), 1)
         shares[:, self.endings.index(ending)] = 0
-        quits = [np.full(len(STEPS), self._played.on_the_way(ending.place, it)) for it in self._quits]
+        ways = (self._played.on_the_way(ending.place, it) for it in self._quits)
+        quits = (TO_STEPS @ through / np.maximum(TO_STEPS @ in_all, _TINY) for through, in_all in ways)
         return np.column_stack([shares, *quits])
 
     def _score(self, freed: Freed) -> Array:
@@ -149,4 +147,8 @@ class Fit:
             if np.abs(risk - last).max() < _SETTLED:
                 break
         factors = 1 - through + through * ((1 - risk) / (1 - usual))[:, None]
-        return OwnRisk(got_there, risk > usual, reaching * risk, factors)
+        # No risk explains more deaths than the player has visits. People must then go there more often.
+        needed = self._played.runs * count / max(self.people.total() - count, 1)
+        is_off_route = count / self.people.total() > reaching / self._played.runs
+        runs = np.where(is_off_route, needed, reaching * risk)
+        return OwnRisk(got_there, is_off_route | (risk > usual), runs, factors)

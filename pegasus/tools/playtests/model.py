@@ -31,9 +31,9 @@ class PlayedSkills:
         }
         self._ended = np.zeros((len(SKILLS), self.runs), np.int32)
         self._reached = np.zeros((len(SKILLS), self.runs, (len(self.places) + 7) // 8), np.uint8)  # a bit a place
-        # For each ending that people had: the runs that got so far, and how many had come through each place by then.
-        self._arrivals = dict.fromkeys((Ending(VICTORY), *attempts.endings), 0)
-        self._earlier = {ending: np.zeros(len(self.places)) for ending in self._arrivals}
+        # For each ending that people had, by skill: the runs that got so far, and those that had been in each place.
+        self._arrivals = {ending: np.zeros(len(SKILLS)) for ending in (Ending(VICTORY), *attempts.endings)}
+        self._earlier = {ending: np.zeros((len(SKILLS), len(self.places))) for ending in self._arrivals}
         for skill, first, block in self._play(world, sampler):
             self._add(skill, first, block)
 
@@ -43,9 +43,9 @@ class PlayedSkills:
         rows = zip(self._ended, entered, strict=True)
         return np.array([np.bincount(ended, weights, len(self.endings)) for ended, weights in rows], float)
 
-    def on_the_way(self, place: str, to: Ending) -> float:
-        """Of the runs at any skill that got as far as one of people's endings, the share that came through a place."""
-        return float(self._earlier[to][self.places[place]]) / max(self._arrivals[to], 1)
+    def on_the_way(self, place: str, to: Ending) -> tuple[Array, Array]:
+        """By skill, how many runs came through a place to that of one of people's endings, and how many by any way."""
+        return self._earlier[to][:, self.places[place]], self._arrivals[to]
 
     def _entered(self, place: int) -> Array:
         return self._reached[:, :, place // 8] >> (7 - place % 8) & 1
@@ -75,8 +75,8 @@ class PlayedSkills:
             stats.merge_tallies(tallies[skill : skill + 1], stats.tallies_of(np.where(victory, values, np.nan)[None]))
         for ending in self._arrivals:
             got_there = arrival[:, self.places[ending.place]] if ending.place else np.where(victory, np.inf, np.nan)
-            self._arrivals[ending] += int((~np.isnan(got_there)).sum())
-            self._earlier[ending] += (arrival < got_there[:, None]).sum(axis=0)
+            self._arrivals[ending][skill] += (~np.isnan(got_there)).sum()
+            self._earlier[ending][skill] += (arrival < got_there[:, None]).sum(axis=0)
 
 
 def _origin_with_skill(world: World) -> Origin:

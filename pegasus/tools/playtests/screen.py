@@ -66,7 +66,7 @@ def _standing_out(data: PlaytestData, place: PlaceResult) -> Iterator[str]:
     counts = f"{plural(place.attempts, 'attempt')}, where {average(place.expected, 1)} would be expected"
     yield f"{'Perhaps they' if doubt else 'They'} {_fail(data, place.ending, how)}: {counts}."
     if place.is_off_route:
-        yield "- That is more than that player even brings there, so people take another way, and their skill is in doubt."
+        yield "- That player goes there less often than that, so people take another way, and their skill is in doubt."
     rivals = [it for it in data.rivals if it.instead_of == place.ending]
     for rival in rivals[:3]:
         instead = _fail(data, rival.ending, "more" if rival.is_more else "less")
