@@ -36,6 +36,7 @@ def test_the_readme_shows_what_the_demo_prints():
         ("README.md", 0, "skill example:dungeon"),
         ("docs/players.md", 0, "skill example:tutorial"),
         ("docs/players.md", 1, "options example:tutorial"),
+        ("docs/playtests.md", 0, f"compare example:paper {ROOT / 'tests/cases/playtests.csv'}"),
     ],
 )
 def test_the_expert_plays_as_the_manual_shows(page, block, line):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from matplotlib.text import Text
-from support import browsers
+from support import ROOT, browsers
 from support.commands import command
 
 from pegasus.reporting.charts import canvas
@@ -17,6 +17,7 @@ COMMANDS = {
     "compare": "compare example:paper --scenario refined -n 100",
     "sweep": "sweep example:paper --vary knight.life=100,200 -n 50",
     "explain": "explain example:tutorial -n 100",
+    "playtests": f"compare example:paper {ROOT / 'tests/cases/playtests.csv'} --player script -n 300",
     "tune": "tune example:tutorial --vary foe.*.life*=0.5..2 --target victory=50% --tolerance 10%",
 }
 PAGES = ["batch/index.html"]
