@@ -11,8 +11,17 @@ import numpy as np
 
 from pegasus.engine.layout.rows import Array
 from pegasus.reporting import danger
-from pegasus.reporting.reader import NOT_LISTED, ResultReader, cached, filter_rows, is_one_of, positions, to_numpy
-from pegasus.world.model import World
+from pegasus.reporting.reader import (
+    NOT_LISTED,
+    ResultReader,
+    cached,
+    filter_rows,
+    is_one_of,
+    iter_rows,
+    positions,
+    to_numpy,
+)
+from pegasus.world.model import Summon, World
 from pegasus.world.names import key
 from pegasus.world.schema import EVENTS, PLACE_EVENTS
 
@@ -149,9 +158,10 @@ def money_flows(result: ResultReader) -> Flows:
     spent: defaultdict[str, float] = defaultdict(float)
     causes = [name for name in ("trigger", "status", "item", "action") if result.has_column("events", name)]
     currency, columns = money(result.world) or "", ["event", "place", *causes]
-    for _, batch in result.read_sample("events", "target", "attribute", "amount", *columns):
-        changes = is_one_of(batch["attribute"], [currency]) & is_one_of(batch["target"], result.hero_ids)
-        changes &= is_one_of(batch["event"], ["change", "expire", "pay"])
+    summoned = _Summoned(result, currency)
+    for _, batch in result.read_sample("events", "actor", "target", "attribute", "amount", *columns):
+        changes = is_one_of(batch["attribute"], [currency]) & is_one_of(batch["event"], ["change", "expire", "pay"])
+        changes &= is_one_of(batch["target"], result.hero_ids) | summoned.are_targets(batch, changes)
         rows = filter_rows(batch, changes | is_one_of(batch["event"], ["buy"]))
         amounts = to_numpy(rows["amount"])
         # Rows with the same cause and sign are added up first, since wording each one would be slow.
@@ -169,6 +179,29 @@ def money_flows(result: ResultReader) -> Flows:
         return {source: totals[source] / result.sample_size for source in ranked if totals[source]}
 
     return Flows(per_run(earned), per_run(spent))
+
+
+class _Summoned:
+    """Follows whom the party summons, since they share its purse. Either side may summon the same character."""
+
+    def __init__(self, result: ResultReader, currency: str) -> None:
+        world = result.world
+        self._share = currency in world.shared and any(isinstance(effect, Summon) for effect in world.effects())
+        self._heroes = set(result.hero_ids)
+        self._is_ours = dict.fromkeys(self._heroes, True)
+
+    def are_targets(self, batch: Any, among: Array) -> Array:
+        """Which of these events fall on one of them. The batches must come in order."""
+        found = np.zeros(len(batch), bool)
+        if self._share:
+            wanted = among | is_one_of(batch["event"], ["join"])
+            events = iter_rows([filter_rows(batch, wanted).select(["event", "actor", "target"])])
+            for row, event in zip(np.flatnonzero(wanted), events, strict=True):
+                if event.event != "join":
+                    found[row] = self._is_ours.get(event.target, False)
+                elif event.target not in self._heroes:
+                    self._is_ours[event.target] = self._is_ours.get(event.actor, False)
+        return found
 
 
 def _source(result: ResultReader, event: dict[str, Any]) -> str | None:

@@ -3,6 +3,7 @@
 A table is a list of rows of text, with its header first. `aligned` lays one out for a terminal or a text file.
 """
 
+import math
 import sys
 from collections.abc import Container, Iterator, Sequence
 
@@ -61,7 +62,8 @@ def places(result: ResultReader, ids: Sequence[str]) -> list[Row]:
             per_battle = danger.danger_per_battle(result).get(id, UNKNOWN)
             cells += [average(danger.battles(result).get(id), 1), percent(per_battle.value)]
         life, full = (_of_the_party(result, id, attribute) for attribute in ("life", "max_life"))
-        party = NO_FIGURE if turns is None else f"{average(life, 1)} of {average(full, 1).removesuffix('.0')}"
+        is_known = turns is not None and math.isfinite(life) and math.isfinite(full)  # huge lives overflow in their sum
+        party = f"{average(life, 1)} of {average(full, 1).removesuffix('.0')}" if is_known else NO_FIGURE
         return labels.places[id], *cells, average(turns, 1), party
 
     battles = ("Battles", "Danger") if is_campaign else ()

@@ -173,6 +173,34 @@ def test_shared_gold_counts_once_and_a_foes_not_at_all():
     assert (words(axes.get_yticklabels()), widths(axes.patches)) == (["spoils"], [7])
 
 
+def test_whom_the_party_summons_shares_its_purse_and_whom_a_foe_summons_does_not():
+    level = world(
+        '<attribute id="gold" shared="true"/>',
+        '<character id="ada" life="99" attack="1"><when event="battle-start"><summon ref="imp"/></when></character>',
+        '<character id="witch" life="1"><when event="battle-start"><summon ref="imp"/></when></character>',
+        '<character id="imp" life="1"><when event="battle-start" name="tithe"><change attribute="gold" by="3"/></when>',
+        '<when event="death" name="spoils"><change who="enemies" attribute="gold" by="7"/></when></character>',
+        '<party><member ref="ada"/></party><place id="hut"><foe ref="witch"/></place>',
+    )
+    result = play(level, 4)
+    axes = plot(result, "gold")
+    assert (words(axes.get_yticklabels()), widths(axes.patches)) == (["spoils", "tithe"], [7, 3])
+    assert result["hero.ada.gold"].value == 10
+
+
+def test_a_route_that_keeps_doubling_back_is_shaded():
+    """Its 600 steps go to and fro between two places, so each has half of every stretch of ten."""
+    places = '<place id="a"><exit to="b"/></place><place id="b"/><place id="out"/>'
+    axes = plot(play(world(ADA, places, movement="random", max_moves=599), 2), "route")
+    assert not axes.lines
+    assert axes.collections[0].get_array().tolist() == [[0.5] * 60, [0.5] * 60, [0] * 60]
+
+
+def test_a_party_life_that_overflows_is_not_shown():
+    level = battle({"ada": {"life": "1e308", "attack": 1}, "bo": {"life": "1e308"}}, {"rat": {"life": 1}})
+    assert "inf of" not in command(f"run {level} -n 2").stdout
+
+
 def test_a_restore_undoes_neither_attempts_nor_the_first_arrival():
     """Each try at the boss takes two minutes, and Ada loses the first two."""
     level = world(

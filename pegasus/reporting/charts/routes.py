@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -15,6 +16,7 @@ from pegasus.reporting.wording import percent, plural, route
 from pegasus.results.summary import Route
 
 _MAX_ITEMS, _MAX_STEPS, _MAX_ROWS, _MAX_LINES = 8, 40, 14, 3
+_MAX_ZIGZAGS, _STRETCHES = 60, 60  # a line that turns more often than this fills its chart
 _NAME_WIDTH = 5.6  # inches, for the name over a bar
 _ASSOCIATION = "; association, not cause"
 _VICTORY_AXIS = "Victory, with its 95% interval"
@@ -31,8 +33,13 @@ def draw_route(result: ResultReader) -> Drawing:
     if taken.length > len(taken.places):
         subtitle += f"; the first {len(taken.places):,} of its {taken.length:,} steps"
     figure, axes = canvas.new_chart("The commonest route", subtitle, parts.height_for_rows(len(shown)))
-    steps, marker = range(1, len(taken.places) + 1), "o" if len(taken.places) <= 60 else ""
-    axes.plot(steps, [row[place] for place in taken.places], color=palette.INK, marker=marker, linewidth=1.5)
+    steps, rows = range(1, len(taken.places) + 1), [row[place] for place in taken.places]
+    directions = np.sign(np.diff(rows))
+    is_line = np.count_nonzero(np.diff(directions[directions != 0])) <= _MAX_ZIGZAGS
+    if is_line:
+        axes.plot(steps, rows, color=palette.INK, marker="o" if len(steps) <= 60 else "", linewidth=1.5)
+    else:
+        _shade_route(axes, rows, len(row))
     parts.label_rows(axes, [result.place_names[place] for place in row], shown)
     parts.format_as_amounts(axes.xaxis, whole=True)
     axes.grid(axis="y")
@@ -40,7 +47,17 @@ def draw_route(result: ResultReader) -> Drawing:
     last = taken.last
     caption = "" if last in result.goal_ids else f"It ends in {result.place_names[last]}, short of a goal."
     caption = _caption_if_all_differ(result) or caption
-    return Drawing(figure, f"Line chart of the commonest route: {route(taken, _MAX_STEPS)}.", caption)
+    if not is_line:
+        caption = f"It doubles back too often for a line, so a place is darker where more steps are in it. {caption}"
+    alt = f"{'Line chart' if is_line else 'Heat map'} of the commonest route: {route(taken, _MAX_STEPS)}."
+    return Drawing(figure, alt, caption.strip())
+
+
+def _shade_route(axes: Axes, rows: Sequence[int], places: int) -> None:
+    """Cuts the route into stretches, and shades each place by its share of the steps in each."""
+    edges = np.linspace(0, len(rows), _STRETCHES + 1).round() + 0.5
+    counts, _, _ = np.histogram2d(rows, np.arange(1, len(rows) + 1), [np.arange(places + 1), edges])
+    axes.pcolormesh(edges, np.arange(places + 1) - 0.5, counts / counts.sum(axis=0), cmap="Blues", vmin=0, vmax=1)
 
 
 def draw_routes(result: ResultReader) -> Drawing:
