@@ -39,7 +39,8 @@ def sweep(
 
     world = pegasus.load(source, scenario=scenarios[0], overrides=overrides)
     with output.show_progress(quiet) as progress:
-        folder = out or folder_for(world, "sweep")
+        # A sweep of several scenarios belongs to none of them, so its folder is named after the world alone.
+        folder = out or folder_for(world if len(set(scenarios)) == 1 else pegasus.load(source), "sweep")
         result = pegasus.sweep(world, scenarios=scenarios, out=folder, progress=progress, **flags)
     if as_json:
         write_json(result, sys.stdout)  # the document may be too large to hold in memory

@@ -18,6 +18,7 @@ COMMANDS = {
     "sweep": "sweep example:paper --vary knight.life=100,200 -n 50",
     "explain": "explain example:tutorial -n 100",
     "playtests": f"compare example:paper {ROOT / 'tests/cases/playtests.csv'} --player script -n 300",
+    "skill": "skill example:tutorial -n 200",
     "tune": "tune example:tutorial --vary foe.*.life*=0.5..2 --target victory=50% --tolerance 10%",
 }
 PAGES = ["batch/index.html"]

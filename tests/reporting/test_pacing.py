@@ -193,7 +193,7 @@ def test_a_route_that_keeps_doubling_back_is_shaded():
     places = '<place id="a"><exit to="b"/></place><place id="b"/><place id="out"/>'
     axes = plot(play(world(ADA, places, movement="random", max_moves=599), 2), "route")
     assert not axes.lines
-    assert axes.collections[0].get_array().tolist() == [[0.5] * 60, [0.5] * 60, [0] * 60]
+    assert axes.collections[0].get_array().tolist() == [[0.5] * 60, [0.5] * 60, [None] * 60]
 
 
 def test_a_party_life_that_overflows_is_not_shown():

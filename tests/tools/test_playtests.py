@@ -123,7 +123,7 @@ def test_the_expert_stands_in_for_people_unless_a_player_is_named(quick_learning
 def test_the_length_of_a_win_is_a_check(minutes, verdict, skills):
     rows = [*[f"victory,out,{minutes}"] * 6, "victory,out,", "defeat,gate,1"]  # a win takes five moves of a minute
     found = compared(*rows, header="outcome,ended_at,minutes", runs=500).to_json()["lengths"]["minutes"]
-    assert (found["player"], found["verdict"], found["skills"]) == (pytest.approx(5), verdict, skills)
+    assert (found["player"]["value"], found["verdict"], found["skills"]) == (pytest.approx(5), verdict, skills)
     assert found["people"]["value"] == (5 if skills else 7.5)
 
 

@@ -24,7 +24,7 @@ def pointless_charts(result: ResultReader) -> dict[str, str]:
         (summary.value("victory") == 1, "every run is won", ["victory-by-route", "victory-by-item"]),
         (commonest < _RARE_ROUTE, "no route stands out", ["route", "routes", "victory-by-route"]),
         (commonest == 1, "every run takes the same route", ["routes", "victory-by-route"]),
-        (not is_long, "parties do not come back to places, and there is no clock", ["timeline", "time"]),
+        (not is_long, "parties seldom fight twice in one place, and there is no clock", ["timeline", "time"]),
         (is_long, "the charts of pacing say more of a long game", ["means", "scatter", "turns"]),
         (not summary.value("retries"), "no party tries again after a wipe", ["attempts"]),
         (not pacing.money(result.world), "the world has no money", ["gold"]),

@@ -57,7 +57,9 @@ def _shade_route(axes: Axes, rows: Sequence[int], places: int) -> None:
     """Cuts the route into stretches, and shades each place by its share of the steps in each."""
     edges = np.linspace(0, len(rows), _STRETCHES + 1).round() + 0.5
     counts, _, _ = np.histogram2d(rows, np.arange(1, len(rows) + 1), [np.arange(places + 1), edges])
-    axes.pcolormesh(edges, np.arange(places + 1) - 0.5, counts / counts.sum(axis=0), cmap="Blues", vmin=0, vmax=1)
+    shares = np.ma.masked_equal(counts / counts.sum(axis=0), 0)
+    # The scale starts below 0, so that a single step in a stretch still shows against the page.
+    axes.pcolormesh(edges, np.arange(places + 1) - 0.5, shares, cmap="Blues", vmin=-0.25, vmax=1)
 
 
 def draw_routes(result: ResultReader) -> Drawing:

@@ -140,7 +140,7 @@ class PlaytestComparison:
                 for it in data.places
             ],
             "lengths": {
-                it.name: {"people": it.people._asdict(), "player": it.player, "verdict": it.verdict}
+                it.name: {"people": it.people._asdict(), "player": it.player._asdict(), "verdict": it.verdict}
                 | {"skills": it.skills and list(it.skills)}
                 for it in data.lengths
             },

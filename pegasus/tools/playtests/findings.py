@@ -40,7 +40,7 @@ class LengthResult:
 
     name: str
     people: Estimate
-    player: float | None
+    player: Estimate  # at the best skill, with the least and the most over the skill's interval
     verdict: Literal["longer", "shorter", "as expected"] | None  # None if the player wins too rarely to say
     skills: tuple[float, float] | None  # the least and the greatest at which wins are as long as people's
 
@@ -152,10 +152,11 @@ def _lengths(fit: Fit, attempts: Attempts, played: PlayedSkills) -> Iterator[Len
         alike = is_known & (np.abs(gaps) <= np.hypot(np.maximum(usual, stats.margin(people, 0)), margins) + 1e-9)
         skills = (float(STEPS[alike][0]), float(STEPS[alike][-1])) if alike.any() else None
         if not is_known[fit.step]:
-            yield LengthResult(name, people, None, None, skills)
-        elif (alike & fit.within).any():
-            yield LengthResult(name, people, float(means[fit.step]), "as expected", skills)
+            yield LengthResult(name, people, stats.UNKNOWN, None, skills)
+            continue
+        fitting = means[is_known & fit.within | (fit.skill.value == STEPS)]
+        player = Estimate(float(means[fit.step]), float(fitting.min()), float(fitting.max()))
+        if (alike & fit.within).any():
+            yield LengthResult(name, people, player, "as expected", skills)
         else:
-            yield LengthResult(
-                name, people, float(means[fit.step]), "longer" if gaps[fit.step] > 0 else "shorter", skills
-            )
+            yield LengthResult(name, people, player, "longer" if gaps[fit.step] > 0 else "shorter", skills)

@@ -55,7 +55,7 @@ def findings(data: PlaytestData) -> Iterator[str]:
         yield "No place differs for them by more than luck would give."
     for length in data.lengths:
         if length.verdict in ("longer", "shorter"):
-            figures = f"{average(length.people.value, 1)} {length.name}, against {average(length.player, 1)}"
+            figures = f"{average(length.people.value, 1)} {length.name}, against {average(length.player.value, 1)}"
             yield f"Their wins are {length.verdict} than that player's: {figures}."
         elif not data.tells_skill and length.skills not in (None, (0, 1)):
             yield f"Going by their {length.name}, their wins are those of {_skills_of(length)} skill."
@@ -124,13 +124,16 @@ def length_table(data: PlaytestData) -> list[Row]:
             it.name,
             average(it.people.value, 1),
             f"{average(it.people.low, 1)} to {average(it.people.high, 1)}",
-            average(it.player, 1),
+            f"{average(it.player.low, 1)} to {average(it.player.high, 1)}" if it.verdict else NO_FIGURE,
             it.verdict or NO_FIGURE,
             _skills_of(it),
         )
         for it in data.lengths
     ]
-    return [("Length of a win", "People", INTERVAL, "The player", "Verdict", "Skills with such wins"), *rows]
+    return [
+        ("Length of a win", "People", INTERVAL, "At the skills that fit", "Verdict", "Skills with such wins"),
+        *rows,
+    ]
 
 
 def _skills_of(length: LengthResult) -> str:
