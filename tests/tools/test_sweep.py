@@ -139,6 +139,7 @@ def test_each_scenario_plays_every_combination():
     table = pd.read_csv("reports/level-sweep/sweep.csv")
     assert list(table) == ["ada.life", "metric", "value", "low", "high", "runs", "scenario"]
     assert list(table.scenario[table.value == 1]) == ["base", "Weak", "Weak"]
+    assert "reports/level-sweep/" in command(line.replace("base --scenario weak", "weak --scenario base")).stdout
 
 
 def test_each_scenario_has_its_own_grid():
