@@ -5,15 +5,17 @@ A *risk* is the chance that an interval misses the true value, and a *tail* the 
 """
 
 import math
+import sys
 from bisect import bisect_left
 from dataclasses import dataclass
 from enum import Enum, auto
 from fractions import Fraction
+from functools import cache
+from importlib.util import LazyLoader, find_spec, module_from_spec
 from statistics import NormalDist
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import betaincc, betaincinv, ndtri, stdtrit
 
 from pegasus.engine.layout.output import Tally
 from pegasus.engine.layout.rows import Array, dtype
@@ -161,7 +163,7 @@ def deviation(values: Array, runs: Array, tail: float = _TAIL) -> Estimate:
 
     The interval is Bonett's (2006). It allows for the weight of the tails, which the chi-squared interval does not.
     """
-    count, z = float(runs.sum()), -float(ndtri(tail))
+    count, z = float(runs.sum()), -float(_special().ndtri(tail))
     if count < 2:
         return UNKNOWN
     shifted = values - values[0]
@@ -330,7 +332,7 @@ class Pairing:
         """Half the width of the interval of each metric's difference."""
         runs, differing, variance = self._tallies["runs"].astype(float), self._differing, self._variances()
         # When few runs differ, they understate the variance. So a share counts one more differing run each way.
-        of_shares = ndtri(1 - risk / 2) * np.sqrt(variance * (differing > 0) + (1 / runs**2).sum(0))
+        of_shares = _special().ndtri(1 - risk / 2) * np.sqrt(variance * (differing > 0) + (1 / runs**2).sum(0))
         # For a mean the variance is inflated instead, and only the runs that differ give degrees of freedom.
         inflation = np.where(differing > 0, 1 + 2 / differing, 0)
         freedom = np.minimum(runs.min(0) - 1, np.maximum(differing, 1))
@@ -396,14 +398,14 @@ def clopper_pearson(hits: float, runs: float, tail: float) -> tuple[float, float
     """Bounds on a share that hold whatever the true share and the number of runs."""
 
     def lower_bound(count: float) -> float:
-        return float(betaincinv(count, runs - count + 1, tail)) if count else 0.0
+        return float(_special().betaincinv(count, runs - count + 1, tail)) if count else 0.0
 
     return lower_bound(hits), 1 - lower_bound(runs - hits)
 
 
 def student_spread(variance_of_mean: Array, freedom: Array | int, quantile: float) -> Array:
     """Half the width of Student's t interval. The quantile may be that of either end: 0.025 or 0.975 for 95%."""
-    spread: Array = np.abs(stdtrit(freedom, quantile)) * np.sqrt(variance_of_mean)
+    spread: Array = np.abs(_special().stdtrit(freedom, quantile)) * np.sqrt(variance_of_mean)
     return spread
 
 
@@ -420,11 +422,26 @@ def binomial_ranks(runs: int, quantile: float, tail: float) -> tuple[int, int]:
 
     def binomial_quantile(chance: float) -> int:
         # This is the binomial's distribution function. SciPy's own `bdtr` counts in 32 bits, which a long job outgrows.
-        return bisect_left(range(runs), chance, key=lambda below: betaincc(below + 1, runs - below, quantile))
+        return bisect_left(range(runs), chance, key=lambda below: _special().betaincc(below + 1, runs - below, quantile))
 
     return binomial_quantile(tail), binomial_quantile(1 - tail) + 1
 
 
 def widening(risk: float) -> float:
     """How many times wider a normal interval with this risk is than a 95% one."""
-    return float(ndtri(risk / 2) / ndtri(_TAIL))
+    return float(_special().ndtri(risk / 2) / _special().ndtri(_TAIL))
+
+
+@cache
+def _special() -> Any:
+    """`scipy.special`, which is the slowest import of a short command, and which many commands can do without."""
+    # SciPy asks NumPy for all its names, and so would import these parts too. Now they wait until they are used.
+    for part in ("f2py", "testing", "polynomial", "fft"):
+        if (name := f"numpy.{part}") not in sys.modules and (spec := find_spec(name)) and spec.loader:
+            spec.loader = LazyLoader(spec.loader)
+            sys.modules[name] = vars(np)[part] = module_from_spec(spec)
+            spec.loader.exec_module(sys.modules[name])
+
+    import scipy.special
+
+    return scipy.special

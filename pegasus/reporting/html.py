@@ -2,14 +2,16 @@
 
 import re
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from pegasus.reporting import palette, wording
 from pegasus.reporting.escaping import printable
 from pegasus.version import VERSION
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
 
 
 def render(template: str, **values: Any) -> bytes:
@@ -24,7 +26,9 @@ def with_index_link(page: bytes, link: str) -> bytes:
 
 
 @cache
-def _environment() -> Environment:
+def _environment() -> "Environment":
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+
     environment = Environment(
         loader=PackageLoader("pegasus", ""),
         autoescape=True,

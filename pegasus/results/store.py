@@ -7,17 +7,19 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from pegasus.engine.layout.codes import NONE, OUTCOMES, LogEvent, words
 from pegasus.engine.layout.names import Names
 from pegasus.engine.layout.rows import Array
 from pegasus.errors import PegasusError
 from pegasus.world.names import key
+
+if TYPE_CHECKING:
+    import pyarrow.parquet as pq
 
 TABLES = ("runs", "visits", "heroes", "events")
 _FIGHTER_COLUMNS = ("actor", "target")
@@ -52,7 +54,9 @@ def chunk_writer(folder: Path, first_run: int) -> Iterator[Sink]:
 
 
 @contextmanager
-def _writer(path: Path, schema: pa.Schema) -> Iterator[pq.ParquetWriter]:
+def _writer(path: Path, schema: pa.Schema) -> Iterator["pq.ParquetWriter"]:
+    import pyarrow.parquet as pq
+
     options = {"compression": "zstd", "write_statistics": ["run"]}
     with pa.OSFile(os.fsencode(path), "wb") as file, pq.ParquetWriter(file, schema, **options) as writer:
         yield writer
@@ -77,7 +81,9 @@ def read_batches(parts: Sequence[Path], columns: Sequence[str] | None = None, fr
 
 
 @contextmanager
-def _reading(part: Path) -> Iterator[pq.ParquetFile]:
+def _reading(part: Path) -> Iterator["pq.ParquetFile"]:
+    import pyarrow.parquet as pq
+
     try:
         with pa.OSFile(os.fsencode(part)) as file:
             yield pq.ParquetFile(file)
@@ -155,6 +161,8 @@ class RecordConverter:
             if name == "trigger":
                 codes[codes >= len(self._names.triggers)] -= len(self._names.triggers)  # see `Names.trigger`
             return pa.DictionaryArray.from_arrays(_numbers(codes, codes != NONE), self._dictionaries[name])
+        if name in _FIGHTER_COLUMNS and not len(values):  # encoding would import `pyarrow.compute` for nothing
+            return pa.DictionaryArray.from_arrays(_numbers(values.astype(np.int32)), _texts([]))
         if name in _FIGHTER_COLUMNS:
             codes = values.copy()
             coded = _numbers(codes, codes != NONE).dictionary_encode()

@@ -5,6 +5,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import count
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -17,14 +18,16 @@ from pegasus.engine.layout.output import take_records
 from pegasus.engine.layout.rows import Array, dtype, new_tables
 from pegasus.engine.rules.causes import HaltError
 from pegasus.errors import Problem, RunError
-from pegasus.players.compiler import Expert
-from pegasus.results.store import RecordConverter, Sink
 from pegasus.results.summary import ROUTE_PLACES, Route
 from pegasus.results.totals import RUN_COLUMNS
 from pegasus.strategies import compiler, plugins, snapshot
 from pegasus.strategies.compiler import LinkedEngine, link
 from pegasus.world.load import with_player
 from pegasus.world.model import EXPERT, SCRIPT, World
+
+if TYPE_CHECKING:  # a job that stores nothing needs no Arrow, and most need no expert
+    from pegasus.players.compiler import Expert
+    from pegasus.results.store import RecordConverter, Sink
 
 # Pairs of how many runs come before a chunk, and its size. Chunks start small to keep every core busy, and grow to keep
 # the files few. Sums of floats depend on where chunks end, so the sizes must depend on nothing but the run numbers.
@@ -98,6 +101,8 @@ class Simulator:
             ]
             linked = link(compiler.compiled_engine(), strategies, self.tables.names)
             if self._played.settings.player == EXPERT:
+                from pegasus.players.compiler import Expert
+
                 self._expert = Expert(self.world, self.tables)
                 linked = self._expert.link(linked)
             self._linked = linked
@@ -108,11 +113,13 @@ class Simulator:
             linked.program.run(game | linked.tables | {"request": chunk.request})
 
     @cached_property
-    def _converter(self) -> RecordConverter:
+    def _converter(self) -> "RecordConverter":
+        from pegasus.results.store import RecordConverter
+
         return RecordConverter(self.tables.names)
 
     def play(
-        self, chunk: Chunk, sink: Sink | None = None, record_until: int = 0, watched: Sequence[int] = ()
+        self, chunk: Chunk, sink: "Sink | None" = None, record_until: int = 0, watched: Sequence[int] = ()
     ) -> ChunkResult:
         """`sink` gets the records as they come. `watched` are the tallies whose value in each run is wanted."""
         finished = []
@@ -149,7 +156,7 @@ class Simulator:
         is_cut = game["choice"]["recorded"][0] == most and records["run"][0] != records["run"][-1]
         return records[records["run"] != records["run"][-1]] if is_cut else records
 
-    def play_until_asked(self, run: int, answers: Sequence[int], sink: Sink) -> tuple[Tables, dict[str, Array]]:
+    def play_until_asked(self, run: int, answers: Sequence[int], sink: "Sink") -> tuple[Tables, dict[str, Array]]:
         """Plays one run with these answers to its first choices, and stops at the next choice if there is one.
 
         Returns the game as it then stands. `game["failure"]` is `PAUSED` at a choice, with the player's own as its `a`.

@@ -14,16 +14,13 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from importlib.util import find_spec
-from typing import Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 from weakref import WeakSet
-
-import pyarrow as pa
 
 from pegasus.engine.layout.rows import Array
 from pegasus.errors import PegasusError, RunError
 from pegasus.results import metrics
 from pegasus.results.choices import ChoiceTally, tally_choices
-from pegasus.results.store import TABLES
 from pegasus.results.summary import ROUTES_KEPT, Route, Summary
 from pegasus.results.totals import Totals
 from pegasus.runner.chunks import Chunk, ChunkResult, Simulator, split
@@ -32,6 +29,9 @@ from pegasus.runner.workers import RunsDone, Task, Threads, Workers, results_in_
 from pegasus.version import VERSION
 from pegasus.world import limits
 from pegasus.world.model import EXPERT, World
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 T = TypeVar("T")
 _RUNS_STUDIED, _OPTIONS_STUDIED = 1_000, 500_000
@@ -209,8 +209,10 @@ def summarise(simulator: Simulator, totals: Totals, routes: Sequence[Route]) -> 
     )
 
 
-def record_run(world: World, run: int) -> tuple[dict[str, pa.Table], RunError | None]:
+def record_run(world: World, run: int) -> tuple[dict[str, "pa.Table"], RunError | None]:
     """Returns the tables of one run, as far as it got, and the error that stopped it, if one did."""
+    import pyarrow as pa
+
     with WorkerPool() as pool:
         simulator, batches, failure = Simulator(pool.with_policy(world)), [], None
 
@@ -224,4 +226,4 @@ def record_run(world: World, run: int) -> tuple[dict[str, pa.Table], RunError | 
             pool.perform(Task(partial(Simulator.play, sink=keep, record_until=run), simulator, Chunk(run, 1)))
     except RunError as error:
         failure = error
-    return {table: pa.concat_tables(batch[table] for batch in batches) for table in TABLES}, failure
+    return {table: pa.concat_tables(batch[table] for batch in batches) for table in batches[0]}, failure
