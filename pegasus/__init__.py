@@ -9,13 +9,9 @@ True
 command loads only the libraries that it needs.
 """
 
-import os
-
 import lazy_loader
 
 from pegasus.version import VERSION
 
 __version__ = VERSION
-# Numba files compiled code under its source's path, so reaching one install through a link would compile it again.
-__path__ = [os.path.realpath(folder) for folder in __path__]
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -422,7 +422,9 @@ def binomial_ranks(runs: int, quantile: float, tail: float) -> tuple[int, int]:
 
     def binomial_quantile(chance: float) -> int:
         # This is the binomial's distribution function. SciPy's own `bdtr` counts in 32 bits, which a long job outgrows.
-        return bisect_left(range(runs), chance, key=lambda below: _special().betaincc(below + 1, runs - below, quantile))
+        return bisect_left(
+            range(runs), chance, key=lambda below: _special().betaincc(below + 1, runs - below, quantile)
+        )
 
     return binomial_quantile(tail), binomial_quantile(1 - tail) + 1
 

@@ -15,7 +15,7 @@ FAILED, BAD_INPUT, ENVIRONMENT, INTERRUPTED, CLOSED_PIPE = 1, 2, 3, 130, 141
 
 
 def main() -> None:
-    gc.set_threshold(100_000)  # at the default, the collector keeps searching Numba's many objects in vain
+    gc.set_threshold(200_000)  # imports make nearly that many objects, which the collector would search in vain
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads would spin on the cores that play runs
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Arrow's own pool would hold on to 30 MB
     os.environ.pop("MPLBACKEND", None)  # a notebook sets one that may not be installed here, and charts need none

@@ -4,41 +4,18 @@ A table is a list of rows of text, with its header first. `aligned` lays one out
 """
 
 import math
-import sys
-from collections.abc import Container, Iterator, Sequence
-
-from rich.cells import cell_len, set_cell_size
+from collections.abc import Iterator, Sequence
 
 from pegasus.engine.layout.codes import OUTCOMES
 from pegasus.reporting import analysis, danger, locks
-from pegasus.reporting.escaping import printable
+from pegasus.reporting.alignment import Row as Row
+from pegasus.reporting.alignment import aligned as aligned
 from pegasus.reporting.reader import ResultReader
 from pegasus.reporting.wording import NO_FIGURE, Labels, average, percent, route, share_interval, with_interval
 from pegasus.results.summary import Summary
 from pegasus.stats import UNKNOWN
 from pegasus.world.model import Metric
 from pegasus.world.names import keyword
-
-Row = Sequence[str]
-
-
-def aligned(rows: Sequence[Row], names: Container[int] = (0,), widest: int = sys.maxsize) -> Iterator[str]:
-    """Yields a line for each row, with figures aligned right.
-
-    The columns in `names` hold text, which is aligned left and cut to `widest`. Widths are those on a terminal, where
-    some letters take two cells.
-    """
-    rows = [list(map(printable, row)) for row in rows]
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        yield "  ".join(
-            _pad_or_cut(cell, min(width, widest)) if column in names else cell.rjust(width)
-            for column, (cell, width) in enumerate(zip(row, widths, strict=True))
-        ).rstrip()
-
-
-def _pad_or_cut(name: str, width: int) -> str:
-    return set_cell_size(name, width - 3) + "..." if cell_len(name) > width else set_cell_size(name, width)
 
 
 def outcomes(summary: Summary) -> list[Row]:

@@ -18,6 +18,7 @@ from pegasus.engine.layout.output import take_records
 from pegasus.engine.layout.rows import Array, dtype, new_tables
 from pegasus.engine.rules.causes import HaltError
 from pegasus.errors import Problem, RunError
+from pegasus.players.compiler import Expert
 from pegasus.results.summary import ROUTE_PLACES, Route
 from pegasus.results.totals import RUN_COLUMNS
 from pegasus.strategies import compiler, plugins, snapshot
@@ -25,8 +26,7 @@ from pegasus.strategies.compiler import LinkedEngine, link
 from pegasus.world.load import with_player
 from pegasus.world.model import EXPERT, SCRIPT, World
 
-if TYPE_CHECKING:  # a job that stores nothing needs no Arrow, and most need no expert
-    from pegasus.players.compiler import Expert
+if TYPE_CHECKING:  # a job that stores nothing needs no Arrow
     from pegasus.results.store import RecordConverter, Sink
 
 # Pairs of how many runs come before a chunk, and its size. Chunks start small to keep every core busy, and grow to keep
@@ -101,8 +101,6 @@ class Simulator:
             ]
             linked = link(compiler.compiled_engine(), strategies, self.tables.names)
             if self._played.settings.player == EXPERT:
-                from pegasus.players.compiler import Expert
-
                 self._expert = Expert(self.world, self.tables)
                 linked = self._expert.link(linked)
             self._linked = linked

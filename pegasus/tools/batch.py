@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from pegasus.errors import PegasusError
-from pegasus.reporting import index, screen
+from pegasus.reporting import screen
 from pegasus.reporting.charts import choice
 from pegasus.results.manifest import is_result
 from pegasus.saving import is_inside, leaves_through_link
@@ -78,6 +78,8 @@ def run_batch(
         reports/paper
         reports/paper-refined
     """
+    from pegasus.reporting import index
+
     results = _run_each(worlds, list(dict.fromkeys(scenarios)), as_texts(overrides), out, options)
     folder = batch_folder(out)
     charts = choice.DEFAULT if options.get("charts") is None else choice.parse_charts(options["charts"])
@@ -99,6 +101,8 @@ def run_batch(
 
 def batch_screen(results: Sequence[Result | Broken], index_folder: Path | None) -> str:
     """What `pegasus run` prints for a batch: a row for each result, and the index's path if the batch wrote one."""
+    from pegasus.reporting import index
+
     rows = []
     for result in results:
         if isinstance(result, Result):

@@ -110,7 +110,7 @@ def replay(
         run = _first_match(world, find, workers, scheduler, progress)
     run = limits.require_whole("run", run, 1, limits.RUNS)
 
-    from pegasus.runner.pool import record_run  # Numba is slow to import, so mistakes are refused first
+    from pegasus.runner.pool import record_run  # this is slow to import, so mistakes are refused first
 
     return Replay(world, run, *record_run(world, run))
 

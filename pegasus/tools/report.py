@@ -4,10 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
-from pegasus.reporting import html, index, page, text
 from pegasus.reporting.charts import choice
 from pegasus.reporting.charts.choice import ChartOptions, Names
-from pegasus.reporting.charts.orders import ChartOrders
 from pegasus.reporting.reader import ResultReader
 from pegasus.results import folder as folders
 from pegasus.results.manifest import Manifest, read_manifest
@@ -79,6 +77,9 @@ def write_reports(
 
     `shown_as` is the result's folder as the user knows it, for the commands that the page suggests.
     """
+    from pegasus.reporting import index, page, text
+    from pegasus.reporting.charts.orders import ChartOrders
+
     reader = ResultReader(world, summary, manifest, tables or into)
     links = (index.link_back(shown_as, above) for above in shown_as.absolute().parents)
     with ChartOrders(reader, chosen) as charts:
@@ -88,6 +89,8 @@ def write_reports(
 
 def link_to_index(folder: Path, index_folder: Path) -> None:
     """Adds the link to the page of a result in a batch, since the batch writes its index only after the last result."""
+    from pegasus.reporting import html, index, page
+
     if (link := index.link_back(folder, index_folder)) and (folder / page.FILE).is_file():
         with folders.staging(folder) as staging:
             (staging / page.FILE).write_bytes(html.with_index_link((folder / page.FILE).read_bytes(), link))

@@ -40,6 +40,8 @@ def test_a_read_only_install_compiles_once_for_two_jobs_and_mends_its_cache():
             jobs = [stack.enter_context(start(line, **environment)) for line in lines]
             said = [job.communicate(timeout=300) for job in jobs]
         assert [json.loads(stdout)["metrics"] for stdout, _ in said] == [metrics(source, 500) for source in sources]
+        for _, stderr in said:
+            assert (COMPILING in stderr) == bool(re.search(r"Compiling the engine \(\d+%\)", stderr))
         return sum(stderr.count(COMPILING) for _, stderr in said)
 
     assert compilations("example:paper", "example:tutorial") == 1
@@ -88,8 +90,19 @@ def test_a_killed_job_resumes_to_the_unbroken_result():
     assert stored("out") == stored("whole")
 
 
-@pytest.mark.parametrize(("line", "unwanted"), [("--help", "numpy"), ("validate example:paper", "numba")])
+@pytest.mark.parametrize(
+    ("line", "unwanted"),
+    [
+        ("--help", "numpy"),
+        ("validate example:paper", "llvmlite scipy pyarrow"),
+        ("run example:paper -n 9 --record 0 --no-reports", "jinja2 pyarrow.compute numpy.f2py.f2py2e"),
+        ("replay example:paper --run 1", "jinja2 scipy pyarrow.parquet"),
+        ("check example:tutorial", "jinja2 pyarrow"),
+    ],
+)
 def test_quick_commands_load_no_slow_library(line, unwanted):
-    _, imports = process(line, PYTHONPROFILEIMPORTTIME="1")
-    assert "click" in imports
-    assert unwanted not in imports
+    process(line)  # this may have to compile
+    _, said = process(line, PYTHONPROFILEIMPORTTIME="1")
+    imported = {row.rpartition("|")[2].strip() for row in said.splitlines()}
+    assert "click" in imported
+    assert not imported & {"numba", "pandas", "matplotlib", *unwanted.split()}

@@ -69,7 +69,7 @@ def run_gate(worlds: Iterable[World | PathLike], options: CheckOptions) -> Check
             file = source.origin.file if isinstance(source, World) else source
             results.errors.append(Unchecked(file, BASE, str(error)))
     if plans:
-        from pegasus.runner.pool import WorkerPool  # Numba is slow to import, so mistakes are found first
+        from pegasus.runner.pool import WorkerPool  # this is slow to import, so mistakes are found first
 
         checks_in_job = sum(scenario.check_count for plan in plans for scenario in plan.scenarios)
         with WorkerPool(options.workers, options.scheduler) as pool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
-from pegasus.reporting import tables
+from pegasus.reporting.alignment import Row, aligned
 from pegasus.reporting.escaping import printable
 from pegasus.reporting.wording import NO_FIGURE, number, percent, plural, title_of
 from pegasus.tools.check.verdicts import BORDERLINE, FAIL, PASS, Check, CheckResults
@@ -64,14 +64,14 @@ def failure_lines(check: Check, others: Sequence[Check]) -> Iterator[str]:
         yield f"{'' if at else 'Also:':<10} {scenario}{headline(other)} ({band})"
 
 
-def _table(table: Sequence[tables.Row]) -> Iterator[Text]:
-    header, *lines = tables.aligned([COLUMNS, *table], names=(0, 1, 3, 4))
+def _table(table: Sequence[Row]) -> Iterator[Text]:
+    header, *lines = aligned([COLUMNS, *table], names=(0, 1, 3, 4))
     yield Text.assemble("  ", (header, "dim"))
     for (verdict, *_), line in zip(table, lines, strict=True):
         yield Text.assemble("  ", (verdict, _STYLES[verdict.lower()]), line.removeprefix(verdict))
 
 
-def rows(checks: Sequence[Check], grouped: Failures) -> Iterator[tables.Row]:
+def rows(checks: Sequence[Check], grouped: Failures) -> Iterator[Row]:
     """A row for each check, except that all those that keep to their baseline share one."""
     steady = [check for check in checks if check.against == "baseline" and check.verdict == PASS]
     for check in checks:

@@ -228,7 +228,7 @@ class _PairedRuns:
 
 def _play_blocks(sides: Sequence[tuple[World, tuple[str, ...]]], size: int, sampler: Sampler) -> Iterator[Array]:
     """Yields each world's first `size` runs, then each one's next, and so on. A world that runs out gives NaN."""
-    from pegasus.runner.pool import Sample  # imports Numba
+    from pegasus.runner.pool import Sample  # slow to import
 
     longest = max(world.settings.runs for world, _ in sides)
 

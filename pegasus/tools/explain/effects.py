@@ -85,7 +85,7 @@ def rank_knobs(
     world: World, name: str, knobs: Sequence[NudgedKnob], left_out: Sequence[NudgedKnob], sampler: Sampler
 ) -> ExplanationData:
     """Plays the world and every nudge of it on the same dice, observing the metric of this name."""
-    from pegasus.runner.pool import Sample  # imports Numba
+    from pegasus.runner.pool import Sample  # slow to import
 
     # Each nudge builds the world again, which must not take longer for all the rows of a table that it never meets.
     world = sampler.with_policy(without_definitions(world, unused_definitions(world, name), vocabulary()))

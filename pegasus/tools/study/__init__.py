@@ -38,7 +38,7 @@ _FILE_LIST = f"{HIDDEN_PREFIX}files.json"
 @contextmanager
 def open_sampler(workers: int | None, scheduler: str | None, progress: Progress | None) -> Iterator[Sampler]:
     check_workers(workers)
-    from pegasus.runner.pool import WorkerPool  # Numba is slow to import, so mistakes are refused first
+    from pegasus.runner.pool import WorkerPool  # this is slow to import, so mistakes are refused first
 
     with WorkerPool(workers, scheduler) as pool:
         sampler = Sampler(pool, progress)

@@ -239,7 +239,7 @@ class Candidates:
 
     def _next_sample(self, candidate: Candidate, scenario: str | None, runs: int) -> "Sample":
         """The runs that bring a candidate up to so many."""
-        from pegasus.runner.pool import Sample  # imports Numba
+        from pegasus.runner.pool import Sample  # slow to import
 
         world = self.variant(candidate.overrides, scenario)
         return Sample(world, self._metrics(scenario), runs - candidate.runs, candidate.runs + 1)
