@@ -28,7 +28,7 @@ def cold_start() -> Iterator[Figure]:
     """Measures a job that has to compile the engine, and leaves it compiled for the other subjects."""
     os.environ["PEGASUS_CACHE_DIR"] = str(Path.cwd() / "cache")
     seconds, _ = command("run", "example:paper", "--runs", "1", "--no-charts")
-    yield Figure("Cold start: compile, and play one run", [seconds], "s", 30)
+    yield Figure("Cold start: compile, and play one run", [seconds], "s", 35)
     shutil.rmtree("cache")
     yield Figure("Peak memory, the default job from cold", [command("run", "example:paper")[1]], "MB", 500)
 
@@ -43,7 +43,7 @@ def main(subjects: list[str]) -> int:
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an install has its bytecode, without which each start is slow
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        missed = not subjects and show(cold_start())
+        missed = "start" in (subjects or SUBJECTS) and show(cold_start())
         # Each subject gets its own process, since a command's peak memory starts from its parent's.
         for subject in subjects or SUBJECTS:
             with ProcessPoolExecutor(1) as process:

@@ -14,6 +14,7 @@ import pegasus
 
 PEGASUS = (sys.executable, "-m", "pegasus")
 BYTES_PER_RSS_UNIT = 1 if sys.platform == "darwin" else 1024
+ROUTES_KEPT = 20  # a job replays one run for each route that it keeps, which is a fixed cost
 
 
 @dataclass(frozen=True)
@@ -48,8 +49,6 @@ def command(*words: str, folder: Path | None = None) -> tuple[float, float]:
 
 def ns_per_turn(world: "pegasus.World", runs: int) -> float:
     """The processor time of a turn, on one thread with `--record 0`. A job's fixed costs are subtracted."""
-    from pegasus.results.summary import ROUTES_KEPT  # a job replays one run for each route that it keeps
-
     spent = []
     for size in (1, ROUTES_KEPT, ROUTES_KEPT + runs):  # the first may compile
         started = time.process_time_ns()

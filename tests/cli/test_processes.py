@@ -17,7 +17,7 @@ from support.worlds import battle, contents, play
 
 import pegasus
 
-COMPILING = "Compiling the engine"
+COMPILING = "Compiling the engine. This happens once"
 signals = pytest.mark.skipif(os.name != "posix", reason="sends SIGINT")
 
 
