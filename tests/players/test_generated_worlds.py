@@ -42,7 +42,7 @@ def runs_of(simulator):
 @many_seeds
 @given(SEEDS)
 def test_prefer_is_if_to_the_script_and_listing_its_options_changes_no_run(seed):
-    text = without_dice_in_choosing(Fantasy(seed).write().read_text("utf-8"))
+    text = without_dice_in_choosing(Fantasy(seed).write().read_text("utf-8")).replace(' player="random"', "")
     habits = pegasus.load(
         write("habits.xml", re.sub(r"(<(?:can|item|offer|exit)\b(?![^>]*prefer=)[^>]*) if=", r"\1 prefer=", text))
     )
@@ -64,7 +64,7 @@ def test_the_events_of_random_play_add_up(seed):
         assert error.problem.code in ENDLESS  # noqa: PT017
         return
     slots = {id: item.slot for id, item in level.items.items()}
-    ledgers = [Ledger(events, slots) for events in runs_of(result.events)]
+    ledgers = [Ledger(events, slots, {hero.id for hero in level.party}) for events in runs_of(result.events)]
     assert sum(ledger.figures["items"] for ledger in ledgers) == pytest.approx(10 * result["items"].value)
 
 

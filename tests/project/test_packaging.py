@@ -26,7 +26,7 @@ def test_the_wheel_holds_every_file_and_finds_its_examples():
 
     examples = " ".join(f"example:{name}" for name in EXAMPLES)
     said, _ = process(f"validate {examples}", PYTHONPATH="installed")
-    assert said == "No load errors. 5 open questions.\nAccepted by allow: soft-lock.\n"
+    assert said == "No load errors. 1 open question.\nAccepted by allow: soft-lock.\n"
     shutil.rmtree("installed/pegasus/examples/paper")
     assert "no example 'paper'" in process("validate example:paper", 2, PYTHONPATH="installed")[1]
 

@@ -19,6 +19,7 @@ COMMANDS = {
     "explain": "explain example:tutorial -n 100",
     "playtests": f"compare example:paper {ROOT / 'tests/cases/playtests.csv'} --player script -n 300",
     "skill": "skill example:tutorial -n 200",
+    "options": f"options {ROOT / 'tests/cases/players/doors.xml'} -n 200",
     "tune": "tune example:tutorial --vary foe.*.life*=0.5..2 --target victory=50% --tolerance 10%",
 }
 PAGES = ["batch/index.html"]
@@ -86,6 +87,7 @@ def site(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Text, "draw", note_size)
         patch.setattr(canvas, "to_picture", measure)
+        patch.setattr("pegasus.cli.options.cores", lambda: 1)  # a second process would draw charts unmeasured
         for name, line in COMMANDS.items():
             command(f"{line} --out {folder / name}")
     return folder, shares

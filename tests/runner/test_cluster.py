@@ -50,10 +50,19 @@ def test_the_result_is_the_same(cluster, flags):
 
 @pytest.mark.slow
 def test_recording_stops_at_the_same_run(cluster, monkeypatch):
-    monkeypatch.setattr("pegasus.results.budget.RECORDED_VALUES", 40_000)
+    monkeypatch.setattr("pegasus.results.budget.RECORDED_VALUES", 60_000)
     play(coin(), 1000, out="there", scheduler=cluster.address)
     assert 250 < len(play("level.xml", 1000, out="here").visits) < 1000
     assert stored("there") == stored("here")
+
+
+@pytest.mark.slow
+def test_the_expert_learns_the_same(cluster, tmp_path, monkeypatch):
+    for name, flags in (("here", ""), ("there", f"--scheduler {cluster.address}")):
+        monkeypatch.setattr("pegasus.runner.policies.cache_folder", lambda name=name: tmp_path / f"cache-{name}")
+        command(f"run {SOLVED / 'gamble.xml'} --player expert -n 500 --no-reports --out {name} {flags}")
+    here, there = contents("here"), contents("there")
+    assert (here["policy.zip"], here["summary.json"]) == (there["policy.zip"], there["summary.json"])
 
 
 @pytest.mark.slow
@@ -232,12 +241,3 @@ def test_a_worker_tells_a_client_of_any_other_version_which_one_it_has():
     """These pickles name the functions as every client does, so they must never need editing."""
     assert pickle.loads(b"cpegasus.runner.source_version\nsource_version\n(tR.") == source_version()
     assert pickle.loads(b"cpegasus.runner.source_version\nperform\n(V0.0.1\nC\0C\0tR.") == (source_version(), None)
-
-
-@pytest.mark.slow
-def test_the_expert_learns_the_same(cluster, tmp_path, monkeypatch):
-    for name, flags in (("here", ""), ("there", f"--scheduler {cluster.address}")):
-        monkeypatch.setattr("pegasus.runner.policies.cache_folder", lambda name=name: tmp_path / f"cache-{name}")
-        command(f"run {SOLVED / 'gamble.xml'} --player expert -n 500 --no-reports --out {name} {flags}")
-    here, there = contents("here"), contents("there")
-    assert (here["policy.zip"], here["summary.json"]) == (there["policy.zip"], there["summary.json"])

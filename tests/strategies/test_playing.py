@@ -30,7 +30,7 @@ def test_the_manuals_example():
 def test_the_manuals_other_examples_play():
     exec("\n".join(blocks("docs/plugins.md", "python")), {"__name__": "manual"})
     added = [it for it in pegasus.list_strategies() if it.plugin]
-    assert {it.kind for it in added} == {"targeting", "movement", "battle"}
+    assert {it.kind for it in added} == {"targeting", "movement", "battle", "player"}
     for it in added:
         setting = "hero-targeting" if it.kind == "targeting" else it.kind
         world = pegasus.load("example:dungeon", overrides={f"settings.{setting}": it.name + ":life" * it.scored})

@@ -81,7 +81,8 @@ def try_out(path, overrides=()):
 def damaged(draw, data, scraps):
     """The bytes, with a few stretches cut out, repeated or written over."""
     for _ in range(draw(st.integers(1, 3))):
-        start = draw(st.integers(0, len(data)))
+        # A workbook holds the time at which it was saved, so its length varies, and a draw must not depend on that.
+        start = draw(st.integers(0, 2**16)) % (len(data) + 1)
         end = start + draw(st.integers(0, 12))
         new = draw(st.sampled_from([b"", data[start:end] * 2, *scraps]) | st.binary(max_size=3))
         data = data[:start] + new + data[end:]
