@@ -70,7 +70,7 @@ def _brief_lines(labels: Labels, run: Any, visits: RowCursor, finds: RowCursor) 
     yield f"Run {run.run}"
     for visit in visits.take(run.run):
         here = [(labels.items[find.item], int(find.amount)) for find in finds.take(run.run, visit.visit)]
-        fought = "encounters" if labels.world.places[key(visit.place)].every else "battle"
+        fought = "encounters" if visit.place in labels.walks else "battle"
         battle = f"{fought} of {plural(visit.turns, 'turn')}" if visit.battle else "no battle"
         line = f"  {labels.places[visit.place]}: {battle}" + (f"; found {item_list(here)}" if here else "")
         yield line if visit.battle or here else _QuietVisit(line)
@@ -95,7 +95,7 @@ def _detailed_lines(
             yield f"    The battle {_BATTLE_ENDINGS.get(ending, 'is left unwon')} after {plural(turns, 'turn')}."
             turns = None
             battle_visit = event.visit - 1 if event.event == "enter" else event.visit
-            is_walk = labels.world.places[key(route[-1])].every is not None
+            is_walk = route[-1] in labels.walks
         if battle_visit is not None and (event.event in _AFTER_VISIT if is_walk else not _is_aftermath(event)):
             yield from (f"      {line}" for line in party.lines(list(heroes.take(ordinal, battle_visit))))
             battle_visit = None

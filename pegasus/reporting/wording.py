@@ -169,6 +169,7 @@ class Labels:
             place.id: place.name if key(place.name) == key(place.id) else f"{place.name} ({place.id})"
             for place in world.places.values()
         }
+        self.walks = {place.id for place in world.places.values() if place.every}  # those with random encounters
         self.items = {item.id: item.name for item in world.items.values()}
         self.actions = {action.id: action.name for action in world.actions.values()}
         self.statuses = {status.id: status.name for status in world.statuses.values()}

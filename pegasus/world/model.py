@@ -515,7 +515,7 @@ class World:
         """The members of the party who fight, and so have metrics."""
         return tuple(hero for hero in self.party if hero.fights)
 
-    @property
+    @cached_property
     def has_clock(self) -> bool:
         """Whether anything takes time."""
         settings = self.settings
