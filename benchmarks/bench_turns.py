@@ -11,18 +11,12 @@ from measuring import Figure, ns_per_turn, ratios
 from release import ns_per_turn_in_release, released_world
 
 import pegasus
-from pegasus.strategies import battle, movement, targeting
 
 # For each released example, the C program that plays it, and how many times as long a turn may take.
 YARDSTICKS = {"paper": ("level.c", 2.2), "d20": ("d20.c", 6.5)}
 ROUNDS, RUNS_A_ROUND = 7, 200_000
 GAMES = ("quest", "d20", "gamebook", "tower", "dungeon")
-# The settings for which a copy of a built-in strategy's own source is loaded as a plugin.
-IMITATED = {
-    "hero-targeting": (targeting, "random"),
-    "movement": (movement, "unvisited"),
-    "battle": (battle, "active_time"),
-}
+IMITATIONS = {"hero-targeting": "like-random", "movement": "like-unvisited", "battle": "like-active-time"}
 
 
 def figures() -> Iterator[Figure]:
@@ -49,12 +43,8 @@ def against_c(example: str, program: Path, at_most: float) -> Iterator[Figure]:
 
 
 def plugins() -> Iterator[Figure]:
-    for setting, (module, name) in IMITATED.items():
-        source = Path(str(module.__file__)).read_text("utf-8")
-        kind = module.__name__.rpartition(".")[2]
-        plain = "\n".join(line for line in source.splitlines() if not line.startswith("@"))
-        Path("imitation.py").write_text(plain.replace(f"def {name}(", f"@{kind}\ndef imitation("), "utf-8")
-        pegasus.load_plugin("imitation.py")
-        copied = pegasus.load("example:paper", overrides={f"settings.{setting}": "imitation"})
-        over = ratios((copied, 50_000), (pegasus.load("example:paper"), 50_000), ROUNDS)
-        yield Figure(f"A {kind} plugin over its built-in", over, "x", 1.3)
+    pegasus.load_plugin(Path(__file__).absolute().with_name("imitations.py"))
+    for setting, imitation in IMITATIONS.items():
+        imitated = pegasus.load("example:paper", overrides={f"settings.{setting}": imitation})
+        over = ratios((imitated, 50_000), (pegasus.load("example:paper"), 50_000), ROUNDS)
+        yield Figure(f"A {setting} plugin over its built-in", over, "x", 1.3)
