@@ -147,7 +147,7 @@ class Mind:
     most_features: int  # a step is kept only if it starts within this many, and within a quarter as many candidates
     temperature: float
     learns: bool
-    patience: int  # how many moves it may make without fighting or finding a new place
+    patience: int  # how many moves it may make in which nothing happens
     ban: int  # see `bans.py`
     ban_measure: int
     ban_until: int

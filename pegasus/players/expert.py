@@ -7,12 +7,14 @@ from pegasus.engine.layout.codes import NONE, ChoiceKind, Outcome
 from pegasus.engine.layout.game import Game
 from pegasus.engine.rules.choice_views import Choice, Option, Options
 from pegasus.engine.rules.dice import player_fraction
-from pegasus.engine.rules.fighters import leader
+from pegasus.engine.rules.fighters import leader, value_of
 from pegasus.engine.rules.formulas import evaluate
 from pegasus.players.bans import ban_in_force
 from pegasus.players.brain import Brain, Step, brain_at
 from pegasus.players.net import judge, score_options, work_out_odds
 from pegasus.players.noticing import notice_options, notice_state
+
+_PATIENCE_WITH_CHANGE = 10
 
 
 def choose(choice: Choice, options: Options) -> Option | None:
@@ -20,12 +22,12 @@ def choose(choice: Choice, options: Options) -> Option | None:
     game = choice._game
     brain, run = brain_at(game.request.player), game.run
     mind, temperature = brain.mind, brain.mind.temperature
-    idle = run.places - run.last_news
-    if game.choice.kind == ChoiceKind.EXIT and idle > mind.patience:
+    restlessness = _restlessness(game, brain) if game.choice.kind == ChoiceKind.EXIT else 0.0
+    if restlessness > 1:
         if mind.learns:  # practice gives up such a run: it leaves the choice to a script that takes no exit
             game.choice.scripts = NONE
             return None
-        temperature = idle / mind.patience  # in play it grows restless, until it breaks out of its circle
+        temperature = restlessness  # in play it chooses more and more at random, until it breaks out of its circle
 
     step = _notice(game, brain)
     size, chosen = step.end_candidate - step.first_candidate, score_options(brain, step)
@@ -41,6 +43,22 @@ def choose(choice: Choice, options: Options) -> Option | None:
     else:
         mind.features, mind.parts, mind.candidates = step.first_feature, step.first_part, step.first_candidate
     return Option(game, chosen)
+
+
+@inlined
+def _restlessness(game: Game, brain: Brain) -> float:
+    """Is above 1 once the party has walked for too long without fighting or finding a new place.
+
+    Laps that change the party, as training or mining does, may go on for several times as long as those that do not.
+    """
+    run, fortune = game.run, float(game.run.items_held)
+    for hero in range(game.rules.heroes):
+        for each in brain.watched[brain.of_hero[hero]]:
+            fortune += value_of(game, hero, each.attribute) * math.sqrt(2 + each.number)  # so that no trade cancels out
+    if fortune != run.fortune:
+        run.fortune, run.last_change = fortune, run.places
+    idle = run.places - run.last_news
+    return max(min(idle, run.places - run.last_change), idle / _PATIENCE_WITH_CHANGE) / brain.mind.patience
 
 
 @inlined

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from support.commands import command, document, start
 from support.players import SOLVED, duel, fork, means, rows, trapped_doors
-from support.worlds import about, contents, play, tag
+from support.worlds import about, contents, play, tag, world
 
 import pegasus
 
@@ -21,6 +21,17 @@ def test_it_comes_near_perfect_play_and_never_passes_it(row):
     victory = means(SOLVED / row["world"], "expert", "victory", runs=20_000)
     assert victory >= float(row["floor"])
     assert victory <= float(row["optimal"]) or victory == about(float(row["optimal"]), 20_000)
+
+
+def test_it_trains_for_as_long_as_that_pays():
+    """Each lap kills 1 in 100, and adds 5 points to the odds at the boss. So 20 laps are best, with no fight in any."""
+    level = world(
+        '<attribute id="laps"/><character id="ada" life="1"/><party><member ref="ada"/></party>',
+        '<place id="town"><exit to="boss" one-way="true"/><exit to="gym"/></place>',
+        '<place id="gym"><when event="enter"><change attribute="laps" by="1"/><damage amount="9" chance="1%"/></when>',
+        '</place><place id="boss"><when event="enter" if="d20 > self.laps"><damage amount="9"/></when></place>',
+    )
+    assert means(level, "expert", "victory", runs=10_000) == pytest.approx(0.99**20, abs=0.03)
 
 
 @quick

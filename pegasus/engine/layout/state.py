@@ -64,6 +64,8 @@ class RunState:
     at_start: bool  # whether the party has yet to make a move
     places: int  # how many the party has entered, revisits included
     last_news: int  # what `places` was when the party last fought, or came somewhere new
+    fortune: float  # the expert's checksum of the party's attributes and bag
+    last_change: int  # what `places` was when it last found that changed
     route: np.uint64  # a hash of those places, in order
     turns: int
     items: int  # how many were found

@@ -95,7 +95,7 @@ def _reset(game: Game, number: int) -> None:
     run.number, run.recording = number, number <= game.request.record_until
     run.entered_places, run.used_actions, run.timed_changes, run.waiting_foes = 0, 0, 0, 0
     run.places, run.turns, run.items, run.retries, run.defeated, run.undecided = 0, 0, 0, 0, False, False
-    run.occasions, run.choices, run.seconds = 0, 0, 0.0
+    run.occasions, run.choices, run.seconds, run.fortune, run.last_change = 0, 0, 0.0, 0.0, 0
     cause.action, cause.item, cause.status, cause.trigger, cause.credited = NONE, NONE, NONE, NONE, NONE
     run.here, run.route, run.at_start = NONE, game.places[game.rules.start].key, True
     seed_run(game)
