@@ -70,7 +70,8 @@ def _standing_out(data: PlaytestData, place: PlaceResult) -> Iterator[str]:
     rivals = [it for it in data.rivals if it.instead_of == place.ending]
     for rival in rivals[:3]:
         instead = _fail(data, rival.ending, "more" if rival.is_more else "less")
-        yield f"- Or else their skill is {skill_text(rival.skill)} and they {instead}, which fits about as well."
+        skill = "" if rival.skill == data.skill.value else f"their skill is {skill_text(rival.skill)} and "
+        yield f"- Or else {skill}they {instead}, which fits about as well."
     if doubt and not rivals:
         yield "- The player's own figure is unsure enough, from its dice or its learning, to explain that."
 
