@@ -58,6 +58,8 @@ def _writer(path: Path, schema: pa.Schema) -> Iterator["pq.ParquetWriter"]:
     import pyarrow.parquet as pq
 
     options = {"compression": "zstd", "write_statistics": ["run"]}
+    if path.parent.name == "runs":  # there each run's number stands once, so a dictionary would only cost
+        options["use_dictionary"] = [column for column in schema.names if column != "run"]
     with pa.OSFile(os.fsencode(path), "wb") as file, pq.ParquetWriter(file, schema, **options) as writer:
         yield writer
 

@@ -61,12 +61,13 @@ class Totals:
         return [(int(route["first"]), int(route["runs"])) for route in best]
 
     def _count_routes(self, runs: Array) -> None:
-        hashes, firsts, counts = np.unique(runs["route"], return_index=True, return_counts=True)
-        seen = np.rec.fromarrays([hashes, runs["run"][firsts], counts], self._routes.dtype)
-        known = np.isin(hashes, self._routes["hash"], assume_unique=True)
-        self._routes["runs"][np.searchsorted(self._routes["hash"], hashes[known])] += counts[known]
-        new = seen[~known]
-        if len(new) and (room := _MAX_ROUTES - len(self._routes)):
+        hashes, counts = np.unique(runs["route"], return_counts=True)
+        rows = np.searchsorted(self._routes["hash"], hashes)
+        known = rows < np.searchsorted(self._routes["hash"], hashes, side="right")
+        self._routes["runs"][rows[known]] += counts[known]
+        if not known.all() and (room := _MAX_ROUTES - len(self._routes)):
+            _, firsts = np.unique(runs["route"], return_index=True)  # this needs a slower sort than counting does
+            new = np.rec.fromarrays([hashes, runs["run"][firsts], counts], self._routes.dtype)[~known]
             routes = np.concatenate([self._routes, new[np.argsort(new["first"])[:room]]])
             self._routes = routes[np.argsort(routes["hash"])]
 
