@@ -102,6 +102,7 @@ class BattleAnalysis:
         # Blows can be counted against turns only in a world where every turn is one built-in strike.
         self._only_strikes = (
             world.actions[STRIKE].built_in
+            and (world.settings.actions_per_turn is None or world.settings.actions_per_turn.constant == 1)
             and not any(world.every_can())
             and not any(supply.triggers_outside_places(world))
             and not any("in-battle" in item.use for item in world.items.values())

@@ -1,6 +1,7 @@
 """What each place may hold for the party: the items that it finds, the foes that it meets, and any `<go>`."""
 
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from pegasus.world.model import (
@@ -15,6 +16,7 @@ from pegasus.world.model import (
     Join,
     Leave,
     Place,
+    Steer,
     Summon,
     Trigger,
     World,
@@ -72,16 +74,19 @@ def found_in(world: World, place: Place) -> Iterator[Pickup]:
         yield Pickup(offer.item, stock.times(SOME), offer.price.source, "is for sale")
     for trigger in place.triggers:
         for effect in (effect for effect in trigger.effects if isinstance(effect, Give)):
-            count = count_of(effect.count).times(_fires(trigger)).times(happens(effect.odds))
+            count = count_of(effect.count).times(_runs(trigger, effect))
             to_one = effect.who in ("self", "target") and not trigger.all_allies
             times = ALWAYS if trigger.once and to_one and not trigger.repeat else Range(1, SOME.high)
             count = count.times(times).times(MAYBE if effect.who == "enemies" else ALWAYS)
             yield Pickup(effect.item, count, effect.source, "comes from a <give>", before_battle=True)
 
 
-def _fires(trigger: Trigger) -> Range:
-    """Whether a place's trigger fires at a visit. The party may or may not take any one option."""
-    return MAYBE if trigger.event == CHOSEN else happens(trigger.odds)
+def _runs(trigger: Trigger, effect: Effect) -> Range:
+    """Whether this effect of a place's trigger happens at a visit. The party may or may not take any one option."""
+    fires = MAYBE if trigger.event == CHOSEN else happens(trigger.odds)
+    above = takewhile(lambda it: it is not effect, trigger.effects)
+    may_stop = any(isinstance(it, Steer) and it.how == "stop" for it in above)
+    return fires.times(MAYBE if may_stop else ALWAYS).times(happens(effect.odds))
 
 
 def foes_in(place: Place) -> Iterator[tuple[str, Range]]:
@@ -133,8 +138,9 @@ class GoFinder:
         self._anywhere = _gos(
             [*out_of_battle, *(effect for it in triggers if it.event != "wiped" for effect in it.effects)]
         )
-        out_of_battle += [effect for it in triggers if it.event in ("move", "walk") for effect in it.effects]
-        self._deadly_anywhere = any(map(_may_kill, out_of_battle))
+        out_of_battle += [effect for it in triggers if it.event in ("start", "move", "walk") for effect in it.effects]
+        costs = (cost for name, action in world.actions.items() if name in peaceful for cost in action.costs)
+        self._deadly_anywhere = any(map(_may_kill, out_of_battle)) or any(cost.attribute == "life" for cost in costs)
 
     def at(self, place: Place) -> GoEffects:
         own = [
@@ -145,7 +151,7 @@ class GoFinder:
             gos += self._when_wiped
         certain = len(own) == 1 and not self._anywhere
         for trigger, go in own:
-            always = _fires(trigger) == happens(go.odds) == ALWAYS
+            always = _runs(trigger, go) == ALWAYS
             certain &= always and not trigger.once and go.to is not None and go.who != "enemies"
         return GoEffects(tuple(gos), bool(own or self._anywhere), certain)
 

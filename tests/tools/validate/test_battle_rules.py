@@ -23,7 +23,7 @@ from support.scenes import (
     way,
     when,
 )
-from support.worlds import figures, tag
+from support.worlds import figures, tag, write
 
 import pegasus
 
@@ -92,3 +92,33 @@ def test_a_type_that_no_damage_has_is_a_likely_slip():
         "no <damage> has the type 'fier'; did you mean 'fire'?",
         "no <damage> has the type 'ice'; expected fire",
     ]
+
+
+@pytest.mark.parametrize(("actions", "found", "victory"), [(1, ["unwinnable-battle"], 0), (4, [], 1)])
+def test_several_actions_a_turn_are_several_blows(actions, found, victory):
+    fighters = character("ada", life=10, attack=3), character("ogre", life=12, attack=10)
+    level = scene(*fighters, rooms=[foes("ogre")], actions_per_turn=actions)
+    assert (faults(level), figures(level, "victory")) == (found, (victory,))
+
+
+_MAY_STOP = '<when event="enter" once="{}"><stop chance="50%"/>{}</when>'
+_WAKES_AT_THE_GOAL = '<when event="wiped"><revive/><go to="z"/></when><place id="a"/><place id="z"/>'
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        f'<place id="a">{_MAY_STOP.format("false", tag("go", to="a"))}<exit to="z"/></place><place id="z"/>',
+        f'<item id="k"/><place id="a">{_MAY_STOP.format("true", tag("give", item="k"))}<exit to="z"/></place>'
+        '<place id="z" requires="k"/>',
+        f'<when event="start"><damage amount="9"/></when>{_WAKES_AT_THE_GOAL}',
+        '<action id="rite" target="self"><cost attribute="life" amount="9"/><heal amount="1"/></action>'
+        '<character id="ada" extends="true"><can action="rite" use="on-entry" if="0 = retries"/></character>'
+        + _WAKES_AT_THE_GOAL,
+    ],
+)
+def test_a_goal_that_some_runs_reach_is_left_open(content):
+    hero = '<character id="ada" life="9"/><party><member ref="ada"/></party>'
+    level = write("level.xml", f"<world>{hero}{content}</world>")
+    assert faults(level) == ["undecided"]
+    assert figures(level, "victory")[0] > 0
