@@ -29,7 +29,7 @@ _NEVER_QUIET = ("death", "revive", "go", *_COMINGS_AND_GOINGS)  # without these,
 _BATTLE_ENDINGS = {"won": "is won", "defeat": "is lost", "stalemate": "is given up", "restore": "ends", None: "ends"}
 _ENDINGS = {
     "victory": "The party has reached a goal.",
-    "defeat": "Every hero is dead.",
+    "defeat": "Every hero is dead{or_left}.",
     "stuck": "The party is stuck: its movement strategy offers no step.",
     "stalemate": "The battle is still undecided.",
     "lost": "The party is lost: it has made {moves} (max-moves) without reaching a goal.",
@@ -112,7 +112,8 @@ def _detailed_lines(
             in_rounds = True
             yield f"    Round {int(event.amount):,}"
         elif event.event == "end" and run:
-            yield f"    {_ENDINGS[run.outcome].format(moves=plural(run.places - 1, 'move'))}"
+            moves, or_left = plural(run.places - 1, "move"), " or has left" * bool(party.leavers)
+            yield f"    {_ENDINGS[run.outcome].format(moves=moves, or_left=or_left)}"
             if run.outcome in ("stuck", "lost"):
                 yield from (f"      {line}" for line in obstacles.sentences(run.ended_at, run.outcome == "stuck"))
         elif words and event.turn:
@@ -354,8 +355,13 @@ class _PartyCondition:
         self._labels, self._world = labels, labels.world
         self._own: dict[str, dict[str, float]] = {hero: {} for hero in labels.hero_ids}
         self._shared: dict[str, float] = {}
+        self.leavers: set[str] = set()
 
     def follow(self, event: Any) -> None:
+        if event.event == "leave" and event.target in self._own:
+            self.leavers.add(event.target)
+        elif event.event == "return":
+            self.leavers.discard(event.target)
         if event.event == "restore":
             self._own, self._shared = {hero: {} for hero in self._own}, {}
         if event.attribute and event.target in self._own and event.event not in ("join", "roll"):
@@ -386,7 +392,7 @@ class _PartyCondition:
                 *(zeros - changed.keys()),
             }
             life = f"life {number(row['life'])}"
-            if row["life"] <= (row["max_life"] or 0):
+            if row["life"] <= (row["max_life"] or 0) and "max_life" not in world.quiet_attributes:
                 life += f" of {number(row['max_life'])}"
             others = self._attribute_phrases({name: value for name, value in row.items() if name not in hidden})
             yield f"{self._labels.fighter(hero.hero)}: {', '.join([life if row['life'] else 'dead', *others])}"

@@ -335,6 +335,7 @@ class Exit:
     condition: Formula | None = None
     weight: Formula | None = None
     prefer: Formula | None = None
+    name: str = field(default="", compare=False)
 
 
 @dataclass(frozen=True)

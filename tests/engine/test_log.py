@@ -25,7 +25,7 @@ from support.scenes import (
     way,
     when,
 )
-from support.worlds import events
+from support.worlds import events, world
 
 import pegasus
 from pegasus.engine.layout.codes import LogEvent, words
@@ -115,3 +115,11 @@ def test_an_item_for_all_is_used_by_the_party():
 def test_what_an_action_gives_is_not_found():
     level = scene(action("steal", give("coin")), item("coin"), character("ada", can("steal")), max_turns=1)
     assert "The party gets coin." in str(pegasus.replay(level, 1))
+
+
+def test_heroes_who_have_left_are_not_called_dead():
+    level = world(
+        '<character id="ada" life="9"/><party><member ref="ada"/></party>',
+        '<place id="gate"><when event="enter"><leave/></when></place>',
+    )
+    assert "    Every hero is dead or has left.\n" in str(pegasus.replay(level, 1))

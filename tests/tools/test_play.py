@@ -41,6 +41,29 @@ def test_it_shows_attributes_as_they_read_with_stacks_and_the_summoned():
     assert "  Foes: post: life 1000 of 1000," in screen
 
 
+def test_options_that_share_a_name_can_each_be_chosen():
+    cups = '<option id="a" name="A cup"><damage amount="99"/></option><option id="b" name="A cup"/>'
+    level = fork(f'<place id="hall" extends="true"><choose>{cups}</choose></place>', left={"name": "The window"})
+    assert "Outcome: defeat" in typed(str(level), 1)
+    screen = typed(str(level), 2, 1)
+    assert "   1. Take A cup\n   2. Take A cup\n" in screen
+    assert "   1. The window: go to left\n   2. Go to right\n" in screen
+    assert "Outcome: victory" in screen
+
+
+def test_a_secret_max_life_and_a_quiet_status_are_not_shown():
+    content = (
+        '<attribute id="max_life" secret="true"/><status id="tally" quiet="true"/>'
+        '<action id="shout" target="self"><heal amount="0"/></action>'
+        '<when event="battle-start"><apply status="tally"/></when>'
+    )
+    level = duel('<can action="shout"/>', content=content, hero='max_life="77"')
+    screen = typed(f"{level} --run 1", 1)
+    assert "  ada: life 10, attack 1, agility 1\n" in screen
+    assert "77" not in screen
+    assert "tally" not in screen
+
+
 def test_attempts_are_logged_but_not_one_that_is_left():
     level = fork('<place id="right" extends="true"><when event="enter"><damage amount="99"/></when></place>')
     for answer in (1, "q", 2):

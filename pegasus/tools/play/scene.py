@@ -27,19 +27,22 @@ _QUESTIONS = {
 
 
 class Scene:
-    """`game` is paused at a choice. Options that read alike, as two `<can>`s for one action do, are shown once."""
+    """`game` is paused at a choice. Two `<can>`s for one action, or two like doors to one place, are shown once."""
 
     def __init__(self, labels: Labels, tables: Tables, game: Mapping[str, Array]) -> None:
         self._labels, self._world, self._names, self._game = labels, labels.world, tables.names, game
         (self._run,), (self._choice,) = game["run"], game["choice"]
-        self._texts = [self._describe(option) for option in game["options"][: self._choice["size"]]]
-        self.options = list(dict.fromkeys(self._texts))
+        listed = game["options"][: self._choice["size"]]
+        # The text alone will not do: three cups may have one name, and only one of them the pea.
+        self._listed = [(self._describe(option), option["id"], option["target"]) for option in listed]
+        self._shown = list(dict.fromkeys(self._listed))
+        self.options = [text for text, _, _ in self._shown]
         hinted = int(game["failure"]["a"][0])
-        self.hint = None if hinted == NONE else self.options.index(self._texts[hinted]) + 1
+        self.hint = None if hinted == NONE else self._shown.index(self._listed[hinted]) + 1
 
     def position(self, answer: int) -> int:
         """Where the engine lists the option that was shown with this number."""
-        return self._texts.index(self.options[answer - 1])
+        return self._listed.index(self._shown[answer - 1])
 
     def lines(self, with_hint: bool) -> Iterator[str]:
         fighters, first_foe = self._game["fighters"], len(self._game["party"])
@@ -80,10 +83,12 @@ class Scene:
             return f"{self._name(fighter)}: dead"
         own = frozenset(world.attributes) - world.shared - {"life", "max_life"}
         life, most = self._value(fighter, "life"), self._value(fighter, "max_life")
-        facts = [f"life {number(life)}" + ("" if math.isnan(most) else f" of {number(most)}")]
+        shows_most = not math.isnan(most) and "max_life" not in world.quiet_attributes
+        facts = [f"life {number(life)}" + (f" of {number(most)}" if shows_most else "")]
         facts += self._attributes(fighter, own)
         stacks = dict(zip(names.statuses, game["status_states"]["stacks"][fighter].tolist(), strict=True))
-        facts += [item_list([(self._labels.statuses[id], count)]) for id, count in stacks.items() if count]
+        borne = ((world.statuses[key(id)], count) for id, count in stacks.items() if count)
+        facts += [item_list([(status.name, count)]) for status, count in borne if not status.quiet]
         facts += [f"wears {self._labels.items[names.items[item]]}" for item in game["worn"][fighter] if item != NONE]
         return f"{self._name(fighter)}: {', '.join(facts)}"
 
@@ -129,4 +134,5 @@ class Scene:
             for item in lock.items
         ]
         remarks = [f"spends {item_list(spent)}"] * bool(spent) + ["visited"] * bool(game["place_states"]["visits"][to])
-        return f"Go to {there.name}" + (f" ({'; '.join(remarks)})" if remarks else "")
+        way = f"{exit.name}: go to {there.name}" if exit.name else f"Go to {there.name}"
+        return way + (f" ({'; '.join(remarks)})" if remarks else "")

@@ -103,6 +103,7 @@ class _WrittenExit:
     one_way: bool
     lock: Lock | None
     source: Source
+    name: str
     condition: Formula | None
     weight: Formula | None
     prefer: Formula | None
@@ -117,7 +118,8 @@ def _read_exits(reader: Reader) -> dict[str, tuple[Exit, ...]]:
         for node in place.all("exit"):
             to = reader.reference(node["to"], "place")
             formulas = [reader.optional_formula(node, name, PLACE) for name in ("if", "weight", "prefer")]
-            exit = _WrittenExit(reader.flag(node["one-way"]), _read_lock(reader, node), node.source, *formulas)
+            one_way, lock = reader.flag(node["one-way"]), _read_lock(reader, node)
+            exit = _WrittenExit(one_way, lock, node.source, name_of(node), *formulas)
             if to is not None:
                 written.append((here, to, exit))
                 between.setdefault((here, to), []).append(exit)
@@ -127,10 +129,10 @@ def _read_exits(reader: Reader) -> dict[str, tuple[Exit, ...]]:
             _merge(reader, near, far)
     exits: dict[str, list[Exit]] = {here: [] for here in places}
     for here, to, exit in written:
-        exits[here].append(Exit(to, exit.lock, exit.source, exit.condition, exit.weight, exit.prefer))
+        exits[here].append(Exit(to, exit.lock, exit.source, exit.condition, exit.weight, exit.prefer, exit.name))
     for here, to, exit in written:
         if not exit.one_way and (to, here) not in between:
-            exits[to].append(Exit(here, exit.lock, exit.source))
+            exits[to].append(Exit(here, exit.lock, exit.source, name=exit.name))
     return {here: tuple(ways) for here, ways in exits.items()}
 
 
