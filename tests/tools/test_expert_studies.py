@@ -56,6 +56,13 @@ def test_a_sweep_starts_each_variant_from_the_base_and_finds_its_own_best(monkey
     assert "Learning on other dice could move victory by" in str(found)
 
 
+def test_a_sweep_over_the_player_does_not_put_its_figures_down_to_the_script():
+    screen = str(pegasus.sweep(two_roads(), {"settings.player": ["script", "expert"]}))
+    assert "player by variant" in screen
+    assert "perfect play may do better" in screen
+    assert "player random" in str(pegasus.sweep(two_roads(), {"settings.player": ["random"]}))
+
+
 def test_only_the_road_that_the_expert_takes_matters_to_it():
     knobs = pegasus.explain(pegasus.load(two_roads(), player="expert"), only="*_danger").knobs
     assert knobs["clear"].to_dict() == {"right_danger": True, "left_danger": False}

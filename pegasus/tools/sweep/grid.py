@@ -76,11 +76,14 @@ class VariantGrid:
         first = self._scenarios[0]
         sampler.expected_runs = self._size * first.settings.runs
         figures = np.empty((self._size, len(self._measures), 3))
+        played_by, experts_notes = set(), dict[str, None]()
         for row, (_, texts), summary in zip(
             figures, self._combinations(), sampler.summaries(self._worlds()), strict=True
         ):
             row[:] = np.array([summary.metrics.get(measure.name, UNKNOWN) for measure in self._measures], float)
             on_summary({label: as_setting(text) for label, text in texts.items()}, summary)
+            played_by.add((summary.player, summary.skill))
+            experts_notes |= dict.fromkeys(summary.notes[:1])  # the others may not hold for every variant
         scenarios = tuple(world.origin.scenario for world in self._scenarios)
         sample = replace(sample_info(first), scenario=BASE) if len(scenarios) > 1 else sample_info(first)
         players = [player_name(world.settings.player, world.settings.skill) for world in self._scenarios]
@@ -88,8 +91,13 @@ class VariantGrid:
         if len(set(players)) > 1:
             sample = replace(sample, player="by scenario", skill=1.0)
             notes.append(f"Players: {', '.join(f'{who} in {it}' for it, who in zip(scenarios, players, strict=True))}.")
-        policy = next((world.policy for world in self._scenarios if world.policy), None)
-        notes += expert_notes(policy, self._measures, "The intervals leave that out.")
+        else:
+            player, skill = played_by.pop() if len(played_by) == 1 else ("by variant", 1.0)
+            sample = replace(sample, player=player, skill=skill)
+        if policy := next((world.policy for world in self._scenarios if world.policy), None):
+            notes += expert_notes(policy, self._measures, "The intervals leave that out.")
+        else:
+            notes += experts_notes
         return SweepData(sample, PlaceNames(first), scenarios, self._axes, self._measures, figures, tuple(notes))
 
     def _combinations(self) -> Iterator[tuple[World, dict[str, str]]]:
