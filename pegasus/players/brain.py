@@ -83,6 +83,7 @@ class Layout(NamedTuple):
     critic_output: int
     cooldowns: int  # how many columns there are
     heeds_script: bool  # false if the script's choice, or a search for paths, could give a secret away
+    sees_max_life: bool
 
 
 class Scale:

@@ -145,7 +145,7 @@ def _notice_heroes(game: Game, brain: Brain) -> None:
         _flag(brain, flags.dead + hero, not game.fighters[hero].alive)
         _flag(brain, flags.due + hero, game.run.battle_round > 0 and game.fighters[hero].due)
         if _has_declared(game, hero):
-            _note(brain, flags.planned + game.cans[game.plans[hero].can].option, 1.0)
+            _note(brain, flags.planned + game.cans[game.plans[hero].wanted].option, 1.0)
         _attributes(game, brain, brain.of_hero[hero], hero)
         _statuses(game, brain, flags.hero_status + hero * len(game.statuses), hero)
         _cooldowns(game, brain, hero)
@@ -157,7 +157,8 @@ def _notice_heroes(game: Game, brain: Brain) -> None:
 def _has_declared(game: Game, hero: int) -> bool:
     """Whether the hero has chosen for this round, before the one who is now doing so."""
     is_declaring = game.run.in_turn and game.run.battle_round > 0 and game.progress.occasions == Use.DECLARED
-    return is_declaring and hero < game.choice.actor and game.fighters[hero].alive and game.plans[hero].can != NONE
+    is_earlier = is_declaring and hero < game.choice.actor
+    return is_earlier and game.fighters[hero].alive and game.plans[hero].wanted != NONE
 
 
 @inlined
@@ -240,7 +241,7 @@ def _notice_target(game: Game, brain: Brain, target: int) -> None:
     _note(brain, flags.target + character, 1.0)
     aimed_at = 0
     for hero in range(game.choice.actor if game.run.battle_round else 0):
-        aimed_at += _has_declared(game, hero) and game.plans[hero].target == target
+        aimed_at += _has_declared(game, hero) and game.plans[hero].wanted_target == target
     if aimed_at:
         _number(brain, brain.layout.numbers.aimed_at, aimed_at)
     if size == 1:  # the state has told all about it already
@@ -249,8 +250,9 @@ def _notice_target(game: Game, brain: Brain, target: int) -> None:
         is_weakest = is_weakest and life <= value_of(game, game.living[slot], LIFE)
     _flag(brain, flags.target_is_me, target == game.choice.actor)
     _flag(brain, flags.target_is_weakest, is_weakest)
-    most = read_for_output(game, target, MAX_LIFE)
-    _number(brain, brain.layout.numbers.target_health, life / most if most > max(life, 0) else 1.0)
+    if brain.layout.sees_max_life:
+        most = read_for_output(game, target, MAX_LIFE)
+        _number(brain, brain.layout.numbers.target_health, life / most if most > max(life, 0) else 1.0)
     _attributes(game, brain, brain.of_target[character], target)
     _statuses(game, brain, flags.target_status, target)
 

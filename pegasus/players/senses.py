@@ -72,6 +72,7 @@ class Senses:
             critic_output=2 * inputs + self.tags,
             cooldowns=len(cooldowns),
             heeds_script=not script_knows_secrets(world),
+            sees_max_life="max_life" not in hidden_attributes(world),
         )
 
     def _watch_attributes(self, characters: list[str]) -> dict[str, list[list[Watched]]]:

@@ -69,6 +69,38 @@ def test_it_sees_no_secret_even_through_the_scripts_habits(leak):
 
 
 @quick
+def test_a_secret_max_life_does_not_show_in_how_wounded_a_foe_looks():
+    """Only the twin whose `max_life` is 20 wins the battle by dying, and there is time for one blow."""
+    level = world(
+        '<attribute id="max_life" secret="true"/><attribute id="pick" shared="true" default="d2" secret="true"/>',
+        '<character id="ada" life="10" attack="10"/><party><member ref="ada"/></party>',
+        '<character id="one" life="10" max_life="10 * party.pick">'
+        '<when event="death" if="self.max_life = 20"><damage who="allies" amount="99"/></when></character>',
+        '<character id="two" like="one" max_life="10 * (3 - party.pick)"/>',
+        '<place id="yard"><foe ref="one"/><foe ref="two"/></place>',
+        max_turns=1,
+    )
+    assert means(level, "expert", "victory") == about(0.5, 2000)
+
+
+@quick
+def test_in_a_declared_battle_it_does_not_know_that_luck_has_replaced_an_earlier_heros_choice():
+    """Ada's blow is a lucky one half the time, and Bo wins by betting on whether it will be."""
+    bets = {"bet-on": "target.life = 7", "bet-against": "target.life = 9"}
+    level = world(
+        '<action id="lucky"><damage amount="3"/></action>',
+        *(tag("action", tag("damage", amount=99, **{"if": test}), id=id) for id, test in bets.items()),
+        '<character id="ada" life="9" attack="1" agility="9"><can action="lucky" chance="50%"/></character>',
+        '<character id="bo" life="9" agility="5"><can action="bet-on"/><can action="bet-against"/></character>',
+        '<party><member ref="ada"/><member ref="bo"/></party><character id="post" life="10"/>',
+        '<place id="yard"><foe ref="post"/></place>',
+        battle="declared",
+        max_turns=2,
+    )
+    assert means(level, "expert", "victory") == about(0.5, 2000)
+
+
+@quick
 def test_a_roll_that_it_has_seen_tells_it_nothing_of_the_next():
     """Whether it may bet is one toss, and whether the bet wins is the very next."""
     bet = tag("action", '<damage amount="9" if="d2 = 1"/>', id="bet", **{"if": "d2 = 1"})

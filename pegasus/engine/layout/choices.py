@@ -47,6 +47,9 @@ class Plan:
     dice: np.uint64  # on which its costs and conditions were rolled
     by_script: bool
     is_scripts: bool  # whether it is what the script would do, whoever chose it
+    # The `can` and `target` as they were chosen. Until the fighter acts, no player may know if luck has replaced them.
+    wanted: int
+    wanted_target: int
 
 
 class OfferState:

@@ -57,6 +57,7 @@ def choose_action(game: Game, plan: Plan, fighter: int) -> None:
     chosen = decide(game)
     option = game.options[chosen]
     plan.can, plan.order, plan.target = option.row, option.order, option.target
+    plan.wanted, plan.wanted_target = option.row, option.target
     plan.by_script, plan.is_scripts = choice.by_script, chosen == choice.scripts
     if plan.can != NONE:
         plan.dice = _dice_of(game, plan.can)

@@ -62,7 +62,7 @@ def _pass_free_action(game: Game, plan: Plan) -> None:
 def declare(game: Game, fighter: int) -> None:
     """Has the fighter choose its actions for a round of a declared battle. One who is stunned chooses none."""
     state, plan = game.fighters[fighter], game.plans[fighter]
-    plan.can, plan.order, state.newly_forced, state.later_plans = NONE, 0, False, 0
+    plan.can, plan.wanted, plan.order, state.newly_forced, state.later_plans = NONE, NONE, 0, False, 0
     state.turns += 1  # cooldowns and `self.turns` must read as they will in its turn
     actions = 0 if state.stuns else _count_actions(game, fighter)
     priority = _declare_one(game, plan, fighter) if actions else 0.0
