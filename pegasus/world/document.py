@@ -12,7 +12,7 @@ from pathlib import Path
 from pegasus.errors import WorldError
 from pegasus.world import files, inheritance, limits, xml
 from pegasus.world.importers import Importer, importer_for
-from pegasus.world.names import key
+from pegasus.world.names import key, keyword
 from pegasus.world.nodes import Attributes, Node, Value
 from pegasus.world.problems import Problems, Source
 from pegasus.world.row_names import settle_names
@@ -25,7 +25,7 @@ _MOST_OF_TAG = {"place": limits.PLACES, "status": limits.STATUSES, "scenario": l
 def read_document(path: Path, problems: Problems, overrides: Sequence[str]) -> Node | None:
     """The document, or `None` if the main file cannot be used or a limit is passed. Mistakes go to `problems`.
 
-    The `overrides` are not applied. They only tell which rows of the tables are used.
+    The `overrides` are not applied. They only tell which of the imported definitions are used.
     """
     with suppress(WorldError):  # a limit was passed, and `problems` says which
         if root := _read_main(path, problems):
@@ -39,7 +39,7 @@ def outline(path: Path) -> tuple[list[Node], list[Path]]:
     with suppress(WorldError):
         if root := _read_main(path, problems):
             includes.gather(root, {os.path.realpath(path): path})
-    return includes.content, [*problems.opened, *(importer.path for importer in includes.importers.values())]
+    return includes.content, [*problems.opened, *(file for it in includes.importers.values() for file in it.files())]
 
 
 def _read_main(path: Path, problems: Problems) -> Node | None:
@@ -58,7 +58,15 @@ def _complete(root: Node, path: Path, problems: Problems, overrides: Sequence[st
     content = [settings]
     for node in includes.content:
         if importer := includes.importers.get(node):
-            content += (imported := importer.read(attributes))
+            imported = importer.read(attributes, [settings, *includes.content], overrides)
+            for each in imported:
+                if each.tag == "settings":
+                    settings.values = each.values | settings.values
+                else:
+                    content.append(each)
+            if any(each.tag == "attribute" for each in imported):
+                attributes = Attributes(Node("world", root.source, children=[*includes.content, *content]))
+                _check_attribute_count(attributes, problems)
             _note_texts(importer.path, imported, problems)
         else:
             content.append(node)
@@ -109,6 +117,8 @@ class _Includes:
         self.problems.count(limits.INCLUDES, 1, include.source)
         path = files.locate(next(reversed(chain.values())).parent, file.text)
         identity = os.path.realpath(path)
+        if "ignore" in include.values and keyword(include.text("as")) != "rpg-maker":
+            self.problems.add(include.source, "bad-value", 'only an include with as="rpg-maker" takes ignore')
         if importer := importer_for(include, path):
             self._add_import(importer, include, path)
         elif include.children or include.values.keys() & {"sheet", "like", "id"}:

@@ -17,8 +17,11 @@ def locate(folder: Path, written: str) -> Path:
     return next(filter(os.path.exists, paths), paths[0])
 
 
-def read(path: Path, wanted_at: Source, problems: Problems) -> bytes | None:
-    """The file's bytes, or `None` after reporting why not at `wanted_at`, where the file is named."""
+def read(path: Path, wanted_at: Source, problems: Problems, *, may_be_quoted: bool = True) -> bytes | None:
+    """The file's bytes, or `None` after reporting why not at `wanted_at`, where the file is named.
+
+    A caller whose messages never quote an outside file says so, and they are then shown in full.
+    """
     problems.opened.append(path)
     if forbidden := outside.why_forbidden(path):
         problems.add(wanted_at, "outside-root", f"cannot read '{path}': {forbidden}")
@@ -33,7 +36,8 @@ def read(path: Path, wanted_at: Source, problems: Problems) -> bytes | None:
             problems.count(limits.ALL_BYTES, size, wanted_at)
             with path.open("rb") as file:
                 data = file.read(size)  # and no more: a file in /proc may report a size of 0, and yet never end
-            problems.note_file(path, data)
+            if may_be_quoted:
+                problems.note_file(path, data)
             return data
     except FileNotFoundError:
         others = () if problems.is_outside(path.parent) else _similar_files(path)

@@ -38,18 +38,34 @@ class Cell:
 
 
 @dataclass(frozen=True)
+class Spot:
+    """A position in a game's own editor, such as `Enemies > 0022 Wizard > Max HP`."""
+
+    label: str
+    in_messages: str  # the same, but without the game's own words if they must not be quoted
+    is_figure: bool = False  # whether the designer set this value, and it is not the importer's own work
+    keys: tuple[str | int, ...] = ()  # the way to it in its JSON file, if it stands there as one number
+    whole: bool = True  # whether the editor takes only whole numbers for it
+
+    def below(self, field: str) -> "Spot":
+        return Spot(f"{self.label} > {field}", f"{self.in_messages} > {field}")
+
+
+@dataclass(frozen=True)
 class Source:
     """Where something was written: a file and line, or an override on the command line."""
 
     file: str
     line: int | None = None
     cell: Cell | None = None
+    spot: Spot | None = None
 
     def __str__(self) -> str:
         return self.file if self.line is None else f"{self.file}:{self.line}"
 
     def problem(self, code: str, message: str) -> Problem:
-        return Problem(self.file, self.line, code, f"{self.cell}: {message}" if self.cell else message)
+        within = self.spot.in_messages if self.spot else self.cell
+        return Problem(self.file, self.line, code, f"{within}: {message}" if within else message)
 
 
 class Problems:

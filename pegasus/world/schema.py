@@ -52,7 +52,7 @@ EVENTS = (*WORLD_EVENTS, *PLACE_EVENTS)
 OUTCOMES = ("victory", "defeat", "stuck", "stalemate", "lost")
 RUN_TOTALS = ("turns", "places", "items", "deaths", "retries")
 RUN_COUNTS = ("minutes", "retries", "battle_round")  # any formula in play may read these
-_CONTENT = ("include", "settings", "party", "when", "expect", *DEFINITIONS)
+_CONTENT = ("include", "settings", "party", "when", "expect", "not-imported", *DEFINITIONS)
 
 
 class FieldKind(Enum):
@@ -106,8 +106,15 @@ TAGS: dict[str, Tag] = {
     "world": _tag(*_CONTENT, name=_TEXT, start=_TEXT, goal=_TEXT, allow=_TEXT, format=_TEXT),
     **{root: _tag(*_CONTENT, name=_TEXT, format=_TEXT) for root in LIBRARIES},
     "include": _tag(
-        "column", file=_REQUIRED, as_=Field(keywords=("character", "item", "table")), sheet=_TEXT, like=_TEXT, id=_TEXT
+        "column",
+        file=_REQUIRED,
+        as_=Field(keywords=("character", "item", "table", "rpg-maker")),
+        sheet=_TEXT,
+        like=_TEXT,
+        id=_TEXT,
+        ignore=_TEXT,
     ),
+    "not-imported": _tag(),
     "column": _tag(name=_REQUIRED, is_=_REQUIRED, part=Field(keywords=("roll", "average", "low", "high"))),
     "table": _tag("row", id=_REQUIRED, name=_TEXT),
     "row": _tag("cell", id=_TEXT),

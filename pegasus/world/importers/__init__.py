@@ -1,14 +1,17 @@
-"""Importers, which let an `<include>` name a file that is not a world's own XML. `table/` reads CSV, TSV and XLSX.
+"""Importers, which let an `<include>` name a file that is not a world's own XML.
+
+`table/` reads CSV, TSV and XLSX, and `rpg_maker/` a game made in RPG Maker.
 
 An importer turns its file into the nodes that the same definitions would have in XML, each with its source, so nothing
 after `document.py` needs to know the format. To add one, write a folder with a class that fits `Importer`, and list
 it in `_IMPORTERS`.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Protocol
 
+from pegasus.world.importers.rpg_maker import RpgMakerImporter
 from pegasus.world.importers.table import TableImporter
 from pegasus.world.nodes import Attributes, Node
 from pegasus.world.problems import Problems
@@ -25,14 +28,20 @@ class Importer(Protocol):
     def accepts(include: Node, path: Path) -> bool:
         """Whether the include is for this importer, judging by the tag and the file's name alone."""
 
-    def read(self, attributes: Attributes) -> list[Node]:
-        """The file's definitions. It is called after all the XML is read, so it has every declared attribute."""
+    def files(self) -> list[Path]:
+        """Every file that it may read."""
+
+    def read(self, attributes: Attributes, written: Sequence[Node], overrides: Sequence[str]) -> list[Node]:
+        """The file's definitions, and any `<settings>`, which give way to the world's.
+
+        It is called after all the XML is read, so it has every declared attribute, and all the tags that are `written`.
+        """
 
     def finish(self, heirs: Mapping[str, Mapping[str, Node]]) -> None:
         """Does whatever needs the whole document. `heirs` holds all that `like` can name, with `extends` applied."""
 
 
-_IMPORTERS: tuple[type[Importer], ...] = (TableImporter,)
+_IMPORTERS: tuple[type[Importer], ...] = (RpgMakerImporter, TableImporter)
 
 
 def importer_for(include: Node, path: Path) -> type[Importer] | None:

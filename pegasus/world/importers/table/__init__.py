@@ -5,7 +5,7 @@
 """
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -68,7 +68,10 @@ class TableImporter:
     def accepts(include: Node, path: Path) -> bool:
         return is_table(path) or "as" in include.values
 
-    def read(self, attributes: Attributes) -> list[Node]:
+    def files(self) -> list[Path]:
+        return [self.path]
+
+    def read(self, attributes: Attributes, written: Sequence[Node], overrides: Sequence[str]) -> list[Node]:
         try:
             data = files.read(self.path, self.include["file"].source, self.problems) if self._check_include() else None
             if data is not None:
