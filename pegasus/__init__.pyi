@@ -27,6 +27,8 @@ from .tools.compare import Comparison as Comparison
 from .tools.compare import compare as compare
 from .tools.explain import Explanation as Explanation
 from .tools.explain import explain as explain
+from .tools.import_game import ImportedGame as ImportedGame
+from .tools.import_game import import_game as import_game
 from .tools.init import init as init
 from .tools.load import load as load
 from .tools.options import OptionVerdicts as OptionVerdicts

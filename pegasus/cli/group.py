@@ -15,6 +15,7 @@ from pegasus.cli import BAD_INPUT, CLOSED_PIPE, ENVIRONMENT, FAILED, exit_interr
 from pegasus.cli.check import check
 from pegasus.cli.compare import compare
 from pegasus.cli.explain import explain
+from pegasus.cli.import_game import import_game
 from pegasus.cli.init import init
 from pegasus.cli.play import play
 from pegasus.cli.replay import replay
@@ -34,6 +35,7 @@ _COMMANDS = [
     check,
     compare,
     explain,
+    import_game,
     init,
     play,
     replay,

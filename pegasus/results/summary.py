@@ -40,7 +40,7 @@ class Summary:
     routes: tuple[Route, ...]
     player: str = SCRIPT
     skill: float = 1.0
-    notes: tuple[str, ...] = ()  # what a reader must know of the expert's figures: see `Policy.notes`
+    notes: tuple[str, ...] = ()  # what a reader must know of the figures: see `Policy.notes` and `World.import_notes`
 
     def value(self, metric: str) -> float:
         """The metric's figure, or 0 if no run observed it."""

@@ -205,7 +205,7 @@ def summarise(simulator: Simulator, totals: Totals, routes: Sequence[Route]) -> 
         routes=tuple(routes),
         player=world.settings.player,
         skill=world.settings.skill,
-        notes=world.policy.notes if world.policy and world.settings.player == EXPERT else (),
+        notes=(*world.import_notes, *(world.policy.notes if world.policy and world.settings.player == EXPERT else ())),
     )
 
 

@@ -23,7 +23,7 @@ def init(folder: PathLike = ".", *, example: str = "tutorial") -> Path:
 
     Args:
         folder: Where to put the files. It is made if it does not exist.
-        example: "tutorial", "paper", "quest", "d20", "gamebook", "tower", "dungeon" or "roguelite".
+        example: "tutorial", "paper", "quest", "d20", "gamebook", "tower", "dungeon", "roguelite" or "rpg-maker".
 
     Returns:
         The path of the new world file.
@@ -40,7 +40,8 @@ def init(folder: PathLike = ".", *, example: str = "tutorial") -> Path:
     """
     folder, original = Path(folder), example_folder(example)
     files = {file.name: _with_schema_link(file.read_text("utf-8")).encode() for file in original.glob("*.xml")}
-    files |= {file.name: file.read_bytes() for file in original.glob("*.csv")}
+    data = [*original.glob("*.csv"), *original.glob("game/data/*.json")]
+    files |= {file.relative_to(original).as_posix(): file.read_bytes() for file in data}
     if any(path.is_file() for path in (folder, *folder.parents)):
         raise PegasusError(f"{folder}: a file is in the way of this folder")
     if taken := [folder / name for name in sorted(files) if os.path.lexists(folder / name)]:
@@ -51,6 +52,7 @@ def init(folder: PathLike = ".", *, example: str = "tutorial") -> Path:
     with hidden_folder(folder) as staging:  # a half-written file would be in the way of the next attempt
         try:
             for name, content in files.items():
+                (staging / name).parent.mkdir(parents=True, exist_ok=True)
                 (staging / name).write_bytes(content)
         except OSError as error:
             raise OSError(error.errno, error.strerror, str(folder)) from None

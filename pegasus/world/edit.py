@@ -19,6 +19,7 @@ from lxml import etree
 from pegasus.errors import PegasusError, WorldError
 from pegasus.saving import hidden_folder, seems_inside
 from pegasus.world import xml
+from pegasus.world.importers.rpg_maker.figures import RELOAD, with_figures
 from pegasus.world.importers.table.csvfile import with_cells
 from pegasus.world.load import load
 from pegasus.world.model import BASE, World
@@ -92,7 +93,9 @@ def write_overrides(world: World, overrides: Sequence[str], strategies: Strategi
             replaced.append(file)
             _replace_file(file, content)
         after = _reload(world, strategies)
-        if after is None or _outline(after.document) != _outline(wanted):
+        # What is imported from a game follows from its figures, and may take another form with the new ones.
+        checked = _own_part if any(edit.source.spot for edit in edits.values()) else Node.copy
+        if after is None or _outline(checked(after.document)) != _outline(checked(wanted)):
             raise PegasusError("--write: the edited files would not give the tuned world, so they are as they were")
     except BaseException:
         for file in replaced:
@@ -100,6 +103,22 @@ def write_overrides(world: World, overrides: Sequence[str], strategies: Strategi
                 _replace_file(file, old[file])
         raise
     return tuple(f"{edit.source}: {path} = {edit.text}" for path, edit in edits.items())
+
+
+def notes_on_writing(world: World, overrides: Sequence[str]) -> tuple[str, ...]:
+    """What the designer must know once these overrides are written."""
+    edits, _ = _plan_edits(world, overrides)
+    return (RELOAD,) if any(edit.source.spot for edit in edits.values()) else ()
+
+
+def takes_whole_numbers(world: World, path: str) -> bool:
+    """Whether the path names a figure of a game's editor that can hold no fraction."""
+    spots = (slot.node.values[slot.name].source.spot for slot in slots_at(world, path) if slot.name in slot.node.values)
+    return any(spot and spot.keys and spot.whole for spot in spots)
+
+
+def _own_part(document: Node) -> Node:
+    return replace(document, children=[node for node in document.children if not node.source.spot])
 
 
 def _reload(world: World, strategies: Strategies) -> World | None:
@@ -183,10 +202,22 @@ def _new_contents(world: World, edits: dict[str, _Edit]) -> dict[Path, bytes]:
             raise PegasusError(f"--write: a link leads {file} out of the working directory and the world's folder")
         if not (os.access(file, os.W_OK) and os.access(file.resolve().parent, os.W_OK)):
             raise PegasusError(f"--write: {file} or its folder is read-only")
-    return {
-        file: _edited_table(file, own) if own[0].source.cell else _edited_xml(file, world.document, own)
-        for file, own in by_file.items()
-    }
+    return {file: _edited(file, world, own) for file, own in by_file.items()}
+
+
+def _edited(file: Path, world: World, edits: Sequence[_Edit]) -> bytes:
+    if edits[0].source.spot:
+        return _edited_game(file, edits)
+    return _edited_table(file, edits) if edits[0].source.cell else _edited_xml(file, world.document, edits)
+
+
+def _edited_game(file: Path, edits: Sequence[_Edit]) -> bytes:
+    for edit in edits:
+        if edit.name not in edit.node.values and edit.source.spot:
+            fix = f'add <{edit.node.tag} id="{edit.node.text("id")}" extends="true" {edit.name}="..."/> to the world'
+            cause = f"{edit.source.spot.in_messages} has no {edit.name} of its own to edit"
+            raise PegasusError(f"{edit.source}: --write: {cause}; give it one in the editor, or {fix}")
+    return with_figures(file, {edit.source: edit.text for edit in edits})
 
 
 def _edited_table(file: Path, edits: Sequence[_Edit]) -> bytes:

@@ -1,13 +1,13 @@
 """Finds the formulas that a run may meet and the part that each plays, and the definitions that nothing names."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
 from pegasus.world import paths
 from pegasus.world.formula.lookup import column_name
-from pegasus.world.model import World
+from pegasus.world.model import SCRIPT, World
 from pegasus.world.names import key, keyword
 from pegasus.world.nodes import Node
 from pegasus.world.schema import LABELS
@@ -39,12 +39,12 @@ def formulas_in_play(world: World) -> Iterator[WrittenFormula]:
     """Every formula written in a tag that a run may meet.
 
     Defaults are left out, except for a `count`: that there is one troll is a choice of the designer's, even if no count
-    is written. The count of a hero is not such a choice.
+    is written. The count of a hero is not such a choice. Of an imported game, only its editor's figures count.
     """
     document, heroes = world.document, {hero.character for hero in world.party}
     worldwide = (node for node in document.children if node.tag not in ("place", *_IN_PLAY_IF_NAMED, *_NEVER_IN_PLAY))
     start = (node for node in document.all("place") if key(node.text("id")) == world.start)
-    in_play = _reached_from(world, [*worldwide, *start])
+    in_play = _reached_from(world, [*worldwide, *start], _never_taken(world))
     definitions = [node for node in document.children if node in in_play]
     roles = _roles(world, definitions)
     unread = _cells_never_looked_up(document)
@@ -52,9 +52,26 @@ def formulas_in_play(world: World) -> Iterator[WrittenFormula]:
         node, ref = slot.node, key(slot.node.text("ref"))
         takes_default = slot.name == "count" and ref not in heroes
         value = node.get(slot.name) if takes_default else node.values.get(slot.name)
-        if value and node not in unread:
+        spot = value.source.spot if value else None
+        if value and node not in unread and (spot is None or spot.is_figure):
             counts_foes = takes_default and (node.tag == "foe" or (node.tag == "member" and ref in world.foes))
-            yield WrittenFormula(slot.path, slot.name, value.text, roles[node, slot.name], counts_foes)
+            role = Role.RULE if spot else roles[node, slot.name]
+            yield WrittenFormula(slot.path, slot.name, value.text, role, counts_foes)
+
+
+def _never_taken(world: World) -> set[Node]:
+    """The skills that an imported hero has only on offer, if it is the script that plays."""
+    is_scripted = world.settings.player == SCRIPT and world.settings.skill == 1
+    cans = (can for hero in world.document.all("character") for can in hero.all("can")) if is_scripted else ()
+    return {can for can in cans if can.source.spot and can.text("prefer") == "false"}
+
+
+def editor_labels(world: World) -> dict[str, str]:
+    """What a game's editor calls each of its figures, by full path."""
+    imported = [node for node in world.document.children if node.source.spot]
+    slots = paths.all_formulas(Node(world.document.tag, world.source, children=imported))
+    spots = ((slot.path, slot.node.values[slot.name].source.spot) for slot in slots if slot.name in slot.node.values)
+    return {path: spot.label for path, spot in spots if spot and spot.is_figure}
 
 
 def _cells_never_looked_up(document: Node) -> set[Node]:
@@ -76,7 +93,7 @@ def unused_definitions(world: World, metric: str) -> set[Node]:
     return set(definitions) - _reached_from(world, needed)
 
 
-def _reached_from(world: World, first: list[Node]) -> set[Node]:
+def _reached_from(world: World, first: list[Node], skipped: Container[Node] = ()) -> set[Node]:
     """These tags, the places that they lead to, and every definition that any of them names.
 
     Any word that matches an id counts as naming it, so this may find too much but never too little.
@@ -88,7 +105,7 @@ def _reached_from(world: World, first: list[Node]) -> set[Node]:
     unreached = {key(node.text("id")): node for node in world.document.all("place")}
     reached, waiting = set(), [*first, *unnamed.pop("attack", [])]  # `attack` is used without being named
     while waiting:
-        if (node := waiting.pop()) not in reached:
+        if (node := waiting.pop()) not in reached and node not in skipped:
             reached.add(node)
             waiting += node.children
             waiting += [unreached.pop(place) for place in _destinations(world, node) if place in unreached]

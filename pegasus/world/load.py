@@ -1,6 +1,7 @@
 """Loads a world: reads its document, applies a scenario and overrides, and builds the model.
 
-The `with_...` functions make a variant of a loaded world without reading its files again.
+The `with_...` functions make a variant of a loaded world without reading its files again, unless it needs more of a
+game than was imported.
 """
 
 import gc
@@ -13,6 +14,7 @@ from pegasus.world import limits, overrides, xml
 from pegasus.world.document import check_size, outline, read_document
 from pegasus.world.formula.scope import END
 from pegasus.world.formula.tree import Call, Number
+from pegasus.world.importers.rpg_maker import needs_new_import
 from pegasus.world.model import BASE, Expect, Metric, Origin, World
 from pegasus.world.names import key, keyword
 from pegasus.world.nodes import Node, Value
@@ -74,6 +76,8 @@ def with_overrides(world: World, texts: Sequence[str], strategies: Strategies) -
         document, [change for text in texts for change in overrides.parse_override(text, problems)], problems
     )
     origin = replace(world.origin, overrides=(*world.origin.overrides, *texts))
+    if any(node.source.spot for node in document.children) and needs_new_import(document, texts):
+        return _sampled_like(world, load(Path(world.source.file), origin, strategies))
     return _variant(world, document, origin, strategies, problems)
 
 
@@ -95,6 +99,10 @@ def _variant(world: World, document: Node, origin: Origin, strategies: Strategie
     variant = _build(document, origin, world.scenarios, strategies, world.secrets, problems)
     if problems:
         raise problems.error(world.secrets)
+    return _sampled_like(world, variant)
+
+
+def _sampled_like(world: World, variant: World) -> World:
     settings = replace(variant.settings, runs=world.settings.runs, seed=world.settings.seed)
     return replace(variant, settings=settings, base_policy=world.policy or world.base_policy)
 
@@ -231,6 +239,7 @@ def _build(
         places=places,
         start=start,
         goals=goals,
+        not_imported=tuple(it.source.problem(it.tag, it.text("note")) for it in document.all("not-imported")),
         allowed=tuple(map(keyword, words(document["allow"]))) if document.get("allow") else (),
         strategies={named: known.file for named, known in reader.used_strategies.items()},
     )

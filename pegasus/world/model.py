@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import TypeAlias
 
 from pegasus import shell
+from pegasus.errors import Problem
 from pegasus.world.formula.tree import Formula
 from pegasus.world.nodes import Node, Value
 from pegasus.world.outside import Secrets
@@ -505,11 +506,19 @@ class World:
     places: dict[str, Place]
     start: str
     goals: frozenset[str]
+    not_imported: tuple[Problem, ...]  # what it leaves out of the game that it includes
     allowed: tuple[str, ...]  # the codes of the design faults that the designer accepts
     strategies: dict[tuple[str, str], str | None]  # the plugin file, if any, of each kind and name that it uses
     banned: frozenset[str] = frozenset()  # the ids of the options that the party must do without, as in `item.bomb`
     policy: Policy | None = field(default=None, compare=False)  # how the expert plays it, once that is learnt
     base_policy: Policy | None = field(default=None, compare=False)  # a similar world's, from which to start learning
+
+    @property
+    def import_notes(self) -> tuple[str, ...]:
+        """What must be said beside any verdict on a world that leaves something of its game out."""
+        count = len(self.not_imported)
+        parts = "1 part of the game was" if count == 1 else f"{count:,} parts of the game were"
+        return (f"{parts} not imported, so it may play otherwise; pegasus validate lists them.",) if count else ()
 
     @property
     def heroes(self) -> tuple[Hero, ...]:

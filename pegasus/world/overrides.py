@@ -137,7 +137,9 @@ class _Editor:
         self.index.steps += len(slots) * (1 + len(change.text) // _CHARACTERS_PER_STEP)
         self._count_steps(change.source)
         texts = [self._combined(slot, change) if change.operator else change.text for slot in slots]
-        wanted = {slot.node: Value(slot.name, text, change.source) for slot, text in zip(slots, texts, strict=True)}
+        wanted = {
+            slot.node: Value(slot.name, text, _source_at(slot, change)) for slot, text in zip(slots, texts, strict=True)
+        }
         wanted = {node: self.index.row_names.with_ids(node, value, self.problems) for node, value in wanted.items()}
         if "*" in change.path:
             self._put_all(slots[0].name, wanted)
@@ -193,6 +195,12 @@ class _Editor:
         values = list(node.values.items())
         at = max((position for position, (name, _) in enumerate(values, 1) if name in read), default=0)
         node.values = dict([*values[:at], (value.name, value), *values[at:]])
+
+
+def _source_at(slot: paths.Slot, change: Override) -> Source:
+    """A figure of a game's editor keeps its name there, whatever its value."""
+    spot = slot.node.values[slot.name].source.spot if slot.name in slot.node.values else None
+    return replace(change.source, spot=spot) if spot and spot.is_figure else change.source
 
 
 def _own_attributes_in(index: paths.Index, formula: str) -> set[str]:

@@ -1,4 +1,4 @@
-"""Writes small RPG Maker projects for the tests. Each function gives one entry, with plain values for what is not said."""
+"""Writes small RPG Maker projects for the tests. Each function gives one entry, plain unless it is told more."""
 
 import json
 from pathlib import Path
@@ -38,7 +38,12 @@ def item(formula=None, *does, **fields):
 def state(*has, turns=None, timing=2, **fields):
     least, most = turns or (1, 1)
     plain = {"name": "State", "restriction": 0, "priority": 50, "chanceByDamage": 100, "stepsToRemove": 100}
-    removal = {"removeAtBattleEnd": True, "removeByDamage": False, "removeByRestriction": False, "removeByWalking": False}
+    removal = {
+        "removeAtBattleEnd": True,
+        "removeByDamage": False,
+        "removeByRestriction": False,
+        "removeByWalking": False,
+    }
     lasting = {"autoRemovalTiming": timing if turns else 0, "minTurns": least, "maxTurns": most}
     return plain | removal | lasting | {"traits": traits(*has)} | fields
 
@@ -60,7 +65,14 @@ def actor(*has, **fields):
 
 
 def weapon(*has, params=(0, 0, 5, 0, 0, 0, 0, 0), **fields):
-    return {"name": "Weapon", "wtypeId": 1, "etypeId": 1, "price": 50, "params": params, "traits": traits(*has)} | fields
+    return {
+        "name": "Weapon",
+        "wtypeId": 1,
+        "etypeId": 1,
+        "price": 50,
+        "params": params,
+        "traits": traits(*has),
+    } | fields
 
 
 def armor(*has, params=(0, 0, 0, 4, 0, 0, 0, 0), **fields):
@@ -118,7 +130,9 @@ def area(drawing=".", *events, meets=(), steps=10, name="Map"):
     }
 
 
-ATTACK = skill("3 * a.atk - b.def", (21, 0, 1), name="Strike", hitType=1, element=-1, critical=True, tpGain=8, stypeId=0)
+ATTACK = skill(
+    "3 * a.atk - b.def", (21, 0, 1), name="Strike", hitType=1, element=-1, critical=True, tpGain=8, stypeId=0
+)
 GUARD = skill(None, (21, 2, 1), name="Brace", scope=11, speed=1500, tpGain=5, stypeId=0)
 DOWN = state((23, 9, 0), name="Down", restriction=4, removeAtBattleEnd=False)
 BRACED = state((62, 1), name="Braced", turns=(1, 1), removeByRestriction=True)
@@ -139,8 +153,17 @@ def write_project(folder, maps=(), system=None, engine="MV", **lists):
         (data / f"{name}.json").write_text("[\n" + ",\n".join(["null", *rows]) + "\n]", "utf-8")
     for id, each in enumerate(maps, 1):
         (data / f"Map{id:03}.json").write_text(_json(each), "utf-8")
-    usual = {"gameTitle": "Test", "partyMembers": [1], "equipTypes": [""] * 6, "startMapId": 1, "startX": 0, "startY": 0}
-    (data / "System.json").write_text(_json(usual | ({"battleSystem": 0} if engine == "MZ" else {}) | (system or {})), "utf-8")
+    usual = {
+        "gameTitle": "Test",
+        "partyMembers": [1],
+        "equipTypes": [""] * 6,
+        "startMapId": 1,
+        "startX": 0,
+        "startY": 0,
+    }
+    (data / "System.json").write_text(
+        _json(usual | ({"battleSystem": 0} if engine == "MZ" else {}) | (system or {})), "utf-8"
+    )
     return Path(folder)
 
 

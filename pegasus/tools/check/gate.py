@@ -99,6 +99,7 @@ def _plan_world(source: World | str, options: CheckOptions, notes: list[str]) ->
     loaded = _load_scenarios(source, options)
     first, _ = loaded[0]
     file, path = first.origin.file, baseline_path(Path(first.source.file))
+    notes += [f"{file}: {note}" for note in first.import_notes]
     if options.update:
         kept = _baselines_to_keep(first, path, is_whole_file)
         return WorldPlan([ScenarioPlan(world, bands, None, path) for world, bands in loaded], kept=kept)

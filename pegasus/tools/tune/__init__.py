@@ -21,7 +21,7 @@ from pegasus.tools.load import is_example, open_world
 from pegasus.tools.study.vary import Vary
 from pegasus.tools.tune import screen
 from pegasus.tools.tune.answer import TuningData, find_answer
-from pegasus.tools.tune.design import Knob, read_knobs
+from pegasus.tools.tune.design import Knob, overrides_of, read_knobs
 from pegasus.tools.tune.targets import Targets, read_targets
 from pegasus.world import edit
 from pegasus.world.model import World
@@ -78,13 +78,15 @@ def tune(
     world = open_world(world, runs, seed)
     wanted, knobs = read_targets(world, targets, tolerance), read_knobs(world, vary)
     if write:
-        _check_writable(world, knobs)
+        whole = whole or any(edit.takes_whole_numbers(world, knob.path) for knob in knobs)
+        _check_writable(world, knobs, whole)
     with study.output_folder(out, "tune") as folder:
         with study.open_sampler(workers, scheduler, progress) as sampler:
             data = find_answer(world, knobs, wanted, whole, runs, sampler)
         if write and data.reached:
             try:
-                data = replace(data, edits=edit.write_overrides(world, data.overrides, vocabulary()))
+                notes = *data.notes, *edit.notes_on_writing(world, data.overrides)
+                data = replace(data, edits=edit.write_overrides(world, data.overrides, vocabulary()), notes=notes)
             except PegasusError as error:
                 raise PegasusError(f"{error}\nThe design was:\n{data.scenario}") from None
         tuning = Tuning(data, None if out is None else Path(out))
@@ -160,7 +162,7 @@ class Tuning:
         return "\n".join(screen.lines(self._data))
 
 
-def _check_writable(world: World, knobs: Sequence[Knob]) -> None:
+def _check_writable(world: World, knobs: Sequence[Knob], whole: bool) -> None:
     """Refuses, before the search, a `--write` that could only fail after it."""
     if is_example(world.origin.file):
         copy = f"pegasus init DIR --from {Path(world.source.file).parent.name}"
@@ -169,4 +171,7 @@ def _check_writable(world: World, knobs: Sequence[Knob]) -> None:
         raise PegasusError(f"--write: {world.source.file} is part of a stored result; tune the world that it came from")
     if any(not override.startswith("settings.player=") for override in world.origin.overrides):  # as --player gives
         raise PegasusError("--write: the design holds only together with --set, which the files lack; put it in them")
-    edit.check_writable(world, [knob.example_override() for knob in knobs])
+    for knob in knobs:
+        if not (knob.operator or knob.stepped) and edit.takes_whole_numbers(world, knob.path):
+            raise PegasusError(f"--write: the game takes only whole numbers for {knob.path}; give bounds as in 1..5")
+    edit.check_writable(world, overrides_of(world, knobs, tuple(knob.other_bound for knob in knobs), whole))

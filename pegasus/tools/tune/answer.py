@@ -62,7 +62,7 @@ class TuningData:
     changes: tuple[ChangedValue, ...]
     summary: Summary  # of the chosen design on fresh dice, in the first target's scenario
     obstacles: tuple[str, ...]
-    notes: tuple[str, ...]  # on the players
+    notes: tuple[str, ...]  # on the players, and on an imported game
     tried: tuple[CandidateSummary, ...]
     chosen: CandidateSummary
     scenario: str  # the chosen design as XML
@@ -123,7 +123,7 @@ def find_answer(
         changes=tuple(changed_values(world, make_variant(world, chosen.overrides), knobs, chosen.design)),
         summary=fresh,
         obstacles=tuple(obstacles),
-        notes=notes,
+        notes=(*world.import_notes, *notes),
         tried=tuple(_summarise(candidate) for candidate in candidates.all() if candidate.runs),
         chosen=_summarise(chosen),
         scenario=as_scenario(world, chosen.overrides, "tuned"),

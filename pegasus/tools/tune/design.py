@@ -102,9 +102,13 @@ class Knob:
     def override(self, value: float) -> str:
         return f"{self.path}{self.operator}={self.format(value)}"
 
+    @property
+    def other_bound(self) -> float:
+        """A bound at which the knob is not now, for finding out what turning it would touch."""
+        return self.low if self.present == self.high else self.high
+
     def example_override(self) -> str:
-        """An override that moves this knob to a bound, for finding out what turning it would touch."""
-        return self.override(self.low if self.present == self.high else self.high)
+        return self.override(self.other_bound)
 
 
 def read_knobs(world: World, vary: Vary) -> list[Knob]:

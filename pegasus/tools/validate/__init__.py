@@ -40,6 +40,7 @@ FAULT_CODES = (
     "percent-amount",
     "unknown-type",
     "dice-pool",
+    "not-imported",
 )
 # How many moves the search for routes may try.
 _BUDGET = 400_000
@@ -105,7 +106,7 @@ def analyse(world: World, budget: int = _BUDGET) -> Analysis:
     graph = MapGraph(world)
     faults, reached = route_faults(graph, budget)
     faults += [*battle_faults(graph, reached), *life_faults(world), *huge_numbers(world), *lint.percent_amounts(world)]
-    faults += lint.dice_pools(world)
+    faults += [*lint.dice_pools(world), *world.not_imported]
     # A scenario or an override may well leave a definition unused on purpose.
     if world.origin.scenario == BASE and not world.origin.overrides:
         faults += [*lint.unused_definitions(world), *lint.unknown_types(world)]

@@ -6,6 +6,7 @@ Each of those writes the tags for one part of the game. docs/rpg-maker.md says w
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from pegasus.world.importers.rpg_maker import actors, encounters, enemies, rules, skills, states
@@ -14,7 +15,7 @@ from pegasus.world.importers.rpg_maker.battle import Battle
 from pegasus.world.importers.rpg_maker.events import check_events
 from pegasus.world.importers.rpg_maker.plugins import check_plugins, plugin_list
 from pegasus.world.importers.rpg_maker.project import Project, ProjectError, data_folder
-from pegasus.world.importers.rpg_maker.selection import STARTING_PARTY, Wishes
+from pegasus.world.importers.rpg_maker.selection import NAMED, STARTING_PARTY, Wishes
 from pegasus.world.importers.rpg_maker.writing import Definitions, place, tag
 from pegasus.world.names import key, keyword
 from pegasus.world.nodes import Attributes, Node
@@ -54,7 +55,7 @@ class RpgMakerImporter:
         try:
             project = Project(self.path, self.include["file"].source, self.problems)
             order = _order_of_turns(project, written, overrides, out)
-            self._translate(Battle(project, Wishes.of(written, overrides), out, order))
+            self._translate(Battle(project, Wishes.of(written, overrides), out, order), written)
         except ProjectError:
             self.problems.unread.append(self.include.text("file"))
             for node in Wishes.of(written, overrides).places:
@@ -63,7 +64,7 @@ class RpgMakerImporter:
         check_plugins(project, out)
         return out.nodes()
 
-    def _translate(self, battle: Battle) -> None:
+    def _translate(self, battle: Battle, written: Sequence[Node]) -> None:
         used, out = battle.used, battle.out
         rules.define_attributes(battle)
         rules.define_settings(battle)
@@ -71,6 +72,7 @@ class RpgMakerImporter:
             skills.define_skill(battle, skill)
         for item in used.all("item"):
             skills.define_item(battle, item)
+        _list_items_as_actions(battle, written)
         for troop in used.all("troop"):
             enemies.define_troop(battle, troop)
         if STARTING_PARTY in battle.wishes.text:
@@ -116,6 +118,21 @@ class RpgMakerImporter:
             ):
                 notice = f"{habit.source}: {actor.text('id')} never learns {skill}, so it will not use it."
                 warn_once(habit.source.file, notice)
+
+
+def needs_new_import(document: Node, overrides: Sequence[str]) -> bool:
+    """Whether the overrides name an entry that the document lacks, or change what its rules were written for."""
+    changes = [change for text in overrides for change in parse_override(text, Problems())]
+    named = {f"{kind}-{digits}" for change in changes for kind, digits in NAMED.findall(key(change.text))}
+    is_reordered = any(keyword(change.path) == "settings.battle" for change in changes)
+    return is_reordered or not named <= {key(node.text("id")) for node in document.children}
+
+
+def _list_items_as_actions(battle: Battle, written: Sequence[Node]) -> None:
+    """Lets a world write `<can item="...">` for any item, even one that has had to become an action."""
+    ids = {item.id for item in battle.used.all("item") if skills.needs_action(item)}
+    for node in (node for top in written for node in top.all("can") if key(node.text("item")) in ids):
+        node.values["action"] = replace(node.values.pop("item"), name="action")
 
 
 def _covers(habit: Node, command: Node) -> bool:

@@ -9,8 +9,9 @@ from pegasus.world.importers.rpg_maker.project import Entry
 from pegasus.world.importers.rpg_maker.writing import all_of, any_of, change, let, product, tag, when
 from pegasus.world.nodes import Node
 
+_AGAINST_ENEMIES = (1, 2, 3, 4, 5, 6, 14)
 _STATUS = "auto-battle"
-_FOR_ONE, _FOR_ALL, _FOR_THE_USER = (1, 7), (2, 8), 11  # scopes
+_FOR_ONE, _FOR_ALL, _FOR_THE_USER = (1, 7, 12), (2, 8, 13, 14), 11  # scopes
 
 
 def define_auto_battle(battle: Battle) -> None:
@@ -42,16 +43,16 @@ def define_auto_battle(battle: Battle) -> None:
 def _worth(battle: Battle, skill: Entry) -> str | None:
     """What the skill is worth on one target. Only what it does to HP counts."""
     kind, scope = skill["damage"]["type"], skill["scope"]
-    if kind in (HP_DAMAGE, HP_DRAIN) and 1 <= scope <= 6:
+    if kind in (HP_DAMAGE, HP_DRAIN) and scope in _AGAINST_ENEMIES:
         return f"{Hit(battle, skill).average()} / max(target.life, 1)"
-    if kind == HP_RECOVERY and scope in (7, 8, _FOR_THE_USER):
+    if kind == HP_RECOVERY and scope in (7, 8, _FOR_THE_USER, 12, 13):
         most = battle.parameter("target", "max_life")
         return f"min({Hit(battle, skill).average()}, {most} - target.life) / {most}"
     return None
 
 
 def _weighing(battle: Battle, skill: Entry, worth: str) -> Iterator[Node]:
-    side, share = "enemies" if skill["scope"] <= 6 else "allies", battle.counter("worth")
+    side, share = "enemies" if skill["scope"] in _AGAINST_ENEMIES else "allies", battle.counter("worth")
     if skill["scope"] != _FOR_THE_USER:
         # A formula can only add up a side. For the best of one, each target holds just what it adds to the best so far.
         yield change(share, who=side, to="0")

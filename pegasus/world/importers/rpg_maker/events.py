@@ -1,4 +1,4 @@
-"""Warns of the events that would change a battle. None is imported, but one that only talks or shows changes nothing."""
+"""Warns of the events that would change a battle. None is imported, but one that only talks does no harm."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -75,7 +75,7 @@ def check_events(battle: Battle) -> None:
 
 def _changes(battle: Battle, commands: list[Any]) -> str:
     """Names the commands that matter, here and in the common events that these call."""
-    found, waiting, seen = [], [commands], set[Entry]()
+    found, waiting, seen = list[str](), [commands], set[Entry]()
     while waiting:
         for command in waiting.pop():
             found += _what_matters(battle, command["code"], [*command["parameters"], *[None] * 4])

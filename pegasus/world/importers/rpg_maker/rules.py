@@ -22,6 +22,7 @@ from pegasus.world.importers.rpg_maker.writing import (
 from pegasus.world.nodes import Node
 
 FLOOR_DAMAGE = "floor-damage"  # a routine for `tiles` steps on a damage floor
+RECOVER_ALL = "recover-all"  # a routine that does what the command of that name does
 _STEPS_A_TURN = 20
 
 
@@ -82,6 +83,13 @@ def define_triggers(battle: Battle) -> None:
         each = f"floor({product('10', battle.traits.factor('target', 'floor_damage'))})"
         amount = f"min(tiles * {each}, target.life - {int(not battle.project.system.get('optFloorDeath'))})"
         battle.define(tag("routine", tag("damage", amount=amount), id=FLOOR_DAMAGE))
+    if RECOVER_ALL in battle.wishes.text:
+        cures = [tag("cure", who="allies", status=state.id) for state in battle.used.all("state")]
+        refills = [
+            change(first, who="allies", to=battle.parameter("target", name))
+            for name, first in actors.FIRST_VALUES.items()
+        ]
+        battle.define(tag("routine", tag("revive", who="allies"), *cures, *refills, id=RECOVER_ALL))
 
 
 def _define_tp(battle: Battle) -> None:

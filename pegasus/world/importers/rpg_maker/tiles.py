@@ -9,7 +9,7 @@ from pegasus.world.importers.rpg_maker import shapes
 from pegasus.world.importers.rpg_maker.project import Entry, Project
 
 Position = tuple[int, int]
-BUSH, DAMAGE_FLOOR, COUNTER = 0x40, 0x100, 0x80  # flags of a tile
+BUSH, DAMAGE_FLOOR = 0x40, 0x100  # flags of a tile
 _NO_EFFECT = 0x10  # the tile leaves passage to those below it
 # Each step, with the flags that bar leaving a tile that way and entering one.
 _STEPS = {(0, 1): (1, 8), (-1, 0): (2, 4), (1, 0): (4, 2), (0, -1): (8, 1)}

@@ -1,4 +1,4 @@
-"""Builds tags and the text of formulas. What is constant is worked out here, so that a rule which no one has is free."""
+"""Builds tags and the text of formulas. Constants are worked out here, so a rule that no one has costs nothing."""
 
 from collections.abc import Container, Iterable
 from dataclasses import replace
