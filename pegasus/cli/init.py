@@ -15,7 +15,7 @@ from pegasus.cli import options, output
     metavar="EXAMPLE",
     default="tutorial",
     help="tutorial (the default), paper, quest (a console RPG), d20, gamebook, tower (keys and doors), dungeon "
-    "(active-time party battles), roguelite (cards and builds) or rpg-maker (a game made in that).",
+    "(active-time party battles), roguelite (cards and builds) or rpg-maker (a project that is read directly).",
 )
 @options.as_json
 @options.quiet

@@ -283,6 +283,10 @@ def _describe(labels: Labels, event: Any, triggered: bool = False) -> str:
             return f"{target} resists {status}."
         case "absorb":
             return f"{target} absorbs {amount} damage."
+        case "redirect":
+            return f"It falls on {target} in place of {actor}."
+        case "swap":
+            return f"{actor} turns on {target}."
         case "forfeit":
             return f"{actor} can no longer use {item or action}, and loses the turn."
         case "leave":

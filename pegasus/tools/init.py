@@ -56,6 +56,8 @@ def init(folder: PathLike = ".", *, example: str = "tutorial") -> Path:
                 (staging / name).write_bytes(content)
         except OSError as error:
             raise OSError(error.errno, error.strerror, str(folder)) from None
+        for name in files:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
         move_in(staging, folder, list(files))
     return folder / "world.xml"
 

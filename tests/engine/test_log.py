@@ -100,6 +100,7 @@ def level():
 def test_the_scene_has_every_kind_of_event(level):
     told_elsewhere = {"offer", "choose", "save", "restore"}  # test_choose.py and test_saves.py read their sentences
     told_elsewhere |= {"absorb", "resist", "round", "forfeit", "leave", "return"}  # beside the tests of those rules
+    told_elsewhere |= {"redirect", "swap"}
     assert {event.event for event in events(level)} == set(words(LogEvent)) - told_elsewhere
 
 

@@ -4,6 +4,8 @@ import pytest
 from support.scenes import action, apply, can, change, character, damage, foes, heal, revive, scene, status, when
 from support.worlds import about, events, play, tag
 
+import pegasus
+
 
 def struck(level):
     return [(it.actor, it.target, it.amount) for it in events(level, "damage")]
@@ -33,6 +35,13 @@ def test_redirect_takes_the_first_who_passes(who, test, victim):
 def test_swap_turns_the_blow_round_until_the_next_target():
     level = with_blow(tag("swap"), damage(2), target="all-enemies")
     assert struck(level) == [("ogre", "ada", 2), ("ogre-2", "ada", 2)]
+
+
+def test_the_log_tells_of_a_redirect_and_a_swap():
+    cover = tag("redirect", who="enemies", **{"if": "target.life = target.max_life"})
+    log = str(pegasus.replay(with_blow(damage(1), cover, tag("swap"), damage(2), targeting="first")))
+    assert "It falls on ogre-2 in place of ogre." in log
+    assert "ogre-2 turns on ada." in log
 
 
 def test_everyone_is_both_sides():

@@ -55,4 +55,4 @@ def test_the_roguelites_builds_differ():
 
 def test_the_help_of_init_names_every_example():
     listed = re.search(r"--from EXAMPLE(.*?)--json", command("init --help").stdout, re.DOTALL)[1]
-    assert set(EXAMPLES) <= set(re.findall(r"\w+", listed))
+    assert set(EXAMPLES) <= set(re.findall(r"[\w-]+", listed))

@@ -11,6 +11,7 @@ PAGES = {path.relative_to(ROOT).as_posix(): path.read_text("utf-8") for path in 
 PAGES["README.md"] = (ROOT / "README.md").read_text("utf-8")
 # The example that a page's fragments belong in. For other pages it is the world that opens docs/worlds.md.
 _EXAMPLES = {"docs/ci.md": "tutorial", "docs/validation.md": "tutorial", "docs/balancing.md": "paper"}
+_EXAMPLES["docs/rpg-maker.md"] = "rpg-maker"
 # These build their worlds in steps, and have tests of their own.
 _IN_STEPS = ("docs/cookbook.md", "docs/tutorial.md")
 
@@ -37,10 +38,10 @@ def world_of(page, block):
     for name, table in zip(re.findall(r'file="(.*?\.csv)"', block), blocks(page, "csv"), strict=False):
         table = tables.get(name, table)
         write(name, table)
-    if block.rstrip().endswith("</world>"):
-        return write("world.xml", block)
     if page in _EXAMPLES:
         shutil.copytree(ROOT / "worlds" / _EXAMPLES[page], ".", dirs_exist_ok=True)
+    if block.rstrip().endswith("</world>"):
+        return write("world.xml", block)
     host = Path("world.xml").read_text("utf-8") if page in _EXAMPLES else blocks("docs/worlds.md", "xml")[0]
     if block.startswith("<world"):  # only the opening tag
         return write("world.xml", re.sub("<world[^>]*>", block, host))

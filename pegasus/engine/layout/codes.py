@@ -73,6 +73,8 @@ class LogEvent(IntEnum):
     FORFEIT = 37
     LEAVE = 38
     RETURN = 39
+    REDIRECT = 40
+    SWAP = 41
 
 
 class TriggerEvent(IntEnum):

@@ -13,7 +13,7 @@ from pegasus.engine.rules.dice import below
 from pegasus.engine.rules.fighters import end_of_side, first_of_side, is_hero, list_start
 from pegasus.engine.rules.formulas import HUGE, evaluate, holds
 from pegasus.engine.rules.life import absorb, damage, heal, revive
-from pegasus.engine.rules.recording import record_move
+from pegasus.engine.rules.recording import record, record_move
 from pegasus.engine.rules.saving import is_save_or_restore, save_or_restore
 from pegasus.engine.rules.statuses import apply_status, end_status, takes_hold
 from pegasus.world.limits import EPSILON
@@ -32,11 +32,14 @@ def apply_effects_inline(game: Game, effects: Span, actor: int, target: int) -> 
         elif effect.kind < EffectKind.STOP:
             _apply_one(game, row, actor, target)
         elif effect.kind == EffectKind.REDIRECT:
-            target = _redirect(game, effect, actor, target)
+            aimed_at, target = target, _redirect(game, effect, actor, target)
+            if target != aimed_at:
+                record(game, LogEvent.REDIRECT, aimed_at, target)
         elif _passes(game, effect, actor, target):
             if effect.kind == EffectKind.STOP:
                 break
             actor, target = target, actor
+            record(game, LogEvent.SWAP, actor, target)
 
 
 @compiled

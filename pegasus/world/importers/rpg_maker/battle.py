@@ -53,7 +53,7 @@ class Battle:
     @cached_property
     def counts_tp(self) -> bool:
         is_spent = any(skill["tpCost"] for skill in self.used.all("skill"))
-        is_read = any("tp" in entry["damage"]["formula"].lower() for entry in self.used.all("skill", "item"))
+        is_read = any("tp" in str(entry["damage"]["formula"]).lower() for entry in self.used.all("skill", "item"))
         return is_spent or is_read or "tp" in self.wishes.words
 
     @cached_property

@@ -40,10 +40,13 @@ class Hit:
         self.kind, self.hit_type = entry["damage"]["type"], entry["hitType"]
         self.may_revive = entry["scope"] in (*FOR_THE_DEAD, *FOR_DEAD_OR_ALIVE)
 
-    def figure(self, name: str, label: str, *keys: str | int, whole: bool = True) -> str:
+    def figure(self, name: str, label: str, *keys: str | int, whole: bool = True, usual: int | None = None) -> str:
+        """A number of the entry, as a param. One that is `usual` is only a constant, unless the world names it."""
         value: Any = self.entry.data
         for key in keys:
             value = value[key]
+        if value == usual and self.entry.param(name) not in self.battle.wishes.words:
+            return str(usual)
         return self.battle.out.figure(self.entry.param(name), value, self.entry.figure(label, *keys, whole=whole))
 
     def effects(self, sides: tuple[str, ...]) -> Iterator[Node]:
@@ -90,13 +93,14 @@ class Hit:
 
     def _applied(self, is_reflected: str) -> Iterator[Node]:
         battle, entry = self.battle, self.entry
-        odds = [f"{self.figure('success', 'Success', 'successRate')} / 100"]
+        success = self.figure("success", "Success", "successRate", usual=100)
+        hits = ALWAYS if success == "100" else f"{success} / 100"
         if self.hit_type == PHYSICAL:
-            odds += [self.traits.sum("self", "hit_rate")]
-        if self.hit_type != CERTAIN:
-            evasion = self.traits.sum("target", "evasion" if self.hit_type == PHYSICAL else "magic_evasion")
-            odds = [f"clamp({product(*odds)}, 0, 1)", ALWAYS if evasion == NEVER else f"1 - max({evasion}, 0)"]
-        yield tag("stop", chance=rest_of(product(*odds)))
+            hits = f"min({product(hits, self.traits.sum('self', 'hit_rate'))}, 1)"
+        evasion = self.traits.sum("target", {PHYSICAL: "evasion", MAGICAL: "magic_evasion"}.get(self.hit_type, ""))
+        lands = product(hits, ALWAYS if evasion == NEVER else f"clamp(1 - {evasion}, 0, 1)")
+        if lands != ALWAYS:
+            yield tag("stop", chance=rest_of(lands))
         # In MV, a state that this blow has just removed cannot be added by it.
         watched = [] if battle.project.is_mz else [it for it in self._states_added() if self._may_remove(it)]
         yield from (let(f"had_{state.number}", battle.has_state("target", state.number)) for state in watched)
@@ -121,7 +125,7 @@ class Hit:
     def formula(self) -> str:
         """The param that holds the damage formula, which a world may define for itself."""
         battle, entry = self.battle, self.entry
-        id, script, formula = entry.param("formula"), entry["damage"]["formula"], "0"
+        id, script, formula = entry.param("formula"), str(entry["damage"]["formula"]), "0"
         if ("param", id) in battle.out.own:
             return id
         try:

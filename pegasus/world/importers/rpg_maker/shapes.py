@@ -20,9 +20,10 @@ def _flags(keys: str) -> dict[str, object]:
 _TRAITS = {"traits": [_numbers("code dataId value")]}
 _PARAMETERS = {"params": (float,) * 8}
 _COMMANDS = {"list": [{"code": int, "parameters": list}]}
+_FORMULA = str | int | float  # the editor may save a formula that is only a number as one
 _USABLE = {
     **_numbers("scope occasion speed successRate repeats tpGain hitType"),
-    "damage": {**_numbers("type elementId variance"), "critical": bool, "formula": str},
+    "damage": {**_numbers("type elementId variance"), "critical": bool, "formula": _FORMULA},
     "effects": [_numbers("code dataId value1 value2")],
 }
 _PAGE = {
@@ -74,6 +75,7 @@ _WORDS = {
     int: "a whole number",
     bool: "true or false",
     str: "text",
+    _FORMULA: "text",
     list: "a list",
     dict: "a record",
 }
@@ -97,7 +99,7 @@ def flaw_in(data: Any, shape: object, path: str = "") -> str | None:
     elif isinstance(shape, tuple) and isinstance(data, list):
         parts = [(data[at] if at < len(data) else None, part, f"{path}[{at}]") for at, part in enumerate(shape)]
     else:
-        wanted = shape if isinstance(shape, type) else dict if isinstance(shape, dict) else list
+        wanted: Any = dict if isinstance(shape, dict) else list if isinstance(shape, list | tuple) else shape
         if not (is_number(data) if wanted in (float, bool) else isinstance(data, wanted)):
             return f"{path.lstrip('.') or 'it'} should be {_WORDS[wanted]}"
     return next(filter(None, (flaw_in(*part) for part in parts)), None)

@@ -116,7 +116,7 @@ def can_pay(battle: Battle, skill: Entry) -> str:
 def repeats(battle: Battle, entry: Entry) -> str:
     more = battle.traits.sum("self", "attack_times") if entry in battle.attack_skills else "0"
     extra = "0" if more == "0" else either(battle.attacks_with("self", entry), f"max({more}, 0)", "0")
-    return total(Hit(battle, entry).figure("repeats", "Repeat", "repeats"), extra)
+    return total(Hit(battle, entry).figure("repeats", "Repeat", "repeats", usual=1), extra)
 
 
 def at_random(battle: Battle) -> str:
