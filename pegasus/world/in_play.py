@@ -66,6 +66,13 @@ def _never_taken(world: World) -> set[Node]:
     return {can for can in cans if can.source.spot and can.text("prefer") == "false"}
 
 
+def unused_by_the_script(world: World) -> set[Node]:
+    """The skills that it never takes, and all that nothing else leads to. They are most of an imported game."""
+    cans, definitions = _never_taken(world), world.document.children
+    needed = [node for node in definitions if node.tag not in _IN_PLAY_IF_NAMED]
+    return cans | (set(definitions) - _reached_from(world, needed, cans))
+
+
 def editor_labels(world: World) -> dict[str, str]:
     """What a game's editor calls each of its figures, by full path."""
     imported = [node for node in world.document.children if node.source.spot]

@@ -90,8 +90,10 @@ def with_scenario(world: World, name: str, strategies: Strategies) -> World:
 
 
 def without_definitions(world: World, unused: Container[Node], strategies: Strategies) -> World:
-    """The world without these top-level tags, which nothing else may name. Its variants are quicker to make."""
-    document = replace(world.document, children=[node for node in world.document.children if node not in unused])
+    """The world without these tags, of the top two levels, which nothing else may name. Its variants are quicker to make."""
+    kept = (node for node in world.document.children if node not in unused)
+    content = [replace(node, children=[it for it in node.children if it not in unused]) for node in kept]
+    document = replace(world.document, children=content)
     return _variant(world, document, world.origin, strategies, Problems())
 
 

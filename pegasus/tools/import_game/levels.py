@@ -7,11 +7,12 @@ from typing import NamedTuple
 from pegasus.strategies.registry import vocabulary
 from pegasus.tools.load import load
 from pegasus.tools.study.sampler import Sampler
-from pegasus.world.load import with_overrides, with_sample
+from pegasus.world.in_play import unused_by_the_script
+from pegasus.world.load import with_overrides, with_sample, without_definitions
 from pegasus.world.model import World
 
 SAFE = 0.9
-_QUICK_RUNS, RUNS = 100, 2_000
+_QUICK_RUNS, _RUNS = 100, 1_000
 _HOPELESS = 0.7  # a party that wins 90% falls below this in fewer than one in a million quick samples
 _MOST_TURNS = 1_000  # a battle that takes longer counts as not won
 
@@ -32,10 +33,11 @@ class LevelSearch:
 
     def find(self, file: Path) -> Finding:
         world = load(file, overrides=[f"settings.max-turns={_MOST_TURNS}"])
+        world = without_definitions(world, unused_by_the_script(world), vocabulary())
         victories: dict[int, float] = {}
         too_low, enough, level, stride = 0, self.highest + 1, self._guess, 1
         while enough - too_low > 1:
-            victories[level] = self._victory(world, level)
+            victories[level] = self._victory(world, level, level == self.highest)
             too_low, enough = (too_low, level) if victories[level] >= SAFE else (level, enough)
             if too_low == 0 or enough > self.highest:
                 level = max(enough - stride, 1) if too_low == 0 else min(too_low + stride, self.highest)
@@ -45,10 +47,10 @@ class LevelSearch:
         self._guess = min(enough, self.highest)
         return Finding(enough if enough <= self.highest else None, victories[self._guess], len(world.not_imported))
 
-    def _victory(self, world: World, level: int) -> float:
+    def _victory(self, world: World, level: int, is_last: bool) -> float:
         variant = with_overrides(world, [f"param.party_level={level}"], vocabulary())
-        for runs in _QUICK_RUNS, RUNS:
+        for runs in _QUICK_RUNS, _RUNS:
             [summary] = self.sampler.summaries([with_sample(variant, runs, None)])
-            if summary.value("victory") < _HOPELESS:
+            if summary.value("victory") < _HOPELESS and not is_last:
                 break
         return summary.value("victory")
