@@ -97,7 +97,7 @@ CASES = {
     | {"states": [state((22, 7, -0.1), removeAtBattleEnd=False, removeByWalking=True, stepsToRemove=30)]},
     "attack-skill": {"skills": [skill(BOLT, scope=2)], "classes": [job((35, 3), (34, 0, 1))], "troops": [troop(1, 1)]}
     | {"enemies": [foe(attack=16)], "engine": "MZ"},
-    "everyone": casting(skill("60", scope=14, mpCost=12), engine="MZ"),
+    "everyone": casting(skill("15", scope=14, mpCost=12), engine="MZ"),
     "whole-side": casting(
         skill("a.mat * 3", scope=13, kind=3, tpCost=30), engine="MZ", enemies=[foe(life=800, attack=26)]
     )
