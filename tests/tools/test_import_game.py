@@ -87,7 +87,7 @@ def test_tune_writes_one_number_and_keeps_every_other_byte(vary, old):
     file = write_project(GAME, enemies=[enemy((22, 1, 0.05), name='Wü"],{')]) / "data/Enemies.json"
     before = b"\xef\xbb\xbf" + file.read_bytes().replace(b"\n", b"\r\n")
     write(file, before)
-    tuning = pegasus.tune(world_for(GAME), "victory=40%..60%", vary, write=True, runs=1000)
+    tuning = pegasus.tune(world_for(GAME), "victory=5%..15%", vary, write=True, runs=1000)
     [change] = tuning.to_json()["changes"]
     assert file.read_bytes() == before.replace(old.encode(), re.sub(r"[\d.]+", str(change["after"]), old).encode())
     assert "reload it" in str(tuning)

@@ -96,7 +96,7 @@ def test_only_what_the_world_uses_is_imported():
 
 
 def test_a_variant_may_name_what_the_world_does_not():
-    world = world_for(write_project(GAME, enemies=[HARMLESS, enemy(params=(1,) * 8)], troops=[troop(1), troop(2)]))
+    world = world_for(write_project(GAME, enemies=[enemy(params=(999,) * 8), enemy(params=(1,) * 8)], troops=[troop(1), troop(2)]))
     table = pegasus.sweep(world, {"fight.troop-1.team": ["troop-1", "troop-2"]}, runs=5).table
     assert table[table.metric == "victory"].value.tolist() == [0, 1]
 
@@ -152,8 +152,10 @@ def test_an_actor_who_flees_alone_comes_back():
 
 
 def test_time_progress_is_approximated_unless_the_world_asks_for_turns():
-    project = write_project(GAME, system={"battleSystem": 1})
-    assert play(world_for(project), 50)["victory"].value > 0.5
+    """A gauge fills at the root of agility plus 1, so the hero has 5 turns for every 2 of the enemy's."""
+    project = write_project(GAME, system={"battleSystem": 1}, enemies=[HARMLESS])
+    result = play(world_for(project, tag("settings", max_turns=700)))
+    assert result["action.attack.used"].value == pytest.approx(500, abs=1)
     assert "time-progress battles are only approximated" in warnings(world_for(project))[0]
     assert warnings(world_for(project, tag("settings", battle="declared"))) == []
 
@@ -163,7 +165,7 @@ def test_time_progress_is_approximated_unless_the_world_asks_for_turns():
     [
         ([(101,), (401, "Halt!"), (250, {}), (121, 7, 7, 0)], None),
         ([(121, 1, 3, 0)], "Control Switches"),
-        ([(335, 1), (355, "require('fs')")], "Enemy Appear and Script"),
+        ([(335, 1), (355, "require('fs')")], "Enemy Appear, Script"),
         ([(117, 1)], "Change HP"),
     ],
 )
