@@ -78,7 +78,8 @@ class Atlas:
         """Where the route says nothing of the way in or out, the party is taken to cross the map the longest way."""
         tiles, marks = self.tiles[number], self.landmarks[number]
         arrivals = list(self._arrivals[number])
-        arrivals = [it for it in arrivals if it[0] == before] or [it for it in arrivals if it[0] != after] or arrivals
+        inward = [it for it in arrivals if it[0] == before]
+        arrivals = inward or [it for it in arrivals if it[0] != after] or arrivals
         ends = [(it.map, it.at) for mark in marks for it in mark.transfers if it.map != number]
         onward = [end for end in ends if end[0] == after]
         ends = onward or ends + [(-1, mark.at) for mark in marks if mark.troops]
@@ -87,7 +88,8 @@ class Atlas:
             walks = self._walks_from(number, start)
             paths = [(to != source, path) for to, end in ends if (path := _path(tiles, walks, end))]
             found += [min(paths, key=lambda it: len(it[1]))] if onward and paths else paths
-        _, path = max(found, key=lambda it: (it[0], len(it[1])), default=(False, []))
+        sign = -1 if inward and onward else 1
+        _, path = max(found, key=lambda it: (it[0], sign * len(it[1])), default=(False, []))
         steps, walks = path[1:], self._walks_from(number, path[0]) if path else {}
         return Walk(
             tiles.map,
