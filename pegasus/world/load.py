@@ -177,7 +177,10 @@ def standalone_xml(world: World, without: Sequence[str] = ()) -> bytes:
         values[name] = Value(name, str(number), settings.source)
     values = {name: value for name, value in values.items() if name not in ("output", *without)}
     content = [Node("settings", settings.source, values), *(node for node in content if node.tag not in _NOT_STORED)]
-    return xml.write(Node("world", document.source, document.values, content))
+    own = dict(document.values)
+    if any(node.source.spot for node in content):  # in a file of its own, what an import offers would count as unused
+        own["allow"] = Value("allow", f"{document.text('allow')} unused".strip(), document.source)
+    return xml.write(Node("world", document.source, own, content))
 
 
 def short_name(path: Path) -> str:

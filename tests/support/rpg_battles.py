@@ -89,6 +89,8 @@ CASES = {
     "silence": patterns((3, 9), states=[state((42, 1), turns=(2, 3))], classes=[job((32, 3, 0.4))]),
     "potions": {"items": [item(None, (11, 0, 0.1, 20), repeats=2)], "classes": [job((23, 2, 1.5), (23, 3, 0.5))]}
     | {"enemies": [foe(attack=17, agility=40)], "play": {"bag": {1: 3}, "habits": {1: ["item-1"]}}},
+    "wasted-potions": {"items": [item(None, (11, 0, 0, 90))], "enemies": [foe(attack=19, agility=1)]}
+    | {"play": {"bag": {1: 2}, "habits": {1: ["item-1"]}}},
     "auto-battle": casting(skill(BOLT + " + 30", mpCost=9, variance=0), classes=learns((62, 0)), play={}),
     "levels-and-gold": walking((64, 4), (23, 9, 1.5), (64, 3)),
     "escape": walking(habits={1: ["escape"]}),

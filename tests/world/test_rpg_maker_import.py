@@ -96,7 +96,9 @@ def test_only_what_the_world_uses_is_imported():
 
 
 def test_a_variant_may_name_what_the_world_does_not():
-    world = world_for(write_project(GAME, enemies=[enemy(params=(999,) * 8), enemy(params=(1,) * 8)], troops=[troop(1), troop(2)]))
+    world = world_for(
+        write_project(GAME, enemies=[enemy(params=(999,) * 8), enemy(params=(1,) * 8)], troops=[troop(1), troop(2)])
+    )
     table = pegasus.sweep(world, {"fight.troop-1.team": ["troop-1", "troop-2"]}, runs=5).table
     assert table[table.metric == "victory"].value.tolist() == [0, 1]
 

@@ -16,7 +16,8 @@
   <character id="actor-4" extends="true" level="party_level">
     <can action="skill-7" prefer="40% * target.max_life > target.life"/> <!-- Poultice -->
   </character>
-  <item id="item-1" extends="true" prefer="25% * target.max_life > target.life"/> <!-- Kelp Broth -->
+  <!-- Whoever is badly hurt drinks a Kelp Broth. Orders are given all at once, so no one else offers it. -->
+  <item id="item-1" extends="true" prefer="25% * target.max_life > target.life and target.actor_id = self.actor_id"/>
   <party team="starting-party"/>
 
   <!-- A place that is like a map has its random encounters. `pegasus import` counts the steps. -->

@@ -12,7 +12,7 @@ from pegasus.world.importers.rpg_maker.project import Entry
 from pegasus.world.importers.rpg_maker.skills import needs_action
 
 _POTIONS = 3
-_HURT = "35% * target.max_life > target.life"
+_HURT = "35% * target.max_life > target.life and target.actor_id = self.actor_id"
 
 
 class Draft(NamedTuple):
@@ -62,7 +62,7 @@ def _bag(potion: Entry | None, leader: Entry) -> Iterator[str]:
     if potion is None:
         yield comment('Guess: the bag is empty. To fill it, put <carry ref="item-1" count="3"/> in an actor.')
         return
-    yield comment(f"Guess: the bag holds {_POTIONS} of the cheapest item that restores HP, for whoever is badly hurt.")
+    yield comment(f"Guess: the bag holds {_POTIONS} of the cheapest item that restores HP. The badly hurt take one.")
     yield f'<character id="{leader.id}" extends="true"><carry ref="{potion.id}" count="{_POTIONS}"/></character>'
     yield f'<item id="{potion.id}" extends="true" prefer="{_HURT}"/>{_named(potion)}'
 

@@ -212,6 +212,8 @@ def define_item(battle: Battle, item: Entry) -> None:
         item,
         "item",
         *_effects(battle, item, target),
+        # An item that only heals would be kept for the wounded, but in battle the game lets it go to waste.
+        tag("stop") if is_for_battle(item) else None,
         use=occasions(item),
         target=target,
         if_=_is_timely(battle, item),
