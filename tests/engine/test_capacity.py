@@ -33,7 +33,8 @@ def play(world, capacity):
 def test_an_examples_state_is_small(example):
     state = new_state(build(pegasus.load(f"example:{example}")))
     assert state.keys() == columns(State).keys()
-    assert sum(table.nbytes for table in state.values()) < 40_000
+    most = 200_000 if example == "rpg-maker" else 40_000  # its cells hold every class's curves
+    assert sum(table.nbytes for table in state.values()) < most
 
 
 def test_a_world_has_no_room_for_what_it_never_does():

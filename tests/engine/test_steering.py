@@ -39,7 +39,7 @@ def test_swap_turns_the_blow_round_until_the_next_target():
 
 def test_the_log_tells_of_a_redirect_and_a_swap():
     cover = tag("redirect", who="enemies", **{"if": "target.life = target.max_life"})
-    log = str(pegasus.replay(with_blow(damage(1), cover, tag("swap"), damage(2), targeting="first")))
+    log = str(pegasus.replay(with_blow(damage(1), cover, tag("swap"), damage(2), targeting="first"), run=1))
     assert "It falls on ogre-2 in place of ogre." in log
     assert "ogre-2 turns on ada." in log
 

@@ -10,8 +10,12 @@ from support.worlds import write
 PAGES = {path.relative_to(ROOT).as_posix(): path.read_text("utf-8") for path in sorted(ROOT.glob("docs/*.md"))}
 PAGES["README.md"] = (ROOT / "README.md").read_text("utf-8")
 # The example that a page's fragments belong in. For other pages it is the world that opens docs/worlds.md.
-_EXAMPLES = {"docs/ci.md": "tutorial", "docs/validation.md": "tutorial", "docs/balancing.md": "paper"}
-_EXAMPLES["docs/rpg-maker.md"] = "rpg-maker"
+_EXAMPLES = {
+    "docs/ci.md": "tutorial",
+    "docs/validation.md": "tutorial",
+    "docs/balancing.md": "paper",
+    "docs/rpg-maker.md": "rpg-maker",
+}
 # These build their worlds in steps, and have tests of their own.
 _IN_STEPS = ("docs/cookbook.md", "docs/tutorial.md")
 
@@ -41,7 +45,7 @@ def world_of(page, block):
     if page in _EXAMPLES:
         shutil.copytree(ROOT / "worlds" / _EXAMPLES[page], ".", dirs_exist_ok=True)
     if block.rstrip().endswith("</world>"):
-        return write("world.xml", block)
+        return write("world.xml", block.replace('"lantern/game"', '"game"'))
     host = Path("world.xml").read_text("utf-8") if page in _EXAMPLES else blocks("docs/worlds.md", "xml")[0]
     if block.startswith("<world"):  # only the opening tag
         return write("world.xml", re.sub("<world[^>]*>", block, host))
