@@ -42,13 +42,15 @@ class Earlier(NamedTuple):
     summary: Summary
     manifest: Manifest
 
-    def victory(self, now: Manifest) -> str:
+    def victory(self, now: ResultReader) -> str:
         """Its victory, and how it was played if that differs from `now`."""
         was, differences = self.manifest, []
-        if was.scenario != now.scenario:
+        if (player := (self.summary.player, self.summary.skill)) != (now.summary.player, now.summary.skill):
+            differences.append(f"for {the_player(*player)}")
+        if was.scenario != now.manifest.scenario:
             differences.append(f"in scenario {was.scenario}")
-        if was.overrides != now.overrides:
-            flags = " ".join(f"--set {override}" for override in was.overrides)
+        if (overrides := other_overrides(was.overrides)) != other_overrides(now.manifest.overrides):
+            flags = " ".join(f"--set {override}" for override in overrides)
             differences.append(f"with {flags}" if flags else "without --set")
         return " ".join([percent(self.summary.value("victory")), *differences])
 
@@ -74,7 +76,7 @@ def figures(result: ResultReader, earlier: Earlier | None = None) -> Iterator[Te
     victory = summary.metrics["victory"]
     yield Text.assemble((printable(summary.world), "bold"), printable(f" ({', '.join(how_played(summary, manifest))})"))
     yield Text()
-    was = printable(f", was {earlier.victory(manifest)}") if earlier else ""
+    was = printable(f", was {earlier.victory(result)}") if earlier else ""
     who = printable(f" for {the_player(summary.player, summary.skill)}")
     yield Text.assemble(
         (f"Victory {percent(victory.value)}", "bold"), f"{who} (95% interval: {share_interval(victory)}){was}"
@@ -164,7 +166,7 @@ def batch_table(rows: Sequence[tables.Row]) -> Iterator[str]:
 def batch_row(result: ResultReader, folder: Path, earlier: Earlier | None = None) -> tables.Row:
     summary, deadliest = result.summary, deadliest_place(result) or NO_FIGURE
     victory, name = summary.metrics["victory"], title_of(summary.file, summary.scenario)
-    was = earlier.victory(result.manifest) if earlier else NO_FIGURE
+    was = earlier.victory(result) if earlier else NO_FIGURE
     player = player_name(summary.player, summary.skill)
     return (
         name,

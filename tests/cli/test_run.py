@@ -36,6 +36,8 @@ def test_a_rerun_says_what_victory_was():
         ("--seed 1", ""),
         ("--set knight.life=200", " without --set"),
         ("", " with --set knight.life=200"),
+        ("--player random", " for the script"),
+        ("", " for random play"),
         ("--scenario refined", " in scenario base"),
     ):
         assert f", was {before:.1%}{how}\n" in command(f"{line} {flags}").stdout
