@@ -1,6 +1,6 @@
 """Saves files so that a failure loses nothing, and a link that came with someone else's folder leads nowhere.
 
-Every write goes one of two ways: into a folder that Pegasus has just made, or through `replace_file`.
+Every write goes into a folder that Pegasus has just made, or through `replace_file` or `rewrite_file`.
 """
 
 import os
@@ -32,6 +32,25 @@ def replace_file(path: Path, content: bytes, via: Path | None = None) -> None:
     finally:
         with suppress(OSError):
             unfinished.unlink()
+
+
+def rewrite_file(file: Path, content: bytes) -> None:
+    """Replaces the content of a user's own file, keeping its permissions, its owner and every link to it.
+
+    That takes one step if a new file can stand in for the old one. Otherwise the old one is written over.
+    """
+    file = file.resolve()
+    with hidden_folder(file.parent) as folder:
+        new = folder / file.name
+        new.write_bytes(content)  # even if the copy goes unused, it shows that the disk has room
+        shutil.copymode(file, new)
+        old, made = file.stat(), new.stat()
+        if old.st_nlink == 1 and (old.st_uid, old.st_gid) == (made.st_uid, made.st_gid):
+            new.replace(file)
+            return
+    with file.open("r+b") as stream:
+        stream.write(content)
+        stream.truncate()
 
 
 @contextmanager

@@ -6,7 +6,6 @@ of a value, and leaves every other byte of the file as it is.
 
 import os
 import re
-import shutil
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -17,7 +16,7 @@ from typing import NamedTuple
 from lxml import etree
 
 from pegasus.errors import PegasusError, WorldError
-from pegasus.saving import hidden_folder, seems_inside
+from pegasus.saving import rewrite_file, seems_inside
 from pegasus.world import xml
 from pegasus.world.importers.rpg_maker.figures import RELOAD, with_figures
 from pegasus.world.importers.table.csvfile import with_cells
@@ -91,7 +90,7 @@ def write_overrides(world: World, overrides: Sequence[str], strategies: Strategi
     try:
         for file, content in new.items():
             replaced.append(file)
-            _replace_file(file, content)
+            rewrite_file(file, content)
         after = _reload(world, strategies)
         # What is imported from a game follows from its figures, and may take another form with the new ones.
         checked = _own_part if any(edit.source.spot for edit in edits.values()) else Node.copy
@@ -100,7 +99,7 @@ def write_overrides(world: World, overrides: Sequence[str], strategies: Strategi
     except BaseException:
         for file in replaced:
             if file.read_bytes() != old[file]:
-                _replace_file(file, old[file])
+                rewrite_file(file, old[file])
         raise
     return tuple(f"{edit.source}: {path} = {edit.text}" for path, edit in edits.items())
 
@@ -132,25 +131,6 @@ def _outline(node: Node) -> object:
     children = [_outline(child) for child in node.children if child.tag != "scenario"]
     values = {} if node.tag == "row" else node.values  # a row's id follows its key, which may have been edited
     return node.tag, {name: as_setting(value.text) for name, value in values.items()}, children
-
-
-def _replace_file(file: Path, content: bytes) -> None:
-    """Replaces the file's content, keeping its permissions, its owner and every link that leads to it.
-
-    That takes one step if a new file can stand in for the old one. Otherwise the old one is written over.
-    """
-    file = file.resolve()
-    with hidden_folder(file.parent) as folder:
-        new = folder / file.name
-        new.write_bytes(content)  # even if the copy goes unused, it shows that the disk has room
-        shutil.copymode(file, new)
-        old, made = file.stat(), new.stat()
-        if old.st_nlink == 1 and (old.st_uid, old.st_gid) == (made.st_uid, made.st_gid):
-            new.replace(file)
-            return
-    with file.open("r+b") as stream:
-        stream.write(content)
-        stream.truncate()
 
 
 def _plan_edits(world: World, overrides: Sequence[str]) -> tuple[dict[str, _Edit], Node]:

@@ -83,6 +83,20 @@ def test_a_table_that_a_spreadsheet_saved_keeps_its_form(encoding):
     assert Path("tests.csv").read_bytes().decode(encoding) == f"{before}\r\n;out;victory\r\n"
 
 
+def test_a_log_keeps_its_permissions_and_hard_links():
+    table = write("tests.csv", "outcome,ended_at\n")
+    table.chmod(0o660)
+    Path("shared.csv").hardlink_to(table)
+    mode = table.stat().st_mode
+    typed(f"{fork()} --log tests.csv", 1)
+    assert (Path("shared.csv").read_text("utf-8"), table.stat().st_mode) == ("outcome,ended_at\nvictory,out\n", mode)
+
+
+@pytest.mark.parametrize("name", ["tests.xlsx", "tests"])
+def test_a_log_that_compare_could_not_read_is_refused_before_the_game(name):
+    assert typed(f"{fork()} --log {name}", 1, status=2) == f"{name}: the log is a CSV file, so end its name in .csv\n"
+
+
 def test_another_table_is_refused_before_the_game():
     write("foes.csv", "id,life\nrat,3\n")
     screen = typed(f"{fork()} --log foes.csv", 1, status=2)

@@ -8,9 +8,9 @@ from typing import Any
 
 from pegasus.errors import PegasusError
 from pegasus.reporting.escaping import as_cell, as_csv
-from pegasus.saving import refuse_link, replace_file
+from pegasus.saving import refuse_link, replace_file, rewrite_file
 from pegasus.tools.playtests.attempts import NEEDED_COLUMNS, column_name, header_score
-from pegasus.world.importers.table import csvfile
+from pegasus.world.importers.table import TEXT_FILES, csvfile
 from pegasus.world.importers.table.cells import TableError
 from pegasus.world.model import World
 from pegasus.world.names import keyword
@@ -19,6 +19,8 @@ from pegasus.world.xml import exact_encoding
 
 def check_table(path: Path) -> None:
     """Raises if an attempt could not be added. Call it before the game, so that no one plays in vain."""
+    if path.suffix.lower() not in TEXT_FILES:
+        raise PegasusError(f"{path}: the log is a CSV file, so end its name in .csv")
     _with_row(path, {})
     if not os.access(path.parent, os.W_OK):
         raise PegasusError(f"{path}: its folder does not exist, or cannot be written to")
@@ -28,7 +30,8 @@ def append_attempt(path: Path, world: World, row: Any, hints: bool) -> None:
     attempt = {"outcome": row.outcome, "ended_at": row.ended_at, "turns": row.turns}
     attempt |= {"minutes": round(row.minutes, 2)} if world.has_clock else {}
     attempt |= {"world": world.name, "scenario": world.origin.scenario, "seed": world.settings.seed, "run": row.run}
-    replace_file(path, _with_row(path, attempt | {"hints": "yes" if hints else "no"}))
+    save = rewrite_file if path.exists() else replace_file
+    save(path, _with_row(path, attempt | {"hints": "yes" if hints else "no"}))
 
 
 def _with_row(path: Path, attempt: dict[str, object]) -> bytes:

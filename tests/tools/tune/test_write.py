@@ -124,14 +124,14 @@ def test_a_save_during_the_search_is_kept_and_so_is_the_design():
 def test_a_failure_in_the_second_file_restores_the_first(monkeypatch):
     write("level.xml", LEVEL.format(encoding="UTF-8", life=45))
     write("parts/foes.xml", FOES)
-    before, replace = contents("."), edit._replace_file
+    before, replace = contents("."), edit.rewrite_file
 
     def full_disk(file, content):
         if file.name == "foes.xml":
             raise OSError("No space left on device")
         replace(file, content)
 
-    monkeypatch.setattr(edit, "_replace_file", full_disk)
+    monkeypatch.setattr(edit, "rewrite_file", full_disk)
     with pytest.raises(OSError, match="No space"):
         put(("ada.life", "9"), ("imp.life", "9"))
     assert contents(".") == before

@@ -20,7 +20,7 @@ from pegasus.world.outside import NOT_QUOTED
 from pegasus.world.problems import Problems, Source, warn_once
 from pegasus.world.schema import TAGS
 
-_TEXT_FILES, _WORKBOOKS = (".csv", ".tsv", ".tab", ".txt"), (".xlsx", ".xlsm")
+TEXT_FILES, _WORKBOOKS = (".csv", ".tsv", ".tab", ".txt"), (".xlsx", ".xlsm")
 _UNSUPPORTED = (".xls", ".xlsb", ".ods", ".numbers")  # accepted only to say how to save them
 _HOW_TO_SAVE = "a table's name ends in .csv, .tsv or .xlsx; save it as one of those"
 _TOTAL_ROWS = ("total", "totals", "sum", "average")  # rows at a table's foot that start so are skipped
@@ -28,7 +28,7 @@ _AMOUNTS = {"heal": "amount", "change": "by"}  # the XML attribute that a cell f
 
 
 def is_table(path: Path) -> bool:
-    return path.suffix.lower() in (*_TEXT_FILES, *_WORKBOOKS, *_UNSUPPORTED)
+    return path.suffix.lower() in (*TEXT_FILES, *_WORKBOOKS, *_UNSUPPORTED)
 
 
 def read_sheets(path: Path, data: bytes, header_score: Callable[[Row], int], sheet: str = "") -> list[Sheet]:
@@ -107,7 +107,7 @@ class TableImporter:
     def _check_include(self) -> bool:
         """Reports a mistake in the `<include>` itself, and returns whether it has none."""
         include, suffix = self.include, self.path.suffix.lower()
-        if suffix not in (*_TEXT_FILES, *_WORKBOOKS):
+        if suffix not in (*TEXT_FILES, *_WORKBOOKS):
             cause = f"{include['file']}: {_HOW_TO_SAVE}"
         elif self.tag not in TAGS["include"].fields["as"].keywords:
             cause = 'say what this table\'s rows are, with as="character" or as="item", or write as="table" for lookup'
