@@ -136,7 +136,9 @@ def with_player(world: World, player: str, skill: float = 1.0) -> World:
     strategies = {named: file for named, file in world.strategies.items() if named[0] != "player"}
     changes = {"player": player} if player != world.settings.player else {}
     changes |= {"skill": f"{skill:g}"} if skill != world.settings.skill else {}
-    overrides = (*world.origin.overrides, *(f"settings.{name}={value}" for name, value in changes.items()))
+    outdated = tuple(f"settings.{name}=" for name in changes)
+    kept = (override for override in world.origin.overrides if not override.startswith(outdated))
+    overrides = (*kept, *(f"settings.{name}={value}" for name, value in changes.items()))
     return replace(
         world,
         settings=replace(world.settings, player=player, skill=skill),

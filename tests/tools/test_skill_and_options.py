@@ -1,5 +1,6 @@
 """`skill` and `options`, on worlds whose answers are known."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -66,6 +67,21 @@ def test_doors_that_stand_in_for_each_other_are_not_useless():
         **dict.fromkeys(("exit.hall.left", "exit.hall.right", "exit.hall.middle"), "replaceable"),
         "exit.hall.pit": "never worth taking",
     }
+
+
+def test_with_few_runs_it_says_how_much_a_replaceable_option_may_be_worth():
+    """The left way is worth 10 points, which 20 runs cannot show."""
+    level = fork(
+        '<place id="right" extends="true"><when event="enter" chance="10%"><damage amount="99"/></when></place>'
+    )
+    found = pegasus.options(level, runs=20)
+    assert found.verdicts["exit.hall.left"] == "replaceable"
+    assert float(re.search(r"may still be worth up to ([\d.]+) points", str(found))[1]) > 10
+
+
+def test_the_example_names_each_player_once():
+    example = document(f"skill {trapped_doors(secret=False)} -n 50 --player random")["example"]
+    assert [example[player].count("--player") for player in ("expert", "script")] == [1, 1]
 
 
 def test_the_verdicts_on_three_blows():

@@ -48,3 +48,10 @@ def meanings(data: OptionsData) -> Iterator[str]:
     yield "Taken: the share of its chances that the expert takes. In runs: the share that take it at least once."
     given = {option.verdict for option in data.options}
     yield from (f"{verdict.capitalize()}: {meaning}" for verdict, meaning in _MEANINGS.items() if verdict in given)
+    if losses := [it.change.low for it in data.options if it.verdict == weighing.REPLACEABLE]:
+        known = [loss for loss in losses if loss is not None]
+        if len(known) < len(losses):
+            yield "So few runs cannot show whether a replaceable option is missed."
+        elif min(known) < 0:
+            most = format_change(data.measure, -min(known)).lstrip("+")
+            yield f"A replaceable option may still be worth up to {most}, which these runs cannot tell from noise."
