@@ -17,6 +17,7 @@ from pegasus.world.schema import LABELS, TAGS, FieldKind
 _MAY_BE_UNUSED = ("param", "character", "team", "item", "action", "status", "routine", "table")
 # These values name a place, or the path that a <set> edits, so an id in one does not count as a use.
 _NOT_USES = {("exit", "to"), ("go", "to"), ("world", "start"), ("world", "goal"), ("set", "path")}
+_LARGE_FACTOR = 10
 _IS = re.compile(r"(?<![.\w])is\s*\(\s*\W([\w-]+)", re.IGNORECASE)
 _SOME_DICE = re.compile(r"d[\d%]", re.IGNORECASE)
 _BETWEEN_WORDS = re.compile(r"""[\s,:'"\u2018\u2019\u201c\u201d()+*/^=<>!.%\u2212\u00d7]+""")
@@ -50,7 +51,7 @@ def unknown_types(world: World) -> Iterator[Problem]:
 
 
 def percent_amounts(world: World) -> Iterator[Problem]:
-    """The percentages that stand where a count or an amount of life was probably meant."""
+    """The percentages that stand where a count or an amount of life was probably meant, and factors that lack a %."""
     for node in world.document.walk():
         changes_life = node.tag == "change" and keyword(node.text("attribute")) in ("life", "max-life")
         life_amounts = ("amount",) if node.tag in ("heal", "damage") else ("by", "to") if changes_life else ()
@@ -62,6 +63,9 @@ def percent_amounts(world: World) -> Iterator[Problem]:
             elif name in life_amounts and (share := _bare_percentage(value)):
                 fix = f"for a share, write {value.text} * target.max_life"
                 yield value.source.problem("percent-amount", f"{value} is just {share:g} life; {fix}")
+            elif name == "factor" and value.text.strip().isdecimal() and (times := float(value.text)) > _LARGE_FACTOR:
+                fix = f"write {times:g}% or, if you mean it, {times * 100:g}%"
+                yield value.source.problem("percent-amount", f"{value} lets {times:g} times as much through; {fix}")
 
 
 def dice_pools(world: World) -> Iterator[Problem]:

@@ -39,6 +39,8 @@ def orc(*children):
         (item("x", resist("fire", factor=1)), "unknown-tag", "slot"),
         (action("a", damage(1, type="fire!")), "bad-value", "words"),
         (action("a", damage(1, type=" ".join(f"t{n}" for n in range(61)))), "limit", "60 types"),
+        (status("x", stacks="true"), "bad-value", "how many"),
+        (when("turn", heal("round")), "bad-formula", "or battle_round"),
         (when("hurt", absorb(1)), "unknown-tag", "before-hurt"),
         (when("before-hurt", heal("overkill")), "bad-formula", "'overkill' means nothing"),
         (when("turn", heal("is('fire')")), "bad-formula", "'is()' means nothing"),

@@ -154,7 +154,8 @@ class _Binding:
             self.require(self.scope.in_battle, name)
             return Name(name)
         if name in FUNCTIONS:
-            raise FormulaError(f"'{name}' is a function; write {FUNCTIONS[name].usage}")
+            other = ", or battle_round for the number of the round" * (name == "round")
+            raise FormulaError(f"'{name}' is a function; write {FUNCTIONS[name].usage}{other}")
         owners = [subject for subject in FIGHTERS if subject in self.scope.subjects]
         if name in self.attributes and owners:
             raise FormulaError(f"whose {name}? Write {' or '.join(f'{owner}.{name}' for owner in owners)}")

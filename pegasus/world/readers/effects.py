@@ -123,6 +123,8 @@ def _status(reader: Reader, node: Node) -> Status:
     )
     if lasts_the_run and "battles" in node.values:
         reader.refuse(node["battles"], "bad-value", 'a status lasts either some battles or, with lasts="run", them all')
+    if key(node.text("stacks")) in ("true", "false"):
+        reader.refuse(node["stacks"], "bad-value", 'say how many a fighter can bear at once, such as stacks="99"')
     stacks = int(max((reader.constant(node["stacks"]) or 0) + limits.EPSILON, 0))
     if stacks > 1:
         reader.problems.count(limits.STACKS, stacks * (1 + len(changes)), node["stacks"].source)

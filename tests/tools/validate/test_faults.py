@@ -82,6 +82,13 @@ def test_a_world_accepts_a_fault_by_its_code():
             ['<item id="a"><heal amount="50%"/></item>', '<place id="b"><loot ref="a" count="50%"/></place>'],
             [(3, "percent-amount", "0.5 life"), (4, "percent-amount", 'write chance="50%"')],
         ),
+        (
+            [
+                '<status id="ill"/><character id="ada" extends="true"><resist status="ill" factor="50"/></character>',
+                '<character id="ada" extends="true"><resist status="ill" factor="2"/></character><place id="b"/>',
+            ],
+            [(3, "percent-amount", "write 50% or, if you mean it, 5000%")],
+        ),
     ],
 )
 def test_a_fault_has_its_line_code_and_witness(content, expected):
