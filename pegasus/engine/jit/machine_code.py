@@ -10,7 +10,7 @@ from llvmlite import binding
 from pegasus.engine.jit.marks import Function, symbol
 
 # All that our code may ask of the C library, besides copying and filling memory.
-C_FUNCTIONS = ("pow", "exp", "log", "fmod", "floor", "ceil", "trunc", "sqrt")
+C_FUNCTIONS = ("pow", "exp", "log", "fmod", "floor", "ceil", "trunc", "rint", "sqrt")
 _Entry = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)  # ctypes gives up the interpreter's lock during a call
 _loaded: list[object] = []  # an address is valid only while its loader is alive
 
@@ -30,7 +30,7 @@ def load(code: bytes, wanted: Sequence[Function], shared: Sequence[Function]) ->
     for name in C_FUNCTIONS:
         binding.add_symbol(name, ctypes.cast(library[name], ctypes.c_void_p).value)
     machine = binding.Target.from_triple(binding.get_process_triple()).create_target_machine(jit=True)
-    loader = binding.create_mcjit_compiler(binding.parse_assembly(""), machine, use_lmm=True)
+    loader = binding.create_mcjit_compiler(binding.parse_assembly(""), machine)
     loader.add_object_file(binding.ObjectFileRef.from_data(code))
     loader.finalize_object()
     _loaded.append(loader)
