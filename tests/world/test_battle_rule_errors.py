@@ -48,7 +48,7 @@ def orc(*children):
         (when("turn-ends"), "bad-value", "did you mean 'turn-end'?"),
         (when("end-turn"), "bad-value", "did you mean 'turn-end'?"),
         *(
-            (when(it), "bad-value", "expected battle-start")
+            (when(it), "bad-value", "expected start, battle-start")
             for it in ("turn-start", "after-hurt", "before-hit", "round")
         ),
         *((action("a", target=it), "bad-value", "expected enemy") for it in ("all-dead-enemies", "dead-enemy")),
