@@ -175,3 +175,28 @@ def test_foes_follow_their_scripts():
 def test_a_bad_setting_is_named(settings, words):
     (problem,) = problems(fork(**settings))
     assert words in problem.message
+
+
+_BERSERK = '<status id="berserk"><can action="flail" forced="true" {}/></status>'
+_DART = '<can action="dart" free="true"/>'
+
+
+@pytest.mark.parametrize("battle", ["alternating", "declared"])
+@pytest.mark.parametrize(
+    ("cans", "status", "share"),
+    [
+        (_DART, "", 0.5),
+        (f'{_DART}<can action="flail" forced="true"/>', "", 0.5),
+        (f'<can action="flail" forced="true"/>{_DART}', "", 0),
+        (f'<can action="jab"/><can action="flail" forced="true"/>{_DART}', "", 0),
+        (f'<can action="flail" chance="100%"/>{_DART}', "", 0),
+        (f'<when event="battle-start"><apply status="berserk"/></when>{_DART}', "", 0),
+        (f'<when event="turn"><apply status="berserk"/></when>{_DART}', "", 0),
+        (f'<when event="battle-start"><apply status="berserk"/></when>{_DART}', 'chance="50%"', 0.25),
+    ],
+)
+def test_no_free_action_gets_past_what_is_forced_or_lucky(battle, cans, status, share):
+    """Only the dart can win, and random play throws it half the time that it may."""
+    blows = (tag("action", tag("damage", amount=it), id=id) for id, it in (("flail", 1), ("jab", 1), ("dart", 1000)))
+    level = duel(cans, content="".join(blows) + _BERSERK.format(status), battle=battle)
+    assert means(level, "random", "victory") == about(share, 2000)

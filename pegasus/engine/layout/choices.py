@@ -35,6 +35,7 @@ class Progress:
     stamp: int
     reached: int  # the order that the script has come to in its list
     until: int  # the order at which the script stops
+    barrier: int  # the order at which every player stops
     taken: int  # how many free actions
 
 
@@ -50,6 +51,7 @@ class Plan:
     # The `can` and `target` as they were chosen. Until the fighter acts, no player may know if luck has replaced them.
     wanted: int
     wanted_target: int
+    barrier: int  # the order of the forced or lucky `<can>` that the fighter could not get past, if any
 
 
 class OfferState:

@@ -42,7 +42,7 @@ def begin_choosing(game: Game, occasions: int, until: int) -> None:
     """Starts a turn, or an occasion out of battle. The script takes no `<can>` from the order `until` on."""
     progress = game.progress
     progress.occasions, progress.dice, progress.stamp = occasions, new_occasion(game), new_stamp(game)
-    progress.reached, progress.until, progress.taken = 0, until, 0
+    progress.reached, progress.until, progress.barrier, progress.taken = 0, until, LAST, 0
 
 
 @compiled
@@ -50,10 +50,13 @@ def choose_action(game: Game, plan: Plan, fighter: int) -> None:
     """Fills in the plan. Its `can` is `NONE` if the fighter does nothing more."""
     progress, choice = game.progress, game.choice
     begin_choice(game, ChoiceKind.TURN if game.run.in_turn else ChoiceKind.ACTION, fighter)
+    plan.barrier = LAST
     if _list_sources(game, fighter):
         may_strike = progress.occasions & _WHOLE_TURN != 0
         if not (may_strike and _list_can(game, game.rules.strike_row, LAST, fighter, True)):
             add_done(game, progress.until)
+    else:
+        plan.barrier = game.options[choice.size - 1].order
     chosen = decide(game)
     option = game.options[chosen]
     plan.can, plan.order, plan.target = option.row, option.order, option.target
@@ -97,7 +100,8 @@ def _list_sources(game: Game, fighter: int) -> bool:
                 if can.forced and row != drawn:
                     continue
                 is_ahead = row == drawn
-            if can.lucky or (can.shunned and follows_script(game, fighter)):
+            is_barred = order >= progress.barrier and not can.forced
+            if can.lucky or is_barred or (can.shunned and follows_script(game, fighter)):
                 continue
             is_usable = _is_open(game, row) and _list_can(game, row, order, fighter, is_ahead)
             if is_usable and (can.forced or _has_enough(game, fighter)):
@@ -197,7 +201,7 @@ def _roll_luck(game: Game, plan: Plan, fighter: int) -> None:
             if game.cans[row].lucky and _is_open(game, row) and order < plan.order:
                 game.spent_in[row] = game.progress.stamp
                 if _try_luck(game, plan, game.cans[row], fighter):
-                    plan.can, plan.order = row, order
+                    plan.can, plan.order, plan.barrier = row, order, order
                     return
 
 

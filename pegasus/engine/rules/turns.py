@@ -20,16 +20,17 @@ def ask_for_turn(game: Game, fighter: int) -> None:
     has_acted = False
     for action in range(_count_actions(game, fighter)):
         if action == 0 or _can_act_again(game, fighter):
-            has_acted |= _take_actions(game, fighter, Use.IN_BATTLE, LAST)
+            has_acted |= _take_actions(game, fighter, Use.IN_BATTLE, LAST, LAST)
     if not has_acted:
         record(game, LogEvent.WAIT, fighter, NONE)
 
 
 @compiled
-def _take_actions(game: Game, fighter: int, occasions: int, until: int) -> bool:
+def _take_actions(game: Game, fighter: int, occasions: int, until: int, barrier: int) -> bool:
     """Takes actions until one ends the turn or none is chosen, and returns whether it took any."""
     plan, progress = game.next_plan, game.progress
     begin_choosing(game, occasions, until)
+    progress.barrier = barrier
     while True:
         choose_action(game, plan, fighter)
         if plan.can == NONE:
@@ -62,7 +63,8 @@ def _pass_free_action(game: Game, plan: Plan) -> None:
 def declare(game: Game, fighter: int) -> None:
     """Has the fighter choose its actions for a round of a declared battle. One who is stunned chooses none."""
     state, plan = game.fighters[fighter], game.plans[fighter]
-    plan.can, plan.wanted, plan.order, state.newly_forced, state.later_plans = NONE, NONE, 0, False, 0
+    plan.can, plan.wanted, plan.order, plan.barrier = NONE, NONE, 0, 0
+    state.newly_forced, state.later_plans = False, 0
     state.turns += 1  # cooldowns and `self.turns` must read as they will in its turn
     actions = 0 if state.stuns else _count_actions(game, fighter)
     priority = _declare_one(game, plan, fighter) if actions else 0.0
@@ -114,7 +116,7 @@ def _follow_plan(game: Game, fighter: int) -> None:
     source = source_of(game, plan.order)
     is_item = plan.can != NONE and is_bag(game, source)
     if game.rules.can_uses & Use.FREE and not is_item:
-        has_acted = _take_actions(game, fighter, Use.FREE, plan.order)
+        has_acted = _take_actions(game, fighter, Use.FREE, plan.order, plan.barrier)
     if not can_keep_fighting(game, fighter):
         return
     if plan.can == NONE:
