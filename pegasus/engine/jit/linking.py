@@ -55,14 +55,24 @@ def _link(
     """Only the `exported` names are seen from outside, which leaves LLVM free to reshape or drop all the rest."""
     module = binding.parse_assembly(str(_named_functions(bodies, extras)))
     libraries = dict.fromkeys(library for body in bodies.values() for library in (body, *body.needs))
-    for library in sorted(libraries, key=lambda library: not isinstance(library, Translation)):
-        # Of a library of Numba's own, LLVM takes only what has been called so far. So those come last.
-        module.link_in(library.module if isinstance(library, Translation) else library._get_module_for_linking(), True)
+    module.link_in(_joined([library.module for library in libraries if isinstance(library, Translation)]))
+    for library in libraries:
+        if not isinstance(library, Translation):  # these come last, since LLVM takes only what has been called so far
+            module.link_in(library._get_module_for_linking(), preserve=True)
     names = set(map(symbol, exported))
     for value in (*module.functions, *module.global_variables):
         if not value.is_declaration and value.name not in names:
             value.linkage = "internal"
     return module
+
+
+def _joined(modules: Sequence[Any]) -> Any:
+    """Links in halves, since each link takes as long as the module that it adds to is large."""
+    if len(modules) == 1:
+        return modules[0].clone()
+    first = _joined(modules[: len(modules) // 2])
+    first.link_in(_joined(modules[len(modules) // 2 :]))
+    return first
 
 
 def _named_functions(bodies: Mapping[Function, Translation], extras: Mapping[Function, Function]) -> Any:
