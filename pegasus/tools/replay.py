@@ -50,7 +50,7 @@ _COMPARISONS = {
 }
 # A name, which may be followed by a comparison, a number and a percent sign.
 _COMPARED = re.compile(r"([^\s=!<>()]+)(?:\s*([=!<>]=|[=<>])\s*(-?\d*\.?\d+(?:e[-+]?\d+)?)\s*(%)?)?", re.IGNORECASE)
-_METRIC_PREFIXES = ("place.", "hero.", "item.", "action.", "option.")
+_METRIC_PREFIXES = ("place.", "hero.", "item.", "action.", "status.", "option.")
 _NAMES = re.compile(r"'[^']*'|\"[^\"]*\"|[\w.-]+")  # quoted text is matched whole, so no name is found inside it
 
 _log = logging.getLogger(__name__)

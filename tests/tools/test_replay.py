@@ -96,3 +96,13 @@ def test_a_run_too_long_to_hold_is_refused():
     level = battle({"a": {"life": 1}}, {"x": {"life": 1}}, max_turns=10**9)
     with pytest.raises(pegasus.PegasusError, match="run 1 has over 1,000,000 events"):
         pegasus.replay(level, 1)
+
+
+def test_find_reads_the_metrics_of_a_status():
+    level = write(
+        "curse.xml",
+        '<world><status id="hex"/><character id="ada" life="9"/><party><member ref="ada"/></party>'
+        '<place id="gate"><when event="enter" chance="5%"><apply status="hex"/></when></place></world>',
+    )
+    events = play(level, 200).events
+    assert pegasus.replay(level, find="status.hex.applied > 0").run == events.query("event == 'apply'").run.min()
