@@ -64,6 +64,16 @@ def test_a_secret_max_life_and_a_quiet_status_are_not_shown():
     assert "tally" not in screen
 
 
+def test_a_deed_that_changes_only_a_secret_is_not_said_to_have_no_effect():
+    content = (
+        '<attribute id="favour" secret="true"/>'
+        '<action id="pray" target="self"><change attribute="favour" by="1"/></action>'
+    )
+    screen = typed(str(duel('<can action="pray"/>', content=content)), 1)
+    assert "ada uses pray.\n" in screen
+    assert "favour" not in screen
+
+
 def test_attempts_are_logged_but_not_one_that_is_left():
     level = fork('<place id="right" extends="true"><when event="enter"><damage amount="99"/></when></place>')
     for answer in (1, "q", 2):

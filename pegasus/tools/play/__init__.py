@@ -57,5 +57,10 @@ def play(world: World, run: int, hints: bool, show: Callable[[str], None], ask: 
 def _log(
     labels: Labels, run: int, row: Any, batches: list[Mapping[str, pa.Table]], hidden: frozenset[str]
 ) -> Iterator[str]:
-    events = (event for event in iter_rows(batch["events"] for batch in batches) if event.attribute not in hidden)
+    # A change to a secret is made quiet, not dropped, or the log would say that the deed behind it had no effect.
+    events = (
+        event._replace(quiet=True) if event.attribute in hidden else event
+        for event in iter_rows(batch["events"] for batch in batches)
+        if not (event.attribute in hidden and event.event == "pay")
+    )
     return log.detailed(labels, run, row, events, RowCursor(batch["heroes"] for batch in batches), abridged=False)
