@@ -138,3 +138,15 @@ def test_a_strike_deals_every_total_of_its_bonuses_and_no_other(attack_bonus, de
     )
     expected = {50 + more - 7 - less for more in totals(attack_bonus) for less in totals(defense_bonus)}
     assert set(column(level, "amount", "damage")) == expected
+
+
+@pytest.mark.parametrize("count", [2, 20, 21])
+def test_a_written_number_of_dice_rolls_as_one_that_the_run_works_out(count):
+    def blows(bonus):
+        ada, ogre = character("ada", mana=count), character("ogre", life=1e6, agility=0)
+        level = scene(ada, ogre, rooms=[foes("ogre")], battle="active-time", attack_bonus=bonus, max_turns=50)
+        return list(column(level, "amount", "damage"))
+
+    written = blows(f"{count}d6")
+    assert len(set(written)) > 5
+    assert written == blows("dice(self.mana, 6)")
