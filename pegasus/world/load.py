@@ -90,7 +90,7 @@ def with_scenario(world: World, name: str, strategies: Strategies) -> World:
 
 
 def without_definitions(world: World, unused: Container[Node], strategies: Strategies) -> World:
-    """The world without these tags, of the top two levels, which nothing else may name. Its variants are quicker to make."""
+    """The world without these definitions or children of theirs, which nothing else may name. It is quicker to vary."""
     kept = (node for node in world.document.children if node not in unused)
     content = [replace(node, children=[it for it in node.children if it not in unused]) for node in kept]
     document = replace(world.document, children=content)

@@ -1,8 +1,12 @@
 """Puts places' names to the paths and metrics that a study shows, and an editor's names to a game's figures."""
 
+import re
+
 from pegasus.world.in_play import editor_labels
 from pegasus.world.model import World
 from pegasus.world.names import key, keyword
+
+_LIST_AND_NUMBER = re.compile(r"^[^>]*> \d+ (?!>)")  # a chart has no room for these before an entry's name
 
 
 class PlaceNames:
@@ -23,7 +27,7 @@ class PlaceNames:
     def instead(self, path: str) -> str:
         """`Lair: lethality`, for a chart. The id is kept if another place has the same name."""
         if label := self._labels.get(keyword(path)):
-            return label
+            return _LIST_AND_NUMBER.sub("", label).replace(" > Traits > ", " > ")
         name, rest = self._split(path)
         return f"{name}: {rest}" if name and list(self._names.values()).count(name) == 1 else self.beside(path)
 

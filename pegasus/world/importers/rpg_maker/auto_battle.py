@@ -42,12 +42,12 @@ def define_auto_battle(battle: Battle) -> None:
 
 def _worth(battle: Battle, skill: Entry) -> str | None:
     """What the skill is worth on one target. Only what it does to HP counts."""
-    kind, scope = skill["damage"]["type"], skill["scope"]
+    kind, scope, hit = skill["damage"]["type"], skill["scope"], Hit(battle, skill)
     if kind in (HP_DAMAGE, HP_DRAIN) and scope in _AGAINST_ENEMIES:
-        return f"{Hit(battle, skill).average()} / max(target.life, 1)"
+        return f"{hit.guarded(hit.average())} / max(target.life, 1)"
     if kind == HP_RECOVERY and scope in (7, 8, _FOR_THE_USER, 12, 13):
         most = battle.parameter("target", "max_life")
-        return f"min({Hit(battle, skill).average()}, {most} - target.life) / {most}"
+        return f"min({hit.average()}, {most} - target.life) / {most}"
     return None
 
 

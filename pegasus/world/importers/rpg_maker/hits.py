@@ -29,6 +29,7 @@ from pegasus.world.nodes import Node, Value
 CERTAIN, PHYSICAL, MAGICAL = 0, 1, 2  # the types of hit
 HP_DAMAGE, MP_DAMAGE, HP_RECOVERY, MP_RECOVERY, HP_DRAIN, MP_DRAIN = range(1, 7)
 FOR_THE_DEAD, FOR_DEAD_OR_ALIVE = (9, 10), (12, 13)  # scopes
+_ONE_DEAD_OR_ALIVE = FOR_DEAD_OR_ALIVE[0]
 _BARE_HANDS = 1  # their element
 
 
@@ -53,6 +54,8 @@ class Hit:
         """`sides` are those that its targets may be on: allies, enemies or both."""
         if self.entry["scope"] in FOR_THE_DEAD:
             yield tag("stop", if_="target.life > 0")
+        if self.entry["scope"] == _ONE_DEAD_OR_ALIVE:  # the game finds no target for an enemy that uses it
+            yield tag("stop", if_="self.actor_id = 0")
         if self.hit_type == PHYSICAL and "counter" in self.traits:
             odds = self.traits.sum("target", "counter")
             yield tag(
@@ -146,6 +149,11 @@ class Hit:
         rates = (self.traits.factor("target", name) for name in (rate, recovery))
         return product(f"max({self.formula()}, 0)", self._element_rate(), *rates)
 
+    def guarded(self, damage: str) -> str:
+        guards = all_of(self.traits.sum("target", "guards"), self.battle.can_move("target"))
+        divisor = f"max({product('2', self.traits.factor('target', 'guard_effect'))}, 1e-9)"
+        return damage if guards == NEVER else f"({damage}) / if({guards}, {divisor}, 1)"
+
     def _element_rate(self) -> str:
         element = int(self.entry["damage"]["elementId"])
         if element >= 0:
@@ -171,9 +179,7 @@ class Hit:
         if self.kind in (HP_RECOVERY, MP_RECOVERY):
             yield from self._recover("life" if self.kind == HP_RECOVERY else "mp", f"ceil({varied} - 0.5)")
             return
-        guard = all_of(traits.sum("target", "guards"), battle.can_move("target"))
-        divisor = either(guard, f"max({product('2', traits.factor('target', 'guard_effect'))}, 1e-9)", "1")
-        amount = rounded(varied if divisor == "1" else f"({varied}) / {divisor}")
+        amount = rounded(self.guarded(varied))
         if self.kind == HP_DAMAGE:
             yield tag("damage", amount=amount)
             return
@@ -185,9 +191,9 @@ class Hit:
             yield _gain(battle, "target", pool, "lost", who="enemies", if_=all_of(is_reflected, "target.drains"))
 
     def _recover(self, pool: str, amount: str) -> Iterator[Node]:
-        """Any HP that the dead recover brings them back."""
+        """Any HP that the dead recover brings them back, even if this very blow killed them."""
         yield _gain(self.battle, "target", pool, amount)
-        if pool == "life" and self.may_revive:
+        if pool == "life" and (self.may_revive or self.kind in (HP_DAMAGE, HP_DRAIN)):
             yield tag("revive", share=f"min({amount}, {self.battle.parameter('target', 'max_life')}) / target.max_life")
 
     def _effect(self, at: int, effect: Any, watched: set[int]) -> Iterator[Node]:
