@@ -22,8 +22,11 @@ def weigh_options(
     pegasus options example:tower
     """
     from pegasus.tools.study import folder_for
+    from pegasus.world.model import EXPERT
 
     world = pegasus.load(source, scenario=scenario, overrides=overrides)
+    if world.settings.player != EXPERT and any(it.startswith("settings.player=") for it in overrides):
+        raise click.UsageError("options always asks the expert. To compare other players, use compare or skill.")
     with output.show_progress(quiet) as progress:
         found = pegasus.options(world, out=out or folder_for(world, "options"), progress=progress, **flags)
     output.show_study(found, as_json)

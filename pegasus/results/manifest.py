@@ -25,6 +25,7 @@ class Manifest:
     plugins_sha256: list[str] | None = None
     plugins_fingerprint: str | None = None  # a hash of the plugins' code and of the values that it read
     world_sha256: str
+    policy_digest: str | None = None  # set when the expert played
     seed: int
     runs: int
     precision: float | None = None  # set when `--precision` decided the number of runs

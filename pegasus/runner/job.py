@@ -123,13 +123,15 @@ def run_job(
 
         world = with_sample(simulator.world, summary.runs, None)
         (staging / folders.WORLD).write_bytes(standalone_xml(world))
-        if world.settings.player == EXPERT and world.policy:
-            (staging / folders.POLICY).write_bytes(world.policy.to_bytes())
+        policy = world.policy if world.settings.player == EXPERT else None
+        if policy:
+            (staging / folders.POLICY).write_bytes(policy.to_bytes())
         (staging / folders.SUMMARY).write_text(json.dumps(summary.to_json(), indent=1) + "\n", "utf-8")
         wanted, last = min(job.record, summary.runs), checkpointer.checkpoint.last_recorded
         manifest = Manifest(
             **job.manifest_fields(summary.runs),
             plugins_sha256=[plugin.sha256 for plugin in job.plugins],
+            policy_digest=policy.digest if policy else None,
             id=uuid.uuid4().hex,
             recorded=wanted if last is None else min(last, wanted),
             over_budget=last is not None and last < wanted,

@@ -180,7 +180,10 @@ class ResultContents:
         path, shown = self.absolute_folder / folders.POLICY, self.folder / folders.POLICY
         if not path.is_file():
             raise PegasusError(f"{shown}: this is missing, and the expert's runs cannot be played again without it")
-        return Policy.from_bytes(path.read_bytes(), str(shown))
+        policy = Policy.from_bytes(path.read_bytes(), str(shown))
+        if policy.digest != self.manifest.policy_digest:
+            raise PegasusError(f"{shown}: this is no longer the policy that the expert played by")
+        return policy
 
     def read_table(self, table: str) -> "pd.DataFrame":
         self.refuse_if_replaced()

@@ -10,6 +10,7 @@ from support.players import SOLVED, duel, fork, means, rows, trapped_doors
 from support.worlds import about, contents, play, tag, world
 
 import pegasus
+from pegasus.world.policy import Policy
 
 pytestmark = pytest.mark.slow
 quick = pytest.mark.usefixtures("quick_learning")
@@ -195,6 +196,8 @@ def test_an_unchanged_world_learns_once_and_a_stored_result_never_again(monkeypa
     assert pegasus.replay("stored", 7).events.astype(object).equals(stored.astype(object))
     assert zipfile.ZipFile("stored/policy.zip").namelist() == ["policy.json", "weights.float16"]
 
+    Path("stored/policy.zip").write_bytes(Policy().to_bytes())
+    assert "no longer the policy that the expert played by" in command("replay stored --run 7", 2).stderr
     Path("stored/policy.zip").write_bytes(b"PK, but no more")
     assert "policy.zip: this does not hold a policy" in command("replay stored --run 7", 2).stderr
 

@@ -95,3 +95,7 @@ def test_the_verdicts_on_three_blows():
         **dict.fromkeys(("action.fair", "action.attack"), "never worth taking"),
     }
     assert found.table.loc["action.best", ["taken", "without"]].tolist() == [1, about(0.6, 2000)]
+
+
+def test_options_refuses_another_player():
+    assert "always asks the expert" in command("options example:tutorial --player random", 2).stderr
