@@ -18,8 +18,9 @@ from pegasus.reporting.reader import (
     positions,
     to_numpy,
 )
+from pegasus.world.effects import Go
 from pegasus.world.formula.tree import Call, Formula, Quoted, walk_terms
-from pegasus.world.model import Go, World
+from pegasus.world.model import World
 from pegasus.world.names import key
 from pegasus.world.schema import EVENTS
 

@@ -7,8 +7,10 @@ import numpy as np
 
 from pegasus.reporting.reader import LANDMARKS, NOT_LISTED, ResultReader, cached, is_one_of, positions
 from pegasus.reporting.wording import joined
+from pegasus.world.definitions import Exit, Lock, Place
+from pegasus.world.effects import Give
 from pegasus.world.formula.tree import Number
-from pegasus.world.model import SCRIPT, Exit, Give, Lock, Place, World
+from pegasus.world.model import SCRIPT, World
 
 
 class Locks:

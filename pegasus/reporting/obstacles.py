@@ -10,7 +10,7 @@ import numpy as np
 from pegasus.reporting.locks import conditions_of, items_in
 from pegasus.reporting.reader import ResultReader, filter_rows, is_one_of, iter_rows
 from pegasus.reporting.wording import Labels, item_list
-from pegasus.world.model import Exit, Lock
+from pegasus.world.definitions import Exit, Lock
 from pegasus.world.names import key
 
 _MAX_OBSTACLES = 8

@@ -21,7 +21,8 @@ from pegasus.reporting.reader import (
     positions,
     to_numpy,
 )
-from pegasus.world.model import Summon, World
+from pegasus.world.effects import Summon
+from pegasus.world.model import World
 from pegasus.world.names import key
 from pegasus.world.schema import EVENTS, PLACE_EVENTS
 

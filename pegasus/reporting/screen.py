@@ -94,7 +94,7 @@ def figures(result: ResultReader, earlier: Earlier | None = None) -> Iterator[Te
     shown, which = tables.chief_places(result, _MAX_PLACES)
     yield from _section(tables.aligned(tables.places(result, shown), widest=_PLACE_WIDTH))
     if danger.is_campaign(result) and danger.by_place(result):
-        yield Text("Parties come back to places, so go by Danger: the share of battles that wipe them out.")
+        yield Text("A party may fight often in one place, so go by Danger: the share of battles that wipe it out.")
     if len(shown) < len(labels.places):
         file = "summary.txt" if "summary.txt" in manifest.files else "summary.json"
         yield Text(f"These are {which}; {file} has all {len(labels.places):,}.")

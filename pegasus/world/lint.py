@@ -6,9 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from pegasus.errors import Problem
+from pegasus.world.effects import Damage
 from pegasus.world.formula.parser import parse
 from pegasus.world.formula.tree import Call, FormulaError, Number, Percent, Pool, walk_terms
-from pegasus.world.model import STRIKE, Damage, World
+from pegasus.world.model import STRIKE, World
 from pegasus.world.names import key, keyword, suggest
 from pegasus.world.nodes import Node, Value
 from pegasus.world.readers.reader import words

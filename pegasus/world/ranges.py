@@ -7,9 +7,10 @@ import math
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+from pegasus.world.definitions import Counted, Foes
+from pegasus.world.effects import Odds
 from pegasus.world.formula.tree import FUNCTIONS, Call, Formula, Number, Pool, Term
 from pegasus.world.limits import EPSILON
-from pegasus.world.model import Counted, Foes, Odds
 
 
 class Range(NamedTuple):

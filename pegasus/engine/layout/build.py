@@ -15,9 +15,11 @@ from pegasus.engine.layout.codes import NONE, Op, TriggerEvent
 from pegasus.engine.layout.names import Names
 from pegasus.engine.layout.rows import Array, Span, columns
 from pegasus.engine.layout.writer import Writer, stream_key
-from pegasus.world import limits, model
+from pegasus.world import definitions, limits, model
+from pegasus.world.definitions import Can
+from pegasus.world.effects import ALWAYS, Go, Join, Let, Restore, Save, Summon
 from pegasus.world.formula.tree import Call, Formula, Number
-from pegasus.world.model import ALWAYS, SCRIPT, STRIKE, Can, Go, Join, Let, Restore, Save, Summon
+from pegasus.world.model import SCRIPT, STRIKE
 from pegasus.world.names import key
 
 
@@ -62,7 +64,7 @@ def build(world: model.World, capacity: Capacity | None = None, lists_options: b
 
 
 def _attribute_row(out: Writer, name: str, live: list[str]) -> level.AttributeRow:
-    world, bounds = out.world, out.world.bounds.get(name, model.Bounds(None, None))
+    world, bounds = out.world, out.world.bounds.get(name, definitions.Bounds(None, None))
     far = (Formula(Number(sign * sys.float_info.max), world.source, "no bound") for sign in (-1, 1))
     low, high = (written or default for written, default in zip((bounds.low, bounds.high), far, strict=True))
     return level.AttributeRow(
@@ -79,7 +81,7 @@ def _attribute_row(out: Writer, name: str, live: list[str]) -> level.AttributeRo
 
 
 def _character_row(
-    out: Writer, key: str, character: model.Character, live: list[str], lists_all: bool
+    out: Writer, key: str, character: definitions.Character, live: list[str], lists_all: bool
 ) -> level.CharacterRow:
     stats = []
     for name, value in sorted(character.values, key=lambda each: each[0] not in character.live):
@@ -143,7 +145,7 @@ def _rules_row(out: Writer, end_metrics: Span) -> level.Rules:
         strike=strike,
         strike_row=out.add("cans", [strike]).start,
         plain_strike=effects.plain_strike_row(out, strike),
-        player=out.strategy_call("player", model.StrategyChoice(settings.player)),
+        player=out.strategy_call("player", definitions.StrategyChoice(settings.player)),
         is_script=settings.player == SCRIPT,
         skill=settings.skill,
         aim=out.code(settings.aim),
@@ -217,14 +219,14 @@ class _EntryWriter:
 
     def __init__(self, out: Writer, holder: str) -> None:
         self.out, self.holder = out, holder
-        self._one_ofs: dict[model.OneOf, int] = {}
+        self._one_ofs: dict[definitions.OneOf, int] = {}
 
-    def counted(self, entries: Iterable[model.Counted], row: Callable[[str], int]) -> Span:
+    def counted(self, entries: Iterable[definitions.Counted], row: Callable[[str], int]) -> Span:
         out = self.out
         rows = (level.CountedRow(row(it.ref), out.code(it.count), self.entry(it), it.worn) for it in entries)
         return out.add("counted", rows)
 
-    def entry(self, entry: model.Entry) -> level.EntryRow:
+    def entry(self, entry: definitions.Entry) -> level.EntryRow:
         one_of, odds = entry.one_of, self.out.odds(entry.odds)
         if one_of is None:
             return level.EntryRow(odds, NONE, 0, False)
@@ -233,7 +235,7 @@ class _EntryWriter:
             self._one_ofs[one_of] = self._one_of(one_of)
         return level.EntryRow(odds, self._one_ofs[one_of], entry.option, picks)
 
-    def _one_of(self, one_of: model.OneOf) -> int:
+    def _one_of(self, one_of: definitions.OneOf) -> int:
         out = self.out
         weights = (
             replace(weight, term=Call("if", (condition, weight, Number(0)))) if condition else weight
@@ -255,7 +257,7 @@ class _PlaceWriter:
         )
         self._foes_first = out.condition(settings.foes_first)
 
-    def place(self, key: str, place: model.Place) -> level.PlaceRow:
+    def place(self, key: str, place: definitions.Place) -> level.PlaceRow:
         out, entries, repeats = self.out, _EntryWriter(self.out, key), Counter[str]()
         foes, battle = [], place.battle or out.world.settings.battle
         for each in place.foes:
@@ -288,7 +290,7 @@ class _PlaceWriter:
             key=stream_key(key),
         )
 
-    def _exit(self, here: str, exit: model.Exit) -> level.ExitRow:
+    def _exit(self, here: str, exit: definitions.Exit) -> level.ExitRow:
         out, rule = self.out, NONE
         conditions = [condition for condition in (exit.condition, exit.prefer) if condition]
         if conditions or exit.weight:
@@ -302,7 +304,7 @@ class _PlaceWriter:
         option = out.names.option("exit", here, exit.to)
         return level.ExitRow(out.names.place(exit.to), self._lock(exit.lock), rule, option)
 
-    def _offer(self, offer: model.Offer) -> level.OfferRow:
+    def _offer(self, offer: definitions.Offer) -> level.OfferRow:
         out = self.out
         return level.OfferRow(
             item=out.names.item(offer.item),
@@ -313,7 +315,7 @@ class _PlaceWriter:
             option=out.names.option("offer", offer.item),
         )
 
-    def _choose(self, choose: model.Choose) -> level.ChooseRow:
+    def _choose(self, choose: definitions.Choose) -> level.ChooseRow:
         out = self.out
         return level.ChooseRow(
             options=out.add("choose_options", map(self._option, choose.options)),
@@ -323,7 +325,7 @@ class _PlaceWriter:
             once=NONE if choose.repeat else out.reserve_columns("fired"),
         )
 
-    def _option(self, option: model.Option) -> level.OptionRow:
+    def _option(self, option: definitions.Option) -> level.OptionRow:
         out = self.out
         return level.OptionRow(
             ref=out.names.option_id(option.id),
@@ -335,7 +337,7 @@ class _PlaceWriter:
             effects=effects.write_effects(out, option.trigger.effects),
         )
 
-    def _lock(self, lock: model.Lock | None) -> int:
+    def _lock(self, lock: definitions.Lock | None) -> int:
         if lock is None:
             return NONE
         if id(lock) not in self._locks:

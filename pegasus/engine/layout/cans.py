@@ -7,14 +7,15 @@ from pegasus.engine.layout import level
 from pegasus.engine.layout.codes import NONE, Aim, Use, code_of
 from pegasus.engine.layout.rows import Span
 from pegasus.engine.layout.writer import Writer
-from pegasus.world import model
+from pegasus.world import definitions, model
+from pegasus.world.effects import ALWAYS, Heal, Let
 from pegasus.world.formula.tree import Call, Formula, Read, walk_terms
 from pegasus.world.names import key
 
 _NO_DRAW = Span(0, 0)
 
 
-def write_cans(out: Writer, written: Sequence[model.Can], in_status: bool = False) -> Span:
+def write_cans(out: Writer, written: Sequence[definitions.Can], in_status: bool = False) -> Span:
     """Neighbours with weights are one draw, unless some are forced and some are not."""
     rows: list[level.CanRow] = []
     for (has_weight, _), each in groupby(written, lambda can: (can.weight is not None, can.forced)):
@@ -24,26 +25,26 @@ def write_cans(out: Writer, written: Sequence[model.Can], in_status: bool = Fals
     return out.add("cans", rows)
 
 
-def write_bag_can(out: Writer, item: model.Item) -> int:
+def write_bag_can(out: Writer, item: definitions.Item) -> int:
     if "in-battle" not in item.use:
         return NONE
-    can = model.Can(model.STRIKE, model.ALWAYS, False, frozenset(["in-battle"]), item=key(item.id))
+    can = definitions.Can(model.STRIKE, ALWAYS, False, frozenset(["in-battle"]), item=key(item.id))
     return write_cans(out, [can]).start
 
 
-def needs_listing(cans: Iterable[model.Can]) -> bool:
+def needs_listing(cans: Iterable[definitions.Can]) -> bool:
     """Whether the script's quick way down the list cannot take one of these."""
     return any(can.item or can.weight or can.repeat for can in cans)
 
 
-def can_row(out: Writer, written: model.Can, draw: Span = _NO_DRAW, in_status: bool = False) -> level.CanRow:
+def can_row(out: Writer, written: definitions.Can, draw: Span = _NO_DRAW, in_status: bool = False) -> level.CanRow:
     action = out.world.actions[written.action]
     item = out.world.items[written.item] if written.item else None
     # A live attack may roll dice, but the built-in strike's condition reads it once, not once for each candidate.
     rules = [item.condition if item else None if action.built_in else action.condition, written.odds.condition]
     same_for_all = not any(it and (out.rolls(it) or _reads_target(it)) for it in (*rules, written.prefer))
     is_plain = not (item or action.costs or action.cooldown or action.times or action.targets or action.hits)
-    always = written.odds == model.ALWAYS and not written.prefer
+    always = written.odds == ALWAYS and not written.prefer
     return level.CanRow(
         action=out.names.action(written.action),
         item=out.names.item(item.id) if item else NONE,
@@ -80,24 +81,24 @@ def use_bits(occasions: Iterable[str]) -> int:
     return sum(code_of(Use, occasion) for occasion in occasions)
 
 
-def _declared_bits(can: model.Can, in_status: bool) -> int:
+def _declared_bits(can: definitions.Can, in_status: bool) -> int:
     if "in-battle" not in can.use:
         return 0
     return Use.FREE if can.free else Use.DECLARED | Use.FORCED_BY_STATUS * (in_status and can.forced)
 
 
-def item_aim(item: model.Item) -> Aim:
+def item_aim(item: definitions.Item) -> Aim:
     return Aim.SELF if _heals_its_user(item) else code_of(Aim, item.target)
 
 
-def only_heals(item: model.Item) -> bool:
+def only_heals(item: definitions.Item) -> bool:
     return _heals_its_user(item) or _whom_it_heals(item) == {"target"}
 
 
-def _heals_its_user(item: model.Item) -> bool:
+def _heals_its_user(item: definitions.Item) -> bool:
     return _whom_it_heals(item) == {"self"} and item.target in ("ally", "self")
 
 
-def _whom_it_heals(item: model.Item) -> set[str | None]:
+def _whom_it_heals(item: definitions.Item) -> set[str | None]:
     """The `who` of each `<heal>`, and `None` if the item does anything else."""
-    return {it.who if isinstance(it, model.Heal) else None for it in item.effects if not isinstance(it, model.Let)}
+    return {it.who if isinstance(it, Heal) else None for it in item.effects if not isinstance(it, Let)}

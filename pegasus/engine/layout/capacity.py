@@ -9,7 +9,9 @@ from typing import NamedTuple
 
 from pegasus.engine.layout.codes import HaltReason
 from pegasus.world import limits
-from pegasus.world.model import Change, Go, Place, Summon, World
+from pegasus.world.definitions import Place
+from pegasus.world.effects import Change, Go, Summon
+from pegasus.world.model import World
 from pegasus.world.ranges import count_of
 
 _ROWS_EACH = 8  # for each kind of item, and for each timed change on each hero

@@ -8,9 +8,30 @@ from pegasus.engine.layout.cans import item_aim, only_heals, use_bits, write_bag
 from pegasus.engine.layout.codes import NONE, Aim, Duration, EffectKind, TriggerEvent, Who, code_of, words
 from pegasus.engine.layout.rows import Span
 from pegasus.engine.layout.writer import Writer
-from pegasus.world import model
+from pegasus.world import definitions, model
+from pegasus.world.definitions import Item
+from pegasus.world.effects import (
+    ALWAYS,
+    Absorb,
+    Apply,
+    Change,
+    Cure,
+    Damage,
+    Effect,
+    Give,
+    Go,
+    Heal,
+    Join,
+    Leave,
+    Let,
+    Restore,
+    Revive,
+    Save,
+    Steer,
+    Summon,
+    Trigger,
+)
 from pegasus.world.formula.tree import Formula, Number
-from pegasus.world.model import Item
 from pegasus.world.schema import HOSTILE_TARGETS
 
 NO_TRIGGERS = 0  # `Level.trigger_lists` begins with an empty list for each event, which all without triggers share
@@ -20,81 +41,81 @@ _REACH_THE_DEAD = (EffectKind.GIVE, EffectKind.GO, EffectKind.SUMMON, EffectKind
 _SAVES = (EffectKind.SAVE_ARRIVAL, EffectKind.SAVE_ON_LEAVING, EffectKind.RESTORE)
 
 
-def write_effects(out: Writer, written: Iterable[model.Effect], credit: bool = False) -> Span:
+def write_effects(out: Writer, written: Iterable[Effect], credit: bool = False) -> Span:
     return out.add("effects", (_effect_row(out, effect, credit) for effect in written))
 
 
-def _effect_row(out: Writer, effect: model.Effect, credit: bool) -> level.EffectRow:
+def _effect_row(out: Writer, effect: Effect, credit: bool) -> level.EffectRow:
     (kind, ref, amount), chance = _kind_ref_and_amount(out, effect), effect.odds.chance
-    if isinstance(effect, model.Apply) and effect.status in out.resisted:  # a resistance scales the chance itself
+    if isinstance(effect, Apply) and effect.status in out.resisted:  # a resistance scales the chance itself
         amount, chance = chance or Formula(Number(1), effect.source, "<apply>"), None
     return level.EffectRow(
         kind=kind,
-        plain=kind == EffectKind.DAMAGE and effect.who == "target" and effect.odds == model.ALWAYS and not credit,
+        plain=kind == EffectKind.DAMAGE and effect.who == "target" and effect.odds == ALWAYS and not credit,
         reaches_the_dead=kind in _REACH_THE_DEAD or kind in _SAVES,
-        once=isinstance(effect, model.Let) and effect.once,
+        once=isinstance(effect, Let) and effect.once,
         who=code_of(Who, effect.who),
         ref=ref,
         amount=out.code(amount) if amount else out.site(effect.source, f"<{kind.name.lower()}>"),
-        battles=out.code(effect.battles if isinstance(effect, model.Change) else None),
+        battles=out.code(effect.battles if isinstance(effect, Change) else None),
         condition=out.condition(effect.odds.condition),
         chance=out.chance(chance),
     )
 
 
-def _kind_ref_and_amount(out: Writer, effect: model.Effect) -> tuple[EffectKind, int, Formula | None]:
+def _kind_ref_and_amount(out: Writer, effect: Effect) -> tuple[EffectKind, int, Formula | None]:
     match effect:
-        case model.Damage(amount, types):
+        case Damage(amount, types):
             return EffectKind.DAMAGE, out.names.types(types), amount
-        case model.Heal(amount):
+        case Heal(amount):
             return EffectKind.HEAL, NONE, amount
-        case model.Change(attribute, amount, multiplies=True):
+        case Change(attribute, amount, multiplies=True):
             return EffectKind.MULTIPLY, out.attribute(attribute), amount
-        case model.Change(attribute, amount, replaces, battles):
+        case Change(attribute, amount, replaces, battles):
             kind = EffectKind.SET if replaces else EffectKind.TIMED_CHANGE if battles else EffectKind.CHANGE
             return kind, out.attribute(attribute), amount
-        case model.Let(slot, value):
+        case Let(slot, value):
             return EffectKind.LET, out.assembler.locals + slot, value
-        case model.Apply(status):
+        case Apply(status):
             return EffectKind.APPLY, out.names.status(status), None
-        case model.Cure(status):
+        case Cure(status):
             return EffectKind.CURE, out.names.status(status), None
-        case model.Revive(share):
+        case Revive(share):
             return EffectKind.REVIVE, NONE, share
-        case model.Give(item, count):
+        case Give(item, count):
             return EffectKind.GIVE, out.names.item(item), count
-        case model.Save(on_leaving):
+        case Save(on_leaving):
             return EffectKind.SAVE_ON_LEAVING if on_leaving else EffectKind.SAVE_ARRIVAL, NONE, None
-        case model.Restore():
+        case Restore():
             return EffectKind.RESTORE, NONE, None
-        case model.Go(to):
+        case Go(to):
             return EffectKind.GO, out.names.place(to) if to else NONE, None
-        case model.Absorb(amount):
+        case Absorb(amount):
             return EffectKind.ABSORB, NONE, amount
-        case model.Summon(character, count):
+        case Summon(character, count):
             return EffectKind.SUMMON, out.names.character(character), count
-        case model.Join(character):
+        case Join(character):
             return EffectKind.JOIN, [member.character for member in out.world.party].index(character), None
-        case model.Leave():
+        case Leave():
             return EffectKind.LEAVE, NONE, None
-        case model.Steer(how):
+        case Steer(how):
             return code_of(EffectKind, how), NONE, None
 
 
-def write_resists(out: Writer, written: Iterable[model.Resist]) -> Span:
-    def row(resist: model.Resist) -> level.ResistRow:
+def write_resists(out: Writer, written: Iterable[definitions.Resist]) -> Span:
+    def row(resist: definitions.Resist) -> level.ResistRow:
         status = out.names.status(resist.status) if resist.status else NONE
         return level.ResistRow(out.names.types(resist.types), status, out.code(resist.factor))
 
     return out.add("resists", map(row, written))
 
 
-def write_triggers(out: Writer, written: Iterable[model.Trigger], event: str, credit: bool = False) -> Span:
+def write_triggers(out: Writer, written: Iterable[Trigger], event: str, credit: bool = False) -> Span:
     """Writes those of the triggers that wait for `event`."""
     return out.add("triggers", (_trigger_row(out, trigger, credit) for trigger in written if trigger.event == event))
 
 
-def write_trigger_lists(out: Writer, written: Sequence[model.Trigger], credit: bool = False) -> int:
+def write_trigger_lists(out: Writer, written: Sequence[Trigger], credit: bool = False) -> int:
     """Writes a list of triggers for each `TriggerEvent`, and returns the row of the first."""
     if not written:
         return NO_TRIGGERS
@@ -103,9 +124,9 @@ def write_trigger_lists(out: Writer, written: Sequence[model.Trigger], credit: b
     ).start
 
 
-def _trigger_row(out: Writer, trigger: model.Trigger, credit: bool) -> level.TriggerRow:
+def _trigger_row(out: Writer, trigger: Trigger, credit: bool) -> level.TriggerRow:
     once = out.reserve_columns("fired") if trigger.once else NONE
-    if trigger.once and (trigger.event == "wiped" or any(isinstance(it, model.Restore) for it in trigger.effects)):
+    if trigger.once and (trigger.event == "wiped" or any(isinstance(it, Restore) for it in trigger.effects)):
         out.add("lasting_onces", [once])
     return level.TriggerRow(
         event=code_of(TriggerEvent, trigger.event),
@@ -113,7 +134,7 @@ def _trigger_row(out: Writer, trigger: model.Trigger, credit: bool) -> level.Tri
         condition=out.condition(trigger.odds.condition),
         chance=out.chance(trigger.odds.chance),
         effects=write_effects(out, trigger.effects, credit),
-        locals=1 + sum(isinstance(effect, model.Let) for effect in trigger.effects),
+        locals=1 + sum(isinstance(effect, Let) for effect in trigger.effects),
         once=once,
         repeat=trigger.repeat and bool(trigger.effects),
         all_allies=trigger.all_allies,
@@ -121,10 +142,10 @@ def _trigger_row(out: Writer, trigger: model.Trigger, credit: bool) -> level.Tri
     )
 
 
-def action_row(out: Writer, written: model.Action) -> level.ActionRow:
+def action_row(out: Writer, written: definitions.Action) -> level.ActionRow:
     sides = out.world.settings.foe_targeting, out.world.settings.hero_targeting
     if written.target.startswith("random-"):
-        sides = model.StrategyChoice("random"), model.StrategyChoice("random")
+        sides = definitions.StrategyChoice("random"), definitions.StrategyChoice("random")
     return level.ActionRow(
         aim=code_of(Aim, written.target),
         condition=out.condition(written.condition),
@@ -159,7 +180,7 @@ def plain_strike_row(out: Writer, strike: level.CanRow) -> level.PlainStrike:
     return level.PlainStrike(False, action.targeting, out.code(None), nothing, nothing)
 
 
-def status_row(out: Writer, name: str, written: model.Status) -> level.StatusRow:
+def status_row(out: Writer, name: str, written: definitions.Status) -> level.StatusRow:
     battles = Formula(_FOR_EVER, out.world.source, "the run") if written.lasts_the_run else written.battles
     durations = Duration.TURNS * bool(written.turns) | Duration.ROUNDS * bool(written.rounds)
     return level.StatusRow(

@@ -14,7 +14,8 @@ import numpy as np
 from pegasus.engine.layout.codes import NONE
 from pegasus.engine.layout.rows import Array, dtype
 from pegasus.world import limits
-from pegasus.world.model import Damage, Join, Leave, World
+from pegasus.world.effects import Damage, Join, Leave
+from pegasus.world.model import World
 from pegasus.world.names import key, name_repeat
 
 

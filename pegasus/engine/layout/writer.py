@@ -12,8 +12,10 @@ from pegasus.engine.layout import level
 from pegasus.engine.layout.bytecode import Assembler
 from pegasus.engine.layout.names import Names
 from pegasus.engine.layout.rows import Span, columns
+from pegasus.world.definitions import StrategyChoice
+from pegasus.world.effects import Odds
 from pegasus.world.formula.tree import ROLLS, Call, Formula, Number, Pool, Read, Term, walk_terms
-from pegasus.world.model import Odds, StrategyChoice, World
+from pegasus.world.model import World
 from pegasus.world.problems import Source
 
 

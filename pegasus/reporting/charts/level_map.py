@@ -37,7 +37,7 @@ _BY_LETHALITY = ("Lethality", "fall", "Lethality is the share wiped out in a pla
 _BY_DANGER = (
     "Danger",
     "fall",
-    "Parties come back to places, so the colour is the share of a place's battles that wipe the party out.",
+    "A party may fight often in one place, so the colour is the share of its battles that wipe the party out.",
 )
 _BY_UNFINISHED = (
     "Unfinished",

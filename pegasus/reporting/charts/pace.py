@@ -12,7 +12,7 @@ from pegasus.reporting.charts.heroes import NEVER_A_VALUE, heroes_to_draw
 from pegasus.reporting.charts.parts import Drawing, NothingToDraw
 from pegasus.reporting.reader import ResultReader
 from pegasus.reporting.wording import average, number, rough_percent
-from pegasus.world.model import Restore
+from pegasus.world.effects import Restore
 
 _MAX_ROWS, _MAX_SOURCES = 16, 12
 _ATTEMPTS = {"1": 1, "2": 2, "3 to 4": 3, "5 to 9": 5, "10 or more": 10}  # each group, and the fewest that it holds

@@ -14,22 +14,11 @@ from pegasus.errors import Problem
 from pegasus.tools.validate import supply
 from pegasus.tools.validate.graph import MapGraph
 from pegasus.tools.validate.routes import optimistic_reach
+from pegasus.world.definitions import Action, Character, Place
+from pegasus.world.effects import Change, Damage, Effect, Heal, Let, Steer, Summon
 from pegasus.world.formula.tree import Local, Name, Read, Term
 from pegasus.world.limits import EPSILON
-from pegasus.world.model import (
-    STRIKE,
-    Action,
-    Change,
-    Character,
-    Damage,
-    Effect,
-    Heal,
-    Let,
-    Place,
-    Steer,
-    Summon,
-    World,
-)
+from pegasus.world.model import STRIKE, World
 from pegasus.world.ranges import ALWAYS, ANY, MAYBE, NEVER, SOME, Lookup, Range, happens, holds, range_of
 from pegasus.world.schema import HOSTILE_TARGETS
 

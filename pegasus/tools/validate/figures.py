@@ -4,8 +4,9 @@ import math
 from collections.abc import Iterator
 
 from pegasus.errors import Problem
+from pegasus.world.definitions import Character
 from pegasus.world.formula.tree import Formula
-from pegasus.world.model import Character, World
+from pegasus.world.model import World
 from pegasus.world.ranges import range_of
 
 _LARGEST = 1e150  # an interval needs the sum of squares, and no number can be above about 1e308

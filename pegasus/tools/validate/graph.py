@@ -10,7 +10,9 @@ from typing import NamedTuple
 
 from pegasus.tools.validate import supply
 from pegasus.tools.validate.supply import GoEffects, GoFinder, Pickup
-from pegasus.world.model import Lock, Place, Restore, World
+from pegasus.world.definitions import Lock, Place
+from pegasus.world.effects import Restore
+from pegasus.world.model import World
 from pegasus.world.problems import Source
 from pegasus.world.ranges import ALWAYS, holds
 

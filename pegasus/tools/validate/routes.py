@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pegasus.errors import Problem
 from pegasus.tools.validate.graph import Edge, MapGraph
 from pegasus.tools.validate.search import Move, RouteSearch
-from pegasus.world.model import Lock
+from pegasus.world.definitions import Lock
 from pegasus.world.names import join_some
 from pegasus.world.problems import Source
 from pegasus.world.schema import default_max_moves

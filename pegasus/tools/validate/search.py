@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 from pegasus.tools.validate.graph import Edge, MapGraph
 from pegasus.tools.validate.supply import Pickup
-from pegasus.world.model import Lock, Restore
+from pegasus.world.definitions import Lock
+from pegasus.world.effects import Restore
 from pegasus.world.ranges import SOME
 
 

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
-from pegasus.world.model import (
+from pegasus.world.definitions import Place
+from pegasus.world.effects import (
     CHOSEN,
     Apply,
     Change,
@@ -15,12 +16,11 @@ from pegasus.world.model import (
     Go,
     Join,
     Leave,
-    Place,
     Steer,
     Summon,
     Trigger,
-    World,
 )
+from pegasus.world.model import World
 from pegasus.world.problems import Source
 from pegasus.world.ranges import ALWAYS, MAYBE, SOME, Range, count_of, happens, holds, how_many, range_of
 

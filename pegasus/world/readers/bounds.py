@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Mapping
 
+from pegasus.world.definitions import Bounds, Character
 from pegasus.world.formula.scope import BOUND
 from pegasus.world.formula.tree import ROLLS, Call, Formula, Read, walk_terms
-from pegasus.world.model import Bounds, Character
 from pegasus.world.nodes import Node
 from pegasus.world.readers.reader import Reader
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from pegasus.world.definitions import Can
 from pegasus.world.formula.scope import ACTION, ACTOR, CHOOSER
-from pegasus.world.model import STRIKE, Can
+from pegasus.world.model import STRIKE
 from pegasus.world.names import key, keyword
 from pegasus.world.nodes import Node
 from pegasus.world.readers.reader import Reader, words

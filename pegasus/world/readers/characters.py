@@ -6,9 +6,10 @@ from dataclasses import replace
 from typing import Any
 
 from pegasus.world import limits
+from pegasus.world.definitions import Character, Counted, Foes, Hero, Item, OneOf
+from pegasus.world.effects import Odds
 from pegasus.world.formula.scope import COUNT, FOE, HERO, LIVE, Scope
 from pegasus.world.formula.tree import Call, Formula, Number, Read, Term, walk_terms
-from pegasus.world.model import Character, Counted, Foes, Hero, Item, Odds, OneOf
 from pegasus.world.names import declaration_hint, key, keyword, name_repeat
 from pegasus.world.nodes import Node
 from pegasus.world.readers.cans import read_cans

@@ -6,6 +6,30 @@ from itertools import count
 from typing import Any
 
 from pegasus.world import limits
+from pegasus.world.definitions import Action, Cost, Item, Status
+from pegasus.world.effects import (
+    ALWAYS,
+    CHOSEN,
+    Absorb,
+    Apply,
+    Change,
+    Cure,
+    Damage,
+    Effect,
+    Give,
+    Go,
+    Heal,
+    Join,
+    Leave,
+    Let,
+    Odds,
+    Restore,
+    Revive,
+    Save,
+    Steer,
+    Summon,
+    Trigger,
+)
 from pegasus.world.formula.scope import (
     ACTION,
     ACTOR,
@@ -20,35 +44,7 @@ from pegasus.world.formula.scope import (
     Scope,
 )
 from pegasus.world.formula.tree import Call, Formula, Local, Number, Read, Term
-from pegasus.world.model import (
-    ALWAYS,
-    CHOSEN,
-    STRIKE,
-    Absorb,
-    Action,
-    Apply,
-    Change,
-    Cost,
-    Cure,
-    Damage,
-    Effect,
-    Give,
-    Go,
-    Heal,
-    Item,
-    Join,
-    Leave,
-    Let,
-    Odds,
-    Restore,
-    Revive,
-    Save,
-    Settings,
-    Status,
-    Steer,
-    Summon,
-    Trigger,
-)
+from pegasus.world.model import STRIKE, Settings
 from pegasus.world.names import key, keyword
 from pegasus.world.nodes import Node
 from pegasus.world.problems import Source

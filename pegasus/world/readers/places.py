@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from pegasus.world import limits
+from pegasus.world.definitions import Choose, Exit, Lock, Offer, Option, Place
 from pegasus.world.formula.scope import OPENING, PLACE
 from pegasus.world.formula.tree import Formula
-from pegasus.world.model import Choose, Exit, Lock, Offer, Option, Place
 from pegasus.world.names import is_id, key
 from pegasus.world.nodes import Node
 from pegasus.world.problems import Source

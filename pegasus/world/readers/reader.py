@@ -9,11 +9,13 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from pegasus.world import inheritance, limits
+from pegasus.world.definitions import Counted, StrategyChoice
+from pegasus.world.effects import Odds
 from pegasus.world.formula.binding import Binder, BrokenParamError
 from pegasus.world.formula.parser import like_dice, parse
 from pegasus.world.formula.scope import CONSTANT, STRIKE, Scope
 from pegasus.world.formula.tree import Formula, FormulaError, Name, Number
-from pegasus.world.model import BASE, Counted, Odds, StrategyChoice
+from pegasus.world.model import BASE
 from pegasus.world.names import declaration_hint, is_id, key, keyword, suggest_keyword
 from pegasus.world.nodes import Attributes, Node, Value
 from pegasus.world.problems import Problems

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from pegasus.world import limits
+from pegasus.world.definitions import Resist
 from pegasus.world.formula.scope import RESIST
-from pegasus.world.model import Resist
 from pegasus.world.names import is_id, key
 from pegasus.world.nodes import Node
 from pegasus.world.readers.reader import Reader, words
