@@ -177,9 +177,15 @@ class Labels:
         self.attributes = world.attribute_names
         self.hero_ids = {hero.id for hero in world.party}
         self.shields = {trigger.name for trigger in world.every_trigger() if trigger.event == "before-hurt"}
+        self._fighters: dict[str, str] = {}  # a long log asks for the same few names at every line
 
     def fighter(self, id: str) -> str:
         """The name of a hero or foe. Copies of a character are numbered: `troll-2` may be `Cave troll 2`."""
+        if id not in self._fighters:
+            self._fighters[id] = self._name_of(id)
+        return self._fighters[id]
+
+    def _name_of(self, id: str) -> str:
         characters = self.world.characters
         if key(id) in characters:
             return characters[key(id)].name

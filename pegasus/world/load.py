@@ -14,7 +14,6 @@ from pegasus.world import limits, overrides, xml
 from pegasus.world.document import check_size, outline, read_document
 from pegasus.world.formula.scope import END
 from pegasus.world.formula.tree import Call, Number
-from pegasus.world.importers.rpg_maker import needs_new_import
 from pegasus.world.model import BASE, Expect, Metric, Origin, World
 from pegasus.world.names import key, keyword
 from pegasus.world.nodes import Node, Value
@@ -76,8 +75,11 @@ def with_overrides(world: World, texts: Sequence[str], strategies: Strategies) -
         document, [change for text in texts for change in overrides.parse_override(text, problems)], problems
     )
     origin = replace(world.origin, overrides=(*world.origin.overrides, *texts))
-    if any(node.source.spot for node in document.children) and needs_new_import(document, texts):
-        return _sampled_like(world, load(Path(world.source.file), origin, strategies))
+    if any(node.source.spot for node in document.children):
+        from pegasus.world.importers.rpg_maker import needs_new_import
+
+        if needs_new_import(document, texts):
+            return _sampled_like(world, load(Path(world.source.file), origin, strategies))
     return _variant(world, document, origin, strategies, problems)
 
 

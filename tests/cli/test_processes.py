@@ -97,7 +97,7 @@ def test_a_killed_job_resumes_to_the_unbroken_result():
         ("validate example:paper", "llvmlite scipy pyarrow"),
         ("run example:paper -n 9 --record 0 --no-reports", "jinja2 pyarrow.compute numpy.f2py.f2py2e"),
         ("replay example:paper --run 1", "jinja2 scipy pyarrow.parquet"),
-        ("check example:tutorial", "jinja2 pyarrow"),
+        ("check example:tutorial", "jinja2 pyarrow pegasus.world.importers.table"),
     ],
 )
 def test_quick_commands_load_no_slow_library(line, unwanted):

@@ -4,15 +4,13 @@
 
 An importer turns its file into the nodes that the same definitions would have in XML, each with its source, so nothing
 after `document.py` needs to know the format. To add one, write a folder with a class that fits `Importer`, and list
-it in `_IMPORTERS`.
+it in `importer_for`.
 """
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Protocol
 
-from pegasus.world.importers.rpg_maker import RpgMakerImporter
-from pegasus.world.importers.table import TableImporter
 from pegasus.world.nodes import Attributes, Node
 from pegasus.world.problems import Problems
 
@@ -41,9 +39,12 @@ class Importer(Protocol):
         """Does whatever needs the whole document. `heirs` holds all that `like` can name, with `extends` applied."""
 
 
-_IMPORTERS: tuple[type[Importer], ...] = (RpgMakerImporter, TableImporter)
-
-
 def importer_for(include: Node, path: Path) -> type[Importer] | None:
     """The first importer that accepts the include, or `None` if the file is to be read as XML."""
-    return next((importer for importer in _IMPORTERS if importer.accepts(include, path)), None)
+    if path.suffix == ".xml" and "as" not in include.values:
+        return None  # most worlds need no importer, and loading them all would slow each short command
+    from pegasus.world.importers.rpg_maker import RpgMakerImporter
+    from pegasus.world.importers.table import TableImporter
+
+    importers: tuple[type[Importer], ...] = (RpgMakerImporter, TableImporter)
+    return next((importer for importer in importers if importer.accepts(include, path)), None)
