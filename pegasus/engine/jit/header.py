@@ -25,7 +25,7 @@ class Header:
             array = arrays[name]
             axes = max(dimensions, 1)
             if (
-                array.dtype != row.base
+                (array.dtype is not row.base and array.dtype != row.base)  # comparing field by field is slow
                 or array.ndim < axes
                 or array.shape[axes:] != row.shape
                 or not array.flags.c_contiguous
