@@ -17,7 +17,7 @@ from pegasus.saving import hidden_folder, move_in
 from pegasus.tools import PathLike, study
 from pegasus.tools.import_game import drafts
 from pegasus.tools.import_game.drafts import Draft, Heading
-from pegasus.tools.import_game.levels import SAFE, Finding, LevelSearch
+from pegasus.tools.import_game.levels import RUNS, SAFE, Finding, LevelSearch
 from pegasus.version import FORMAT
 from pegasus.world.importers.rpg_maker.atlas import Atlas
 from pegasus.world.importers.rpg_maker.project import PROJECT_FILES, Entry, Project, ProjectError, missing
@@ -174,7 +174,7 @@ class _Writer:
 
     def write(self, name: str, draft: Draft) -> _Row | None:
         if row := self.try_out(name, draft):
-            level, safe = row.finding.level, f"{SAFE:.0%} of the time"
+            level, safe = row.finding.level, f"{SAFE:.0%} of {RUNS:,} runs"
             why = f"At this one the party first wins {safe}." if level else f"At none does the party win {safe}."
             text = drafts.as_xml(draft, self.heading, level or self.search.highest, why)
             (self.staging / name).write_text(text, "utf-8")
@@ -222,7 +222,7 @@ class ImportedGame:
 
     def __str__(self) -> str:
         lines = [
-            f"Level is the first at which the starting party wins {SAFE:.0%} of the time, with no skill but Attack."
+            f"Level is the first at which the starting party wins {SAFE:.0%} of {RUNS:,} runs with Attack alone."
         ]
         for title, rows in ("Troop", self._troops), ("World", self._worlds):
             cells = [

@@ -12,7 +12,7 @@ from pegasus.world.load import with_overrides, with_sample, without_definitions
 from pegasus.world.model import World
 
 SAFE = 0.9
-_QUICK_RUNS, _RUNS = 100, 1_000
+_QUICK_RUNS, RUNS = 100, 1_000
 _HOPELESS = 0.7  # a party that wins 90% falls below this in fewer than one in a million quick samples
 _MOST_TURNS = 1_000  # a battle that takes longer counts as not won
 
@@ -49,7 +49,7 @@ class LevelSearch:
 
     def _victory(self, world: World, level: int, is_last: bool) -> float:
         variant = with_overrides(world, [f"param.party_level={level}"], vocabulary())
-        for runs in _QUICK_RUNS, _RUNS:
+        for runs in _QUICK_RUNS, RUNS:
             [summary] = self.sampler.summaries([with_sample(variant, runs, None)])
             if summary.value("victory") < _HOPELESS and not is_last:
                 break
