@@ -221,9 +221,7 @@ class ImportedGame:
         }
 
     def __str__(self) -> str:
-        lines = [
-            f"Level is the first at which the starting party wins {SAFE:.0%} of {RUNS:,} runs with Attack alone."
-        ]
+        lines = [f"Level is the first at which the starting party wins {SAFE:.0%} of {RUNS:,} runs with Attack alone."]
         for title, rows in ("Troop", self._troops), ("World", self._worlds):
             cells = [
                 (id, name[:_NAME_WIDTH], str(level or "none"), percent(victory), str(warnings or ""))
