@@ -26,6 +26,7 @@ from pegasus.world.problems import Problems, Source
 from pegasus.world.row_names import id_from
 
 _TABLE, _BATTLE = "troops.csv", "battle.xml"
+_COLUMNS = ("troop", "name", "level", "victory", "not_imported")
 _NAME_WIDTH = 40
 
 
@@ -186,9 +187,6 @@ def _path_from(folder: Path, to: Path) -> str:
         return Path(os.path.relpath(to.resolve(), folder.resolve())).as_posix()
     except ValueError:  # they are on different drives
         return to.resolve().as_posix()
-
-
-_COLUMNS = ("troop", "name", "level", "victory", "not_imported")
 
 
 def _cells(row: _Row, first: str = "troop") -> dict[str, Any]:

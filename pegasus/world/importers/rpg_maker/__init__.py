@@ -52,13 +52,14 @@ class RpgMakerImporter:
             (it.tag, key(it.text("id"))) for it in written if "id" in it.values and key(it.text("extends")) != "true"
         }
         out = Definitions(own, key(self.include.text("ignore")).replace(",", " ").split())
+        wishes = Wishes.of(written, overrides)
         try:
             project = Project(self.path, self.include["file"].source, self.problems)
             order = _order_of_turns(project, written, overrides, out)
-            self._translate(Battle(project, Wishes.of(written, overrides), out, order), written)
+            self._translate(Battle(project, wishes, out, order), written)
         except ProjectError:
             self.problems.unread.append(self.include.text("file"))
-            for node in Wishes.of(written, overrides).places:
+            for node in wishes.places:
                 node.values.pop("like", None)
             return []
         check_plugins(project, out)

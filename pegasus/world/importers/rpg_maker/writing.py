@@ -86,13 +86,9 @@ def none_of(*tests: str) -> str:
 
 
 def either(test: str, then: str, otherwise: str) -> str:
-    return (
-        then
-        if test == ALWAYS or then == otherwise
-        else otherwise
-        if test == NEVER
-        else f"if({test}, {then}, {otherwise})"
-    )
+    if test == ALWAYS or then == otherwise:
+        return then
+    return otherwise if test == NEVER else f"if({test}, {then}, {otherwise})"
 
 
 def chance(share: str) -> str:
